@@ -1,0 +1,1 @@
+"""The agent behind Doris. Start reading at `assistant/turn.py`."""

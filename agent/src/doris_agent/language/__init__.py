@@ -1,0 +1,1 @@
+"""Reading and writing Brazilian Portuguese, from a vocabulary kept as data."""

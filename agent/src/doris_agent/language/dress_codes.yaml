@@ -1,0 +1,50 @@
+# For each occasion in vocabulary.yaml: the words that a shop files it under, and what does not suit it.
+# This steers searches and ranking. The model's own judgement comes from the knowledge files.
+occasions:
+  casamento:
+    search: casamento festa elegante
+    unsuitable: [vestido branco, macacão branco, jeans, moletom, camiseta, regata, bermuda, chinelo, moda praia]
+  noiva:
+    search: casamento branco
+    unsuitable: [preto, vermelho, estampado, jeans, moletom, camiseta, bermuda]
+  gala:
+    search: festa longo elegante
+    unsuitable: [jeans, moletom, camiseta, polo, regata, bermuda, suéter, tênis, moda praia]
+  festa:
+    search: festa noite elegante
+    unsuitable: [moletom, suéter, bermuda, chinelo, moda praia]
+  jantar:
+    search: jantar elegante noite
+    unsuitable: [moletom, bermuda, regata, camiseta, chinelo, moda praia]
+  trabalho:
+    search: trabalho alfaiataria
+    unsuitable: [bermuda, moletom, regata, top, saia curta, vestido curto, chinelo, moda praia]
+  praia:
+    search: praia linho verão
+    unsuitable: [couro, lã, veludo, tricô, casaco, moletom, suéter, blazer preto, bota]
+  passeio:
+    search: casual básico
+    unsuitable: [terno, paetê, moda praia]
+  cerimônia:
+    search: clássico elegante midi
+    unsuitable: [bermuda, regata, top, saia curta, vestido curto, moletom, chinelo, moda praia]
+  velório:
+    search: preto clássico
+    unsuitable: [amarelo, vermelho, laranja, rosa, floral, paetê, bermuda, regata, top, moda praia]
+  réveillon:
+    search: branco festa verão
+    unsuitable: [preto, casaco, moletom, suéter]
+  academia:
+    search: academia legging camiseta
+    unsuitable: [camisa, polo, blusa, suéter, sobreposição, saia, peça única, jeans, linho, alfaiataria, chino]
+  inverno:
+    search: inverno casaco tricô
+    unsuitable: [linho, bermuda, regata, sandália, moda praia]
+  verão:
+    search: verão linho leve
+    unsuitable: [couro, lã, veludo, casaco, moletom, suéter, bota]
+
+# Where it is summer all year.
+warm_cities:
+  [Aracaju, Belém, Boa Vista, Cuiabá, Fortaleza, João Pessoa, Macapá, Maceió, Manaus, Natal, Palmas, Porto Velho,
+   Recife, Rio Branco, Rio de Janeiro, Salvador, São Luís, Teresina, Vitória]

@@ -1,0 +1,116 @@
+"""What people say about themselves in so many words. Hints and hearsay are left to the model."""
+
+import re
+from collections.abc import Iterator
+
+from doris_agent.domain.fact import Fact, FactKind, Stance
+from doris_agent.language.money import read_budget
+from doris_agent.language.tokens import (
+    Token,
+    Tokens,
+    at,
+    clauses,
+    has,
+    listed_after,
+    listed_before,
+    sentences,
+    terms_in,
+)
+
+_STANCES: dict[str, Stance] = {"dislike": "dislike", "like": "like", "reconciled": "forget"}
+_SIZE = re.compile(r"pp|p|m|g|gg|xg|xgg|eg|egg|xs|xl|xxl|[3-5]\d")
+
+
+def read_facts(tokens: Tokens) -> tuple[list[Fact], set[Token]]:
+    """The facts stated, and the tokens that name a taste and so are not a request."""
+    facts: list[Fact] = []
+    spent: set[Token] = set()
+    for sentence in sentences(tokens):
+        stated = [*_sizes(sentence), *_permanent_budget(sentence), *_forgetting(sentence)]
+        for stance, listed, is_general in _opinions(sentence):
+            if is_general:
+                stated += [_fact("taste", term.name, stance, sentence) for term in terms_in(listed)]
+            if is_general or stance == "dislike":
+                spent.update(listed, (token for token in sentence if token.has("like")))
+        if not has(sentence, "quote", "reported"):
+            facts += stated
+    return facts, spent
+
+
+def _fact(kind: FactKind, value: str, stance: Stance, sentence: Tokens) -> Fact:
+    return Fact(kind=kind, value=value, stance=stance, quote=" ".join(t.text for t in sentence)[:200].strip())
+
+
+def _statements(sentence: Tokens) -> Iterator[tuple[Tokens, int]]:
+    """Each position in the clauses that assert something."""
+    for clause in clauses(sentence):
+        if not (has(clause, "question", "about_me") and not has(clause, "seek", "browse")):
+            yield from ((clause, i) for i in range(len(clause)) if not _is_denied(clause, i))
+
+
+def _is_denied(clause: Tokens, index: int) -> bool:
+    lead = [token for token in clause[:index] if token.text not in ("eu", "me")]
+    return bool(lead) and (lead[-1].has("negation") or lead[-1].text == "nao e que")
+
+
+def _opinions(sentence: Tokens) -> Iterator[tuple[Stance, list[Token], bool]]:
+    for clause, index in _statements(sentence):
+        cue = clause[index]
+        stance = next((stance for name, stance in _STANCES.items() if cue.has(name)), None)
+        if stance is None or _is_adjective(clause, index):
+            continue
+        if listed := listed_after(sentence, sentence.index(cue)) or listed_before(clause, index):
+            stance = "forget" if has(clause[:index], "forget") else stance
+            yield stance, listed, _is_general(listed, sentence) and not has(clause, "exception")
+
+
+def _is_adjective(clause: Tokens, index: int) -> bool:
+    """Tells "vestido curto" from "eu curto"."""
+    return clause[index].text == "curto" and at(clause, index - 1).text not in ("", "eu", "e", "tambem", "que")
+
+
+def _is_general(listed: list[Token], sentence: Tokens) -> bool:
+    """Not so for "odeio saia amarela", "prefiro a preta" or "não uso preto no verão"."""
+    before = at(sentence, sentence.index(listed[0]) - 1)
+    after = at(sentence, sentence.index(listed[-1]) + 1)
+    is_one_garment = len({token.is_piece for token in listed}) > 1 or (
+        before.text in ("a", "o", "a de", "o de", "da") and has(sentence, "like")
+    )
+    return not (is_one_garment or after.has("qualifier") or terms_in(listed, "occasion"))
+
+
+def _sizes(sentence: Tokens) -> Iterator[Fact]:
+    for clause, index in _statements(sentence):
+        if not clause[index].has("size", "shoe_size") or has(clause[:index], "her", "him", "seek", "browse"):
+            continue
+        rest = [t for t in clause[index + 1 :] if not (t.has("filler", "size", "new_topic") or t.is_piece)]
+        if rest and _SIZE.fullmatch(rest[0].text) and not at(rest, 1).has("unit"):
+            end = clause.index(rest[0])
+            nearby = clause[max(index - 1, 0) : end + (3 if at(clause, end + 1).has("of") else 0)]
+            yield _fact(_size_kind(clause[index], nearby), rest[0].text.upper(), "is", sentence)
+
+
+def _size_kind(cue: Token, nearby: Tokens) -> FactKind:
+    slots = {term.lineage[0] for term in terms_in(nearby, "piece")}
+    if cue.has("shoe_size") or "calçado" in slots:
+        return "shoe_size"
+    return "trouser_size" if "parte de baixo" in slots else "size"
+
+
+def _permanent_budget(sentence: Tokens) -> Iterator[Fact]:
+    budget = read_budget(sentence)
+    is_about_all_purchases = has(sentence, "always") and not terms_in(sentence, "piece", "occasion")
+    if budget and budget.ceiling and is_about_all_purchases and not has(sentence, "question", "their_taste"):
+        yield _fact("budget", str(budget.ceiling), "is", sentence)
+
+
+def _forgetting(sentence: Tokens) -> Iterator[Fact]:
+    for clause, index in _statements(sentence):
+        rest = clause[index + 1 :]
+        if clause[index].has("forget_all") and not has(sentence, "without") and not terms_in(sentence):
+            yield _fact("everything", "", "forget", sentence)
+        elif clause[index].has("forget"):
+            if has(rest, "size"):
+                yield _fact("size", "", "forget", sentence)
+            if has(rest, "ceiling"):
+                yield _fact("budget", "", "forget", sentence)

@@ -1,0 +1,1 @@
+"""History and memory, on SQLite or PostgreSQL."""
