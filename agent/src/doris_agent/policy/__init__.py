@@ -1,0 +1,1 @@
+"""The guarantees, as pure functions: the model proposes, these decide."""

@@ -1,0 +1,109 @@
+"""Budget, dislikes, cut and the number of try-ons: what may be shown this turn."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from decimal import Decimal
+
+from doris_agent.domain.fact import Fact
+from doris_agent.domain.item import Cut, Item
+from doris_agent.domain.ledger import Need
+from doris_agent.domain.reading import Budget, Reading, Term, Wish
+from doris_agent.language.money import brl
+from doris_agent.language.tokens import scan, terms_in
+from doris_agent.language.traits import matches, traits
+
+MOST_TRY_ONS = 3
+
+
+@dataclass(frozen=True)
+class Limits:
+    budget: Budget
+    dislikes: tuple[Term, ...]
+    exceptions: tuple[Term, ...]  # Asked for, or liked since: these escape a dislike.
+    cut: Cut | None
+    try_ons: int
+    wishes: tuple[Wish, ...]
+    browsing_wardrobe: bool
+
+
+@dataclass(frozen=True)
+class Refusal:
+    rule: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {self.detail}" if self.detail else self.rule
+
+
+def limits_for(reading: Reading, need: Need, facts: list[Fact], own_cut: Cut | None) -> Limits:
+    dislikes, exceptions = [*need.avoid], []
+    for fact in facts:
+        for term in terms_of(fact):
+            if fact.stance == "dislike":
+                dislikes.append(term)
+            elif any(disliked.covers(term) for disliked in dislikes[len(need.avoid) :]):
+                exceptions.append(term)
+    asked = [term for wish in need.wishes if wish.role != "companion" for term in wish.terms]
+    just_disliked = {*reading.avoid, *(t for f in reading.facts if f.stance == "dislike" for t in terms_of(f))}
+    standing = next((Decimal(fact.value) for fact in facts if fact.kind == "budget"), None)
+    return Limits(
+        budget=need.budget or Budget(None if reading.has("anyway") else standing),
+        dislikes=tuple(dict.fromkeys(dislikes)),
+        exceptions=(*exceptions, *(t for t in asked if not any(d.covers(t) for d in just_disliked))),
+        cut=need.cut or (None if need.gift else own_cut),
+        try_ons=_try_ons(reading),
+        wishes=need.wishes,
+        browsing_wardrobe=reading.has("wardrobe") and not reading.occasions,
+    )
+
+
+def terms_of(fact: Fact) -> tuple[Term, ...]:
+    """What a taste is about. One on a combination, such as "saia amarela", is left to the model."""
+    terms = terms_in(scan(fact.value)) if fact.kind == "taste" else ()
+    return terms if len({term.kind for term in terms}) == 1 else ()
+
+
+def _try_ons(reading: Reading) -> int:
+    if reading.try_on == "refused":
+        return 0
+    names_several = len(reading.wishes) > 1 or len(reading.positions) > 1 or reading.has("several", "and")
+    return MOST_TRY_ONS if reading.try_on == "asked" and names_several else 1
+
+
+def refusal(item: Item, limits: Limits, others: Collection[Item] = ()) -> Refusal | None:
+    """Why the item may not be shown or tried on. `others` are the products found beside it."""
+    is_asked_for = any(wish.piece and matches(wish, item) for wish in limits.wishes)
+    if item.kind == "look" or (item.kind == "owned" and (limits.browsing_wardrobe or is_asked_for)):
+        return None
+    if disliked := _disliked(item, limits):
+        return Refusal("dislike", disliked.name)
+    if not _is_own_cut(item, limits) and not _only_comes_in_other_cut(item, limits, others):
+        return Refusal("cut", item.cut)
+    ceiling, floor = limits.budget.ceiling, limits.budget.floor
+    if item.price is not None and ceiling is not None and item.price > ceiling:
+        return Refusal("over budget", brl(ceiling))
+    if item.price is not None and floor is not None and item.price < floor:
+        return Refusal("under price range", brl(floor))
+    return None
+
+
+def _disliked(item: Item, limits: Limits) -> Term | None:
+    for dislike in limits.dislikes:
+        excused = [term for term in limits.exceptions if dislike.covers(term)]
+        for trait in traits(item):
+            if dislike.covers(trait) and not any(term.covers(trait) for term in excused):
+                return dislike
+    return None
+
+
+def _is_own_cut(item: Item, limits: Limits) -> bool:
+    return limits.cut is None or item.cut in (limits.cut, "unissex")
+
+
+def _only_comes_in_other_cut(item: Item, limits: Limits, others: Collection[Item]) -> bool:
+    """A man who asks for a skirt gets skirts: the cut is a default, never a refusal."""
+    return any(
+        matches(wish, item) and not any(matches(wish, other) and _is_own_cut(other, limits) for other in others)
+        for wish in limits.wishes
+        if wish.piece and wish.role != "companion"
+    )

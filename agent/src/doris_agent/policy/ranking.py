@@ -1,0 +1,31 @@
+"""Best first: what was asked, then what suits the occasion, then what the person likes."""
+
+from collections.abc import Iterable
+
+from doris_agent.domain.fact import Fact
+from doris_agent.domain.item import Item
+from doris_agent.domain.ledger import Need
+from doris_agent.language.dress_codes import suits
+from doris_agent.language.traits import is_same_piece, matches, shared_words, traits
+from doris_agent.policy.limits import terms_of
+
+
+def ranked(items: Iterable[Item], need: Need, facts: list[Fact], weather: str) -> list[Item]:
+    """Ties keep the order of the search."""
+    wishes = [wish for wish in need.wishes if wish.role != "companion"]
+    words = [word for wish in wishes for word in wish.words]
+    occasions = [term.name for term in need.occasions]
+    likes = [] if need.gift else [term for fact in facts if fact.stance == "like" for term in terms_of(fact)]
+
+    def merit(item: Item) -> tuple[int, ...]:
+        return (
+            any(matches(wish, item) for wish in wishes),
+            any(is_same_piece(wish, item) for wish in wishes),
+            suits(item, occasions),
+            shared_words(words, item.name),
+            sum(term.covers_any(traits(item)) for wish in wishes for term in wish.terms),
+            not occasions or suits(item, [weather]),
+            sum(term.covers_any(traits(item)) for term in likes),
+        )
+
+    return sorted(items, key=merit, reverse=True)

@@ -1,0 +1,1 @@
+"""The proxy's tools. Nothing outside this package knows their wire format."""

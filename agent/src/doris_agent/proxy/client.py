@@ -1,0 +1,98 @@
+"""One typed call for each of the seven tools. Every failure is a `ProxyError`."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import httpx
+import logfire
+from pydantic import BaseModel, ValidationError
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+
+from doris_agent.domain.item import Item
+from doris_agent.proxy import wire
+from doris_agent.settings import Timeouts
+
+SEARCH_LIMIT = 12
+Data = TypeVar("Data", bound=BaseModel)
+
+
+class ProxyError(Exception):
+    def __init__(self, tool: str, code: str, *, retryable: bool = False) -> None:
+        super().__init__(f"{tool} failed: {code}")
+        self.code = code
+        self.retryable = retryable
+
+    @property
+    def is_stale_id(self) -> bool:
+        return self.code == "not_found"
+
+
+def http_client(url: str) -> httpx.AsyncClient:
+    # A try-on holds its connection for ten seconds, so a capped pool would queue shoppers.
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=2)
+    return httpx.AsyncClient(base_url=url, timeout=httpx.Timeout(None), limits=limits, trust_env=False)
+
+
+@dataclass(frozen=True)
+class Proxy:
+    """The tools, bound to one conversation."""
+
+    http: httpx.AsyncClient
+    conversation_id: str
+    timeouts: Timeouts
+
+    async def search(self, query: str) -> list[Item]:
+        data = await self._call("search_by_text", wire.Products, query=query, limit=SEARCH_LIMIT)
+        return [product.item() for product in data.products[:SEARCH_LIMIT]]
+
+    async def wardrobe(self) -> list[Item]:
+        return [garment.item() for garment in (await self._call("wardrobe", wire.Garments)).garments]
+
+    async def looks(self) -> list[Item]:
+        """Newest first."""
+        return [look.item() for look in (await self._call("looks", wire.Looks, limit=20)).looks]
+
+    async def avatar_picture(self) -> str | None:
+        data = await self._call("avatar", wire.Avatars)
+        return next((pose.image_url for avatar in data.avatars for pose in avatar.poses if pose.image_url), None)
+
+    async def create_garment(self, product_id: str) -> str:
+        return (await self._call("garment_creation", wire.CreatedGarment, search_item_id=product_id)).garment_id
+
+    async def try_on(self, garment_id: str) -> wire.TryOn:
+        return await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")
+
+    async def show(self, card: Literal["PRODUCT", "GARMENT", "TRYON_CARD"], value: str) -> None:
+        await self._call("show_artifact", wire.Nothing, type=card, value=value)
+
+    @retry(
+        retry=retry_if_exception(lambda error: isinstance(error, ProxyError) and error.retryable),
+        stop=stop_after_attempt(3),
+        wait=wait_exponential_jitter(0.1, jitter=0.1),
+        reraise=True,
+    )
+    async def _call(self, tool: str, data: type[Data], **arguments: object) -> Data:
+        with logfire.span("proxy {tool}", tool=tool):
+            envelope = await self._post(tool, arguments)
+            if not envelope.ok:
+                raise ProxyError(tool, envelope.error.code, retryable=envelope.error.retryable)
+            try:
+                return data.model_validate(envelope.data or {})
+            except ValidationError:
+                raise ProxyError(tool, "unreadable answer") from None
+
+    async def _post(self, tool: str, arguments: dict[str, object]) -> wire.Envelope:
+        slow = {"garment_creation": self.timeouts.garment, "tryon": self.timeouts.turn}
+        try:
+            async with asyncio.timeout(slow.get(tool, self.timeouts.read)):
+                body = {"conversation_id": self.conversation_id, **arguments}
+                return wire.Envelope.model_validate_json((await self.http.post(f"/tools/{tool}", json=body)).content)
+        except TimeoutError:
+            raise ProxyError(tool, "timeout") from None
+        except httpx.RequestError as error:
+            # A try-on whose connection broke after it was sent may still be running.
+            is_safe = tool != "tryon" or isinstance(error, httpx.ConnectError)
+            raise ProxyError(tool, "connection failed", retryable=is_safe) from None
+        except ValidationError:
+            raise ProxyError(tool, "unreadable answer") from None

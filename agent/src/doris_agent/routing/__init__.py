@@ -1,0 +1,1 @@
+"""Picking the intent, the model tier and what to look ahead for."""
