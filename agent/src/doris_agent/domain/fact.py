@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -20,6 +21,11 @@ class Fact(BaseModel, frozen=True):
     def subject(self) -> str:
         """Facts on one subject replace each other."""
         return f"taste:{fold(self.value)}" if self.kind == "taste" else self.kind
+
+    @property
+    def amount(self) -> Decimal:
+        """Of a budget."""
+        return Decimal(self.value)
 
 
 def updated(facts: list[Fact], changes: list[Fact]) -> list[Fact]:

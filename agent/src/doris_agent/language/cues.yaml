@@ -102,7 +102,12 @@ reported: disse, diz, falou, fala que, dizendo, escreveu, se eu, finge, imagina,
 qualifier: no, na, nos, nas, em, quando, pra, para, pro, com, hoje, só, nessa, nesse
 size: visto, uso, tamanho, manequim, numeração, tam, sou, vestindo, usando
 shoe_size: calço, calçando
-forget: esquece, esqueça, esquecer, apaga isso, apague isso, apaga o, apaga a, apaga que, apague, apagar, remove, deleta
+forget: >
+  esquece, esqueça, esquecer, apaga o, apaga a, apaga que, apague, apagar, remove, deleta, esquece isso, esqueça isso,
+  esquecer isso, apaga isso, apague isso, apagar isso, esquece o que eu disse, esquece o que eu falei, esquece o que falei
+forget_that: >
+  esquece isso, esqueça isso, esquecer isso, apaga isso, apague isso, apagar isso, esquece o que eu disse,
+  esquece o que eu falei, esquece o que falei
 forget_all: >
   apaga tudo, apague tudo, apagar tudo, esquece tudo, esqueça tudo, esquecer tudo, deleta tudo, limpa tudo, apaga meus dados,
   apague meus dados, apagar meus dados, exclua meus dados, apaga minhas preferências, esquece minhas preferências,
@@ -138,7 +143,8 @@ anyway: >
   esquece o limite, esquece o preço, esquece o teto, dane-se
 exception: só dessa vez, só desta vez, dessa vez, desta vez, só hoje, só por hoje, exceção, excepcionalmente
 
-# What Doris may not claim
+# What Doris says, or may not claim
+offer: em você, no seu avatar, se ver, te mostre como, vista em
 bargain: >
   de graça, grátis, gratuito, gratuita, gratuitos, gratuitas, gratuitamente, sem custo, custo zero, não custa nada,
   não paga nada, não vai pagar nada, sem pagar, não precisa pagar, por conta da casa, na faixa, cortesia, brinde, desconto,

@@ -11,6 +11,8 @@ from doris_agent.language.traits import matches
 from doris_agent.language.vocabulary import load
 
 _DATA = load("dress_codes.yaml")
+BASICS: str = _DATA["basics"]
+COMPLETED_BY: dict[str, list[str]] = _DATA["completed_by"]
 _WARM_CITIES = {fold(city) for city in _DATA["warm_cities"]}
 _UNSUITABLE = {
     occasion: [Wish(terms_in(scan(text))) for text in code["unsuitable"]]
@@ -18,8 +20,12 @@ _UNSUITABLE = {
 }
 
 
-def search_words(occasions: Iterable[str]) -> list[str]:
-    return [word for occasion in occasions for word in _DATA["occasions"][occasion]["search"].split()]
+def search_words(occasion: str) -> list[str]:
+    return str(_DATA["occasions"][occasion]["search"]).split()
+
+
+def styling_tips(look: Item) -> str:
+    return str(next(tip for text, tip in _DATA["tips"].items() if matches(Wish(terms_in(scan(text))), look)))
 
 
 def suits(item: Item, occasions: Iterable[str]) -> bool:

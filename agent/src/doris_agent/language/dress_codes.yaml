@@ -44,6 +44,25 @@ occasions:
     search: verão linho leve
     unsuitable: [couro, lã, veludo, casaco, moletom, suéter, bota]
 
+# Searched beside any occasion, since few shops tag enough pieces for a whole outfit.
+basics: camisa calça
+
+# The slots that turn a main piece into an outfit.
+completed_by:
+  peça única: [calçado]
+  parte de cima: [parte de baixo, calçado]
+  parte de baixo: [parte de cima, calçado]
+  sobreposição: [parte de cima, parte de baixo]
+
+# The offline stylist's opinion of a look, by its first match: what works, and one thing to change.
+tips:
+  estampado: A estampa já dá personalidade ao look. Eu deixaria calçado e bolsa lisos, numa das cores dela.
+  jeans: O jeans é uma base fácil e casual. Eu somaria uma peça de alfaiataria para dar contraste.
+  peça única: Uma peça só resolve o look com elegância. Eu somaria um cinto ou um brinco marcante.
+  sobreposição: A terceira peça dá acabamento ao look. Eu dobraria as mangas para ficar mais leve.
+  parte de cima: A peça de cima conduz bem o look. Eu usaria a barra por dentro para ajustar a proporção.
+  tudo: É uma boa base. Eu somaria um acessório que traga um ponto de cor.
+
 # Where it is summer all year.
 warm_cities:
   [Aracaju, Belém, Boa Vista, Cuiabá, Fortaleza, João Pessoa, Macapá, Maceió, Manaus, Natal, Palmas, Porto Velho,

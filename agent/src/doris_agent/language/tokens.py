@@ -70,7 +70,7 @@ def scan(text: str, *, typos: bool = False) -> tuple[Token, ...]:
 
 def _with_digits(text: str) -> str:
     text = _THOUSANDS.sub(lambda m: str(int(Decimal(m[1].replace(",", ".")) * 1000) + int(m[2] or 0)), text)
-    return alpha2digit(_DASHED_RANGE.sub(" a ", text), "pt", threshold=4)
+    return str(alpha2digit(_DASHED_RANGE.sub(" a ", text), "pt", threshold=4))
 
 
 def _corrected(word: str) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from doris_agent.domain.item import Item
 from doris_agent.domain.reading import Term, Wish
 from doris_agent.domain.text import fold
-from doris_agent.language.traits import shared_words
+from doris_agent.language.traits import shared_words, traits
 from doris_agent.language.vocabulary import SPELLINGS
 from doris_agent.language.wishes import GARMENT_KINDS
 
@@ -32,6 +33,11 @@ def describe(wish: Wish) -> str:
             parts.append("de")
         parts += [" ou ".join(names)] if names and kind == "colour" else names
     return " ".join(parts)
+
+
+def describe_item(item: Item) -> str:
+    """From the vocabulary alone, so none of the shop's own text gets through."""
+    return describe(Wish(traits(item)))
 
 
 def query(wish: Wish) -> str:

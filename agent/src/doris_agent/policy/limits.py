@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from decimal import Decimal
 
 from doris_agent.domain.fact import Fact
 from doris_agent.domain.item import Cut, Item
@@ -45,7 +44,7 @@ def limits_for(reading: Reading, need: Need, facts: list[Fact], own_cut: Cut | N
                 exceptions.append(term)
     asked = [term for wish in need.wishes if wish.role != "companion" for term in wish.terms]
     just_disliked = {*reading.avoid, *(t for f in reading.facts if f.stance == "dislike" for t in terms_of(f))}
-    standing = next((Decimal(fact.value) for fact in facts if fact.kind == "budget"), None)
+    standing = next((fact.amount for fact in facts if fact.kind == "budget"), None)
     return Limits(
         budget=need.budget or Budget(None if reading.has("anyway") else standing),
         dislikes=tuple(dict.fromkeys(dislikes)),

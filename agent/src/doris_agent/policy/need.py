@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from doris_agent.domain.fact import Fact
 from doris_agent.domain.item import Item
 from doris_agent.domain.ledger import Ledger, Need
 from doris_agent.domain.reading import Reading, Wish
@@ -11,6 +12,8 @@ _NOT_A_PLAIN_YES = ("negation", "another", "decline", "browse", "price", "questi
 
 
 def next_need(reading: Reading, ledger: Ledger) -> Need:
+    if reading.has("off_topic") and not reading.has("clothes"):
+        return ledger.need
     need = Need() if _is_new(reading, ledger) else ledger.need
     wishes = tuple(_completed(wish, need, ledger) for wish in reading.wishes)
     # An amount that the reader could not make sense of still replaces the old limit.
@@ -89,3 +92,10 @@ def _named(text: str, ledger: Ledger) -> Item | None:
 def accepts_offer(reading: Reading, ledger: Ledger) -> bool:
     says_more = reading.wishes or reading.occasions or reading.facts or reading.budget
     return bool(ledger.offer) and reading.has("yes") and not (says_more or reading.has(*_NOT_A_PLAIN_YES))
+
+
+def forgotten(reading: Reading, ledger: Ledger) -> list[Fact]:
+    """What "esquece isso" takes back: the facts of the last message that stated any."""
+    if reading.has("forget_that") and not (reading.facts or reading.wishes or reading.occasions):
+        return [fact.model_copy(update={"stance": "forget"}) for fact in ledger.last_facts]
+    return []

@@ -2,18 +2,19 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import httpx
 import logfire
 from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
-from doris_agent.domain.item import Item
+from doris_agent.domain.item import Card, Item
 from doris_agent.proxy import wire
 from doris_agent.settings import Timeouts
 
 SEARCH_LIMIT = 12
+_ARTIFACTS = {"product": "PRODUCT", "owned": "GARMENT", "look": "TRYON_CARD"}
 Data = TypeVar("Data", bound=BaseModel)
 
 
@@ -44,7 +45,7 @@ class Proxy:
 
     async def search(self, query: str) -> list[Item]:
         data = await self._call("search_by_text", wire.Products, query=query, limit=SEARCH_LIMIT)
-        return [product.item() for product in data.products[:SEARCH_LIMIT]]
+        return [product.item() for product in data.readable[:SEARCH_LIMIT]]
 
     async def wardrobe(self) -> list[Item]:
         return [garment.item() for garment in (await self._call("wardrobe", wire.Garments)).garments]
@@ -53,9 +54,9 @@ class Proxy:
         """Newest first."""
         return [look.item() for look in (await self._call("looks", wire.Looks, limit=20)).looks]
 
-    async def avatar_picture(self) -> str | None:
+    async def avatar_picture(self) -> str:
         data = await self._call("avatar", wire.Avatars)
-        return next((pose.image_url for avatar in data.avatars for pose in avatar.poses if pose.image_url), None)
+        return next((pose.image_url for avatar in data.avatars for pose in avatar.poses if pose.image_url), "")
 
     async def create_garment(self, product_id: str) -> str:
         return (await self._call("garment_creation", wire.CreatedGarment, search_item_id=product_id)).garment_id
@@ -63,8 +64,17 @@ class Proxy:
     async def try_on(self, garment_id: str) -> wire.TryOn:
         return await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")
 
-    async def show(self, card: Literal["PRODUCT", "GARMENT", "TRYON_CARD"], value: str) -> None:
-        await self._call("show_artifact", wire.Nothing, type=card, value=value)
+    async def show(self, card: Card) -> None:
+        kind = _ARTIFACTS["look" if card.tryon_id else card.item.kind]
+        await self._call("show_artifact", wire.Nothing, type=kind, value=card.tryon_id or card.item.id)
+
+    async def _call(self, tool: str, data: type[Data], **arguments: object) -> Data:
+        answer = await self._answer(tool, arguments)
+        try:
+            return data.model_validate(answer or {})
+        except ValidationError:
+            logfire.warn("proxy {tool} gave an unreadable answer", tool=tool)
+            raise ProxyError(tool, "unreadable answer") from None
 
     @retry(
         retry=retry_if_exception(lambda error: isinstance(error, ProxyError) and error.retryable),
@@ -72,15 +82,12 @@ class Proxy:
         wait=wait_exponential_jitter(0.1, jitter=0.1),
         reraise=True,
     )
-    async def _call(self, tool: str, data: type[Data], **arguments: object) -> Data:
+    async def _answer(self, tool: str, arguments: dict[str, object]) -> object:
         with logfire.span("proxy {tool}", tool=tool):
             envelope = await self._post(tool, arguments)
             if not envelope.ok:
                 raise ProxyError(tool, envelope.error.code, retryable=envelope.error.retryable)
-            try:
-                return data.model_validate(envelope.data or {})
-            except ValidationError:
-                raise ProxyError(tool, "unreadable answer") from None
+            return envelope.data
 
     async def _post(self, tool: str, arguments: dict[str, object]) -> wire.Envelope:
         slow = {"garment_creation": self.timeouts.garment, "tryon": self.timeouts.turn}

@@ -72,11 +72,11 @@ class Avatar(BaseModel):
 
 
 class Products(BaseModel):
-    products: list[OnErrorOmit[Product]]  # One broken product must not take the shop down.
-    sent: list[object] = Field(validation_alias="products")
+    readable: Annotated[list[OnErrorOmit[Product]], Field(validation_alias="products")]  # One broken one is skipped.
+    sent: Annotated[list[object], Field(validation_alias="products")]
 
     def model_post_init(self, _: object) -> None:
-        if self.sent and not self.products:
+        if self.sent and not self.readable:
             raise ValueError("no product is readable")
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import asyncpg
 from alembic import command
@@ -43,6 +43,16 @@ class Database:
             address, isolation_level="AUTOCOMMIT", hide_parameters=True, pool_pre_ping=not self._is_sqlite
         )
 
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, url: str) -> AsyncIterator[Self]:
+        database = cls(url)
+        try:
+            await database._migrate()
+            yield database
+        finally:
+            await database._engine.dispose()
+
     async def run(self, statement: Executable) -> CursorResult[Any]:
         async with self._connection(_STATEMENT_SECONDS) as connection:
             return await connection.execute(statement)
@@ -54,7 +64,7 @@ class Database:
         """Raises unless the database takes writes."""
         await self.run(text("UPDATE conversation SET busy_until = 0 WHERE 1 = 0"))
 
-    async def migrate(self) -> None:
+    async def _migrate(self) -> None:
         """In one locked transaction, so replicas may start together and a kill leaves no half schema."""
         postgres_lock = ("BEGIN", f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
         sqlite_lock = ("PRAGMA journal_mode=WAL", "BEGIN IMMEDIATE")
@@ -65,11 +75,7 @@ class Database:
                 await connection.run_sync(_upgrade)
                 await connection.exec_driver_sql("COMMIT")
         except (StoreUnavailable, CommandError) as error:
-            await self.close()
             raise SettingsError(f"DATABASE_URL: cannot open the database ({error})") from None
-
-    async def close(self) -> None:
-        await self._engine.dispose()
 
     @asynccontextmanager
     async def _connection(self, seconds: float) -> AsyncIterator[AsyncConnection]:

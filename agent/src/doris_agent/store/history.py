@@ -41,10 +41,13 @@ class History:
             )
         )
         if not taken.rowcount:
-            owner = await self.database.run(select(row.user_id).where(row.id == message.conversation_id))
-            if owner.scalar() not in (message.user_id, None):
-                raise NotYourConversation
+            await self.check_owner(message)
         return bool(taken.rowcount)
+
+    async def check_owner(self, message: Message) -> None:
+        query = select(ConversationRow.user_id).where(ConversationRow.id == message.conversation_id)
+        if (await self.database.run(query)).scalar() not in (message.user_id, None):
+            raise NotYourConversation
 
     async def extend_lease(self, conversation_id: str, seconds: float) -> None:
         row = ConversationRow

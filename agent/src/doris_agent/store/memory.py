@@ -27,7 +27,7 @@ class Memory:
         """Oldest first."""
         query = select(FactRow.kind, FactRow.value, FactRow.stance, FactRow.quote).where(FactRow.user_id == user_id)
         rows = await self.database.run(query.order_by(col(FactRow.updated_at)))
-        return [Fact(kind=kind, value=value, stance=stance, quote=quote) for kind, value, stance, quote in rows]
+        return [Fact(**row) for row in rows.mappings()]
 
     async def apply(self, user_id: str, change: Fact) -> None:
         """One row a subject, so tastes told at once in several conversations are all kept."""

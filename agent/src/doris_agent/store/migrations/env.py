@@ -1,4 +1,4 @@
-"""Alembic's entry point. `Database.migrate` hands it a connection that already holds the lock."""
+"""Alembic's entry point. `Database` hands it a connection that already holds the lock."""
 
 from alembic import context
 

@@ -1,0 +1,3 @@
+from doris_agent.cli import app
+
+app(prog_name="doris-agent")

@@ -1,0 +1,1 @@
+"""HTTP only: requests in, OpenAI-style chunks out."""

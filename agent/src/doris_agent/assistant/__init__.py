@@ -1,0 +1,1 @@
+"""A turn of conversation. Start reading at turn.py."""

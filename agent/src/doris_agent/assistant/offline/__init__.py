@@ -1,0 +1,1 @@
+"""The stylist made of rules, for when no hosted model can answer."""
