@@ -1,0 +1,77 @@
+"""The usual design, to compare with: the proxy's tools as they are, and one model call for each step."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+import httpx
+from fastapi import FastAPI
+from fastapi.responses import StreamingResponse
+from pydantic_ai import Agent, RunContext
+from pydantic_ai.models import Model
+
+from doris_agent.api.completion import streamed
+from doris_agent.api.request import ChatRequest
+from doris_agent.assistant.prompt import load_instructions
+from doris_agent.domain.events import Done, Event, Text
+from doris_agent.domain.item import Card, Item
+from doris_agent.proxy.client import Proxy
+from doris_agent.settings import load_settings
+
+
+@dataclass
+class Session:
+    proxy: Proxy
+    items: dict[str, Item] = field(default_factory=dict)
+
+    def keep(self, items: list[Item]) -> dict[str, list[Item]]:
+        self.items |= {item.id: item for item in items}
+        return {"items": items}
+
+
+agent = Agent(deps_type=Session)
+
+
+@agent.tool
+async def search(ctx: RunContext[Session], query: str) -> dict[str, list[Item]]:
+    return ctx.deps.keep(await ctx.deps.proxy.search(query))
+
+
+@agent.tool
+async def looks(ctx: RunContext[Session]) -> dict[str, list[Item]]:
+    return ctx.deps.keep(await ctx.deps.proxy.looks())
+
+
+@agent.tool
+async def create_garment(ctx: RunContext[Session], product_id: str) -> dict[str, str]:
+    return {"id": await ctx.deps.proxy.create_garment(product_id)}
+
+
+@agent.tool
+async def try_on(ctx: RunContext[Session], garment_id: str) -> dict[str, str]:
+    return {"id": (await ctx.deps.proxy.try_on(garment_id)).tryon_id}
+
+
+@agent.tool
+async def show(ctx: RunContext[Session], item_id: str, tryon_id: str | None = None) -> dict[str, bool]:
+    await ctx.deps.proxy.show(Card(item=ctx.deps.items[item_id], tryon_id=tryon_id))
+    return {"shown": True}
+
+
+def baseline_app(model: Model, proxy_http: httpx.AsyncClient) -> FastAPI:
+    app, settings = FastAPI(), load_settings()
+    instructions = load_instructions(settings.doris_prompts_dir)
+
+    async def answer(request: ChatRequest) -> AsyncGenerator[Event]:
+        session = Session(Proxy(proxy_http, request.metadata.conversation_id, settings.timeouts))
+        async with agent.run_stream(
+            request.message().text, model=model, deps=session, instructions=instructions
+        ) as run:
+            yield Text(await run.get_output())
+        yield Done(run.usage.requests, run.usage.input_tokens, run.usage.output_tokens, run.usage.cost or Decimal(0))
+
+    @app.post("/v1/chat/completions")
+    async def chat(request: ChatRequest) -> StreamingResponse:
+        return StreamingResponse(streamed(Text(""), answer(request)), media_type="text/event-stream")
+
+    return app

@@ -1,0 +1,123 @@
+"""The `doris-sandbox` command."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from doris_agent import telemetry
+from doris_agent.assistant.hosts import load_hosts, openrouter
+from doris_agent.settings import SettingsError, load_settings
+from doris_sandbox.bench.run import Part, run_bench
+from doris_sandbox.cases import load_scenarios
+from doris_sandbox.chat import Chat
+from doris_sandbox.evals import evaluate
+from doris_sandbox.faults import MODES, Fault
+from doris_sandbox.page import add_page
+from doris_sandbox.proxy import StandInProxy
+from doris_sandbox.servers import agent_client, agent_process, serving
+from doris_sandbox.shop import DATA, Shop
+
+app = typer.Typer(
+    help="Doris with a stand-in proxy.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+
+ShopFolder = Annotated[
+    Path, typer.Option(exists=True, file_okay=False, show_default=False, help="A folder with another shop's files.")
+]
+Latency = Annotated[float, typer.Option(min=0, help="Scales the real proxy's latencies.")]
+Faults = Annotated[list[str] | None, typer.Option(help=f"TOOL:MODE[:TIMES]. Modes: {', '.join(MODES)}.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The stand-in proxy's port; 0 takes a free one.")]
+
+
+@app.command()
+def demo(
+    shop: ShopFolder = DATA, host: str = "127.0.0.1", port: Port = 3000, latency: Latency = 0.3, fault: Faults = None
+) -> None:
+    """Start the agent, a stand-in proxy and a chat page."""
+
+    async def run() -> bool:
+        proxy, database = _proxy(shop, latency, fault), load_settings().database_url
+        async with (
+            serving(proxy.app, host, port) as url,
+            agent_process({"PROXY_URL": url, "DATABASE_URL": database}, quiet=False) as agent,
+        ):
+            add_page(proxy.app, Chat(proxy, agent.http))
+            mode = (await agent.http.get("/health")).json()["mode"]
+            print(f"\nDoris is at {url} ({mode} mode). Ctrl-C stops her.\n", flush=True)
+            return await agent.process.wait() == 0
+
+    _run(run())
+
+
+@app.command("eval")
+def evaluate_files(
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Conversation files; by default the shipped suite.")
+    ] = None,
+    shop: ShopFolder = DATA,
+    latency: Latency = 0,
+    fault: Faults = None,
+    repeat: Annotated[int, typer.Option(min=1, help="A case passes only if every repeat does.")] = 1,
+    level: Annotated[str | None, typer.Option(help="Only cases of this level: plain or subtle.")] = None,
+    judge: Annotated[bool, typer.Option(help="With a key, have a model judge honesty, specificity and tone.")] = True,
+    concurrency: Annotated[int, typer.Option(min=1)] = 4,
+    agent: Annotated[str | None, typer.Option(help="URL of a running agent whose PROXY_URL names --port.")] = None,
+    port: Port = 0,
+    verbose: Annotated[bool, typer.Option(help="Print passing transcripts too.")] = False,
+) -> None:
+    """Play conversation files against the service. Exits non-zero if a case fails."""
+
+    async def run() -> bool:
+        proxy, settings = _proxy(shop, latency, fault), load_settings()
+        scenarios = [s for path in files or [DATA / "conversations.jsonl"] for s in load_scenarios(path, proxy.shop)]
+        if not (scenarios := [scenario for scenario in scenarios if level in (None, scenario.level)]):
+            raise ValueError("there is no case to play")
+        hosts = load_hosts(settings, openrouter(settings))["smart"]
+        async with AsyncExitStack() as stack:
+            url = await stack.enter_async_context(serving(proxy.app, port=port))
+            if agent:
+                http = await stack.enter_async_context(agent_client(agent))
+            else:
+                http = (await stack.enter_async_context(agent_process({"PROXY_URL": url}))).http
+            model = hosts[0].model if judge and hosts else None
+            return await evaluate(
+                Chat(proxy, http), scenarios, model, repeat=repeat, concurrency=concurrency, verbose=verbose
+            )
+
+    _run(run())
+
+
+@app.command()
+def bench(
+    shop: ShopFolder = DATA,
+    only: Annotated[Part | None, typer.Option(help="Run one part.")] = None,
+    model_seconds: Annotated[float, typer.Option(min=0, help="How long the scripted model takes a call.")] = 2,
+    latency: Annotated[float, typer.Option(min=0.001, help="Scales the real proxy's latencies.")] = 1,
+    timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = Path("timeline.svg"),
+) -> None:
+    """Time Doris beside a plain tool loop, in a crowd and in a long conversation, with a scripted model."""
+
+    async def run() -> bool:
+        await run_bench(StandInProxy(Shop.load(shop), latency, steady=True), only, model_seconds, timeline)
+        return True
+
+    _run(run())
+
+
+def _proxy(shop: Path, latency: float, rules: list[str] | None) -> StandInProxy:
+    return StandInProxy(Shop.load(shop), latency, [Fault.parse(rule) for rule in rules or []])
+
+
+def _run(command: Coroutine[Any, Any, bool]) -> None:
+    telemetry.configure(include_content=False, console=False)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # Stop the child process too.
+    try:
+        has_passed = asyncio.run(command)
+    except (SettingsError, OSError, ValueError) as error:
+        raise SystemExit(f"Error: {error}") from None
+    raise typer.Exit(0 if has_passed else 1)

@@ -1,0 +1,74 @@
+"""Illustrations in place of photographs. They are `data:` URLs, which a hosted model can see."""
+
+from base64 import b64encode
+from functools import lru_cache
+from io import BytesIO
+
+from PIL import Image, ImageDraw, ImageFont
+
+from doris_agent.domain.item import Item
+from doris_agent.language.traits import traits
+
+Points = list[tuple[int, int]]
+_PAPER, _INK, _SKIN, _PLAIN = "#f3ede4", "#4a403a", "#c99a76", "#d8d2c8"
+_COLOURS = {
+    "preto": "#26242a", "branco": "#fdfcf8", "cinza": "#96979c", "bege": "#d9c4a1", "marrom": "#96633c",
+    "amarelo": "#eec643", "laranja": "#d1713f", "vermelho": "#c2303a", "vinho": "#73223a", "rosa": "#eba3b8",
+    "roxo": "#8462a8", "azul": "#6c96c6", "azul-marinho": "#24355c", "verde": "#5f8a63", "dourado": "#c9a447",
+}  # fmt: skip
+# The right half of each outline, on a figure 100 wide and 140 tall.
+_SLEEVES = [(0, 34), (6, 29), (17, 33), (26, 70), (19, 72), (14, 46)]
+_OUTLINES: dict[str, Points] = {
+    "parte de cima": [*_SLEEVES, (14, 74), (0, 75)],
+    "sobreposição": [*_SLEEVES, (16, 82), (1, 82), (0, 52)],
+    "camiseta": [(0, 33), (6, 29), (17, 33), (22, 48), (15, 51), (14, 46), (14, 74), (0, 75)],
+    "parte de baixo": [(0, 69), (13, 69), (16, 124), (4, 124), (0, 84)],
+    "bermuda": [(0, 69), (13, 69), (16, 96), (2, 97), (0, 84)],
+    "saia": [(0, 67), (12, 67), (21, 106), (0, 108)],
+    "peça única": [(0, 40), (8, 30), (12, 31), (14, 46), (10, 62), (22, 112), (0, 114)],
+    "macacão": [(0, 40), (8, 30), (12, 31), (14, 46), (11, 62), (18, 124), (3, 124), (0, 84)],
+    "moda praia": [(0, 40), (8, 30), (11, 31), (14, 46), (11, 62), (13, 72), (2, 84), (0, 84)],
+    "calçado": [(4, 120), (13, 120), (20, 128), (4, 128)],
+    "acessório": [(0, 62), (7, 62), (9, 72), (15, 72), (17, 94), (0, 94)],
+}
+_BODY: Points = [
+    (0, 22),
+    (3, 22),
+    (4, 30),
+    (16, 34),
+    (25, 76),
+    (21, 77),
+    (13, 46),
+    (12, 70),
+    (12, 126),
+    (6, 126),
+    (0, 80),
+]
+
+
+@lru_cache(maxsize=256)
+def illustration(name: str = "", description: str = "", *, worn: bool = False) -> str:
+    terms = traits(Item(id="", kind="product", name=name, description=description))
+    words = [word for term in terms for word in reversed(term.lineage)]
+    image = Image.new("RGB", (600, 840), _PAPER)
+    pen = ImageDraw.Draw(image)
+    if worn:
+        _draw(pen, _BODY, _SKIN)
+        pen.ellipse((252, 42, 348, 156), _SKIN, _INK, 3)
+        pen.chord((246, 34, 354, 140), 175, 365, _INK)
+        if not {"peça única", "moda praia"} & {*words}:
+            _draw(pen, _OUTLINES["camiseta"], _PLAIN)
+            _draw(pen, _OUTLINES["bermuda" if {"saia", "bermuda"} & {*words} else "parte de baixo"], _PLAIN)
+    if name:
+        outline = next((_OUTLINES[word] for word in words if word in _OUTLINES), _OUTLINES["parte de cima"])
+        lift = 0 if worn else (min(y for _, y in outline) + max(y for _, y in outline)) // 2 - 66
+        colour = next((_COLOURS[word] for word in words if word in _COLOURS), "#b9a3c4")
+        _draw(pen, [(x, y - lift) for x, y in outline], colour)
+    pen.text((300, 806), "DESENHO ILUSTRATIVO", _INK, ImageFont.load_default(30), "mm")
+    image.reduce(2).quantize(32).save(buffer := BytesIO(), "PNG")
+    return f"data:image/png;base64,{b64encode(buffer.getvalue()).decode()}"
+
+
+def _draw(pen: ImageDraw.ImageDraw, half: Points, colour: str) -> None:
+    whole = [*half, *((-x, y) for x, y in reversed(half))]
+    pen.polygon([(300 + 6 * x, 6 * y) for x, y in whole], colour, _INK, 3)

@@ -1,0 +1,82 @@
+"""Starting and stopping the sandbox's servers."""
+
+import asyncio
+import os
+import socket
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+
+import httpx
+import uvicorn
+from fastapi import FastAPI
+
+from doris_agent.settings import load_settings
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # Ctrl-C is the command's to handle.
+
+
+@asynccontextmanager
+async def serving(app: FastAPI, host: str = "127.0.0.1", port: int = 0) -> AsyncIterator[str]:
+    """Serves the app on this event loop, and gives its address."""
+    with socket.create_server((host, port), backlog=1024) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        config = uvicorn.Config(app, log_level="critical", lifespan="off", timeout_graceful_shutdown=1)
+        server = _Server(config)
+        task = asyncio.create_task(server.serve([listener]))
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            await task
+
+
+def agent_client(url: str) -> httpx.AsyncClient:
+    key = load_settings().doris_api_key
+    headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
+    limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
+    timeout = httpx.Timeout(None, connect=10)
+    return httpx.AsyncClient(base_url=url, headers=headers, timeout=timeout, limits=limits, trust_env=False)
+
+
+@dataclass(frozen=True)
+class RunningAgent:
+    process: asyncio.subprocess.Process
+    http: httpx.AsyncClient
+
+
+@asynccontextmanager
+async def agent_process(settings: Mapping[str, str], *, quiet: bool = True) -> AsyncIterator[RunningAgent]:
+    """`doris-agent serve` as a child process, on a throwaway database unless `settings` names one."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
+        environment = {**os.environ, "DATABASE_URL": f"sqlite:///{folder}/doris.db", **settings}
+        command = [sys.executable, "-m", "doris_agent", "serve", "--port", str(port)]
+        output = log if quiet else None
+        process = await asyncio.create_subprocess_exec(*command, env=environment, stdout=output, stderr=output)
+        try:
+            async with agent_client(f"http://127.0.0.1:{port}") as http:
+                while not await _is_up(http):
+                    if process.returncode is not None:
+                        log.seek(0)
+                        raise ChildProcessError(f"the agent did not start. {log.read().decode()}")
+                    await asyncio.sleep(0.1)
+                yield RunningAgent(process, http)
+        finally:
+            with suppress(ProcessLookupError):
+                process.terminate()
+            await process.wait()
+
+
+async def _is_up(http: httpx.AsyncClient) -> bool:
+    try:
+        return (await http.get("/health")).is_success
+    except httpx.TransportError:
+        return False
