@@ -121,9 +121,12 @@ class Lookups:
         self.notebook.learn(items)
         return items
 
+    @property
+    def weather(self) -> str:
+        return weather(self.today, self.notebook.message.profile.city, self.notebook.need.occasions)
+
     def _ranked(self, items: list[Item]) -> list[Item]:
-        notebook = self.notebook
-        return ranked(items, notebook.need, notebook.facts, weather(self.today, notebook.message.profile.city))
+        return ranked(items, self.notebook.need, self.notebook.facts, self.weather)
 
     def _twin_note(self, product: Item) -> str:
         owned = None if self.notebook.need.gift else twin(product, self._owned)

@@ -17,7 +17,7 @@ seek: >
   sugestão, indica, indique, indicar, recomenda, recomende, escolhe, escolha, arruma, arranja, descola, monta, monte,
   montar, ajuda, ajude, me vê, me dá um, me dá uma, dica, atrás de, a fim de, afim de, o que visto, o que eu visto, o q eu visto, oq eu visto,
   oq visto, o que vestir, o que usar, o que eu uso, o que uso, oq eu uso, oq usar, que roupa, qual roupa, me veste,
-  need, want, find, looking for
+  devo vestir, devo usar, posso vestir, vou vestir, need, want, find, looking for
 browse: >
   tem, têm, teria, vende, vendem, mostra, mostre, mostrar, ver, olhar, quais, opções, lista, trabalham com, show me, have
 price: >
@@ -38,7 +38,7 @@ off_topic: >
 wear: >
   roupa, roupas, roupinha, look, looks, lookinho, outfit, visual, traje, peça, peças, vestir, o que visto, o que eu visto,
   o q eu visto, oq eu visto, oq visto, o que vestir, o que usar, o que eu uso, o que uso, oq eu uso, oq usar, que roupa, qual roupa,
-  me veste, pra usar, para usar
+  me veste, devo vestir, devo usar, posso vestir, vou vestir, pra usar, para usar
 something: algo, alguma coisa, qualquer coisa, ideia, ideias, sugestão, opção, opções, something
 look: >
   último look, últimos looks, meu look, meus looks, look salvo, looks salvos, look anterior, look mais recente, look de ontem,

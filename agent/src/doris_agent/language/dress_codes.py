@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from doris_agent.domain.item import Item
-from doris_agent.domain.reading import Wish
+from doris_agent.domain.reading import Term, Wish
 from doris_agent.domain.text import fold
 from doris_agent.language.tokens import scan, terms_in
 from doris_agent.language.traits import matches
@@ -38,5 +38,7 @@ def season(today: date) -> str:
     return ("verão", "outono", "inverno", "primavera")[month % 12 // 3]
 
 
-def weather(today: date, city: str) -> str:
-    return "verão" if fold(city) in _WARM_CITIES else season(today)
+def weather(today: date, city: str, occasions: Iterable[Term]) -> str:
+    """The person's own word for it comes first: they may be travelling."""
+    at_home = "verão" if fold(city) in _WARM_CITIES else season(today)
+    return next((term.name for term in occasions if term.name in ("inverno", "verão")), at_home)

@@ -26,8 +26,10 @@ def read(text: str) -> Reading:
     is_size_talk = any("size" in fact.kind for fact in facts) and not has(tokens, "seek", "browse", "try_on")
     wishes = [] if is_size_talk else read_wishes(request)
     recipient = _recipient(tokens)
+    is_about_clothes = _is_about_clothes(request, wishes, states_facts=bool(facts))
     inferred = {
-        "clothes": _is_about_clothes(request, wishes, states_facts=bool(facts)),
+        "clothes": is_about_clothes,
+        "look": has(tokens, "opinion") and has(tokens, "wear") and not is_about_clothes,
         "occasion": bool(terms_in(request, "occasion")),
         "taste": bool(facts),
         "theirs": _is_about_anothers_things(tokens),

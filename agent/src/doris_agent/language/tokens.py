@@ -21,7 +21,7 @@ _DASHED_RANGE = re.compile(r"(?<=\d) ?[-–] ?(?=\d)")
 _TYPO_TARGETS = [
     form[0]
     for term, spellings in SPELLINGS.items()
-    if term.kind in ("piece", "colour", "fabric") and len(term.lineage) <= (3 if term.kind == "piece" else 1)
+    if term.kind in ("piece", "colour", "fabric", "feature") and len(term.lineage) <= (3 if term.kind == "piece" else 1)
     for form in (phrase(term.name), phrase(spellings[0].replace("o/a", "a")))
     if len(form) == 1 and len(form[0]) >= 6
 ]

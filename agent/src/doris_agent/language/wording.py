@@ -32,7 +32,7 @@ def describe(wish: Wish) -> str:
         if names and kind == "fabric" and names != ["jeans"]:
             parts.append("de")
         parts += [" ou ".join(names)] if names and kind == "colour" else names
-    return " ".join(parts)
+    return " de ".join([" ".join(parts), *wish.required])
 
 
 def describe_item(item: Item) -> str:

@@ -56,7 +56,7 @@ def _piece(deps: Deps, wish: Wish, products: list[Item], owned: list[Item]) -> P
         [f"{'Separei' if wish.owned else 'Achei'} {priced(choices[:count])}."], choices[:count], choices[:tries]
     )
     if similar := None if wish.owned else twin(choices[0], owned):
-        plan += saying(f"Antes de comprar, lembra que você já tem {named(similar)}.")
+        plan += saying(f"Antes de comprar, compare com {named(similar)}, que já está no armário.")
     return plan
 
 
@@ -98,7 +98,7 @@ def _outfit(deps: Deps, products: list[Item], owned: list[Item]) -> Plan:
     """A main piece, completed from the wardrobe where it can be."""
     notebook, need = deps.notebook, deps.notebook.need
     occasions = [term.name for term in need.occasions]
-    climate = occasions if {"inverno", "verão"} & {*occasions} else [weather(deps.today, notebook.message.profile.city)]
+    climate = [deps.lookups.weather]
     wearable = [item for item in _choices(deps, [*products, *owned]) if suits(item, occasions)]
     wearable.sort(key=lambda item: not suits(item, climate))
     anchors = [item for item in owned for wish in need.wishes if wish.piece and matches(wish, item)][:1]

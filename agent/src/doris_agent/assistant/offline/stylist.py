@@ -10,6 +10,7 @@ from doris_agent.language.dress_codes import styling_tips
 from doris_agent.language.money import brl
 from doris_agent.language.traits import piece_of
 from doris_agent.language.wording import describe_item, joined
+from doris_agent.policy.limits import terms_of
 
 _SMALL_TALK = {
     "logistics": "Estoque, tamanhos e entrega eu não consigo ver: isso é com a loja.",
@@ -36,6 +37,9 @@ async def plan_for(deps: Deps) -> Plan:
         plan += await _answer(deps)
     except LookupFailed:
         return plan + saying("A consulta falhou e não consegui conferir isso agora. Tenta de novo em instantes?")
+    prices = [item.price for item in plan.show if item.price]
+    if notebook.reading.has("total") and notebook.reading.has("price") and 1 < len(prices) < 5:
+        plan += saying(f"No total, dá {brl(sum(prices[1:], prices[0]))}.")
     if notebook.message.photos and not plan.show:
         return plan + saying("Me descreve a peça que eu procuro uma parecida?")
     if plan.lines or deps.presenter.text or notebook.changes:
@@ -86,7 +90,8 @@ def _recital(notebook: Notebook) -> Plan:
 def _in_words(fact: Fact) -> str:
     if fact.kind == "budget":
         return f"gasta até {brl(fact.amount)} por peça"
-    return _FACT_WORDS.get(fact.kind, "gosta de {}" if fact.stance == "like" else "evita {}").format(fact.value)
+    value = f"estilo {fact.value}" if any(term.kind == "style" for term in terms_of(fact)) else fact.value
+    return _FACT_WORDS.get(fact.kind, "gosta de {}" if fact.stance == "like" else "evita {}").format(value)
 
 
 async def _opinion(deps: Deps) -> Plan:
