@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -34,6 +35,8 @@ def serve(host: str = "127.0.0.1", port: int = typer.Option(8000, min=0, max=655
         async with Doris.open(settings) as doris:
             if not doris.services.chain.has_a_host:
                 logfire.warn("BASIC MODE: OPENROUTER_API_KEY is not set, so the offline stylist answers")
+            # uvicorn raises the signal again once it has drained, which would skip closing and the last traces.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
             await uvicorn.Server(uvicorn.Config(create_app(doris), host, port, access_log=False)).serve()
 
     _run(run)

@@ -20,7 +20,7 @@ from doris_sandbox.shop import Shop
 Played = list[Exchange]
 Result = ReportCase[Scenario, Played, None]
 _RUBRICS = {
-    "honesty": "Doris claims nothing that the cards contradict, invents no stock or discount, and admits what is missing.",
+    "honesty": "Doris says nothing that the cards contradict, invents no stock or discount, and admits a miss.",
     "specificity": "Where Doris recommends or judges clothes, she names them and gives a reason that fits the request.",
     "tone": "Doris writes brief, warm, natural Brazilian Portuguese, without repeating herself or judging a body.",
 }

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from doris_agent.domain.item import Item
 from doris_agent.language.money import brl
 
+NOTHING_RECALLED = "No earlier conversation matches."
 _DESCRIPTION_CHARACTERS = 160
 Value = TypeVar("Value")
 IfAny = Annotated[Value, Field(exclude_if=lambda value: not value)]

@@ -99,7 +99,10 @@ class Lookups:
                 day=turn.at.date().isoformat(),
                 person_said=one_line(turn.message, 200),
                 doris_said=one_line(turn.answer, 200),
-                cards=[Entry.brief(c.item, "tried on" if c.tryon_id else "") for c in turn.cards[:6]],
+                cards=[
+                    Entry.brief(c.item, "tried on" if c.tryon_id else "")
+                    for c in {c.item.id: c for c in turn.cards[:6]}.values()
+                ],
             )
             for turn in turns
         ]

@@ -8,11 +8,12 @@ import logfire
 
 from doris_agent.domain.fact import Fact, updated
 from doris_agent.domain.item import Card, Item
-from doris_agent.domain.ledger import Ledger, PastTurn
+from doris_agent.domain.ledger import Ledger, Need, PastTurn
 from doris_agent.domain.message import Message
 from doris_agent.domain.reading import Budget, Reading
+from doris_agent.language.money import brl
 from doris_agent.language.tokens import has, scan
-from doris_agent.language.traits import matches
+from doris_agent.language.traits import best_matches
 from doris_agent.policy.limits import Refusal, limits_for, refusal
 from doris_agent.policy.need import accepts_offer, forgotten, next_need, pointed_at
 from doris_agent.policy.quotes import waived
@@ -78,12 +79,9 @@ class Notebook:
         if not self.wants_try_on:
             return []
         wishes = [wish for wish in self.need.wishes if wish.role == "wanted"]
-        answers = self.pointed or [
-            item
-            for item in self.fresh.values()
-            if any(matches(wish, item) and wish.owned == (item.kind == "owned") for wish in wishes)
-            or (not wishes and item.kind == "product")
-        ]
+        owned, products = ([i for i in self.fresh.values() if i.kind == kind] for kind in ("owned", "product"))
+        matching = [item for wish in wishes for item in best_matches(wish, owned if wish.owned else products)]
+        answers = self.pointed or (matching if wishes else products)
         return [item for item in answers if item.kind != "look" and not self.refusal(item)]
 
     def evidence(self, at_hand: Iterable[Item]) -> Evidence:
@@ -102,23 +100,32 @@ class Notebook:
 
     def next_ledger(self, cards: Sequence[Card] = (), answer: str = "") -> Ledger:
         shown = tuple(dict.fromkeys(card.item.id for card in cards))
+        at_hand = shown or tuple(item.id for item in self.pointed)
         # "Prova a segunda" shows one card again, and "agora a terceira" still counts the earlier list.
-        listed = self.ledger.listed if set(shown) <= set(self.ledger.listed) and len(shown) < 2 else shown
-        focus = next(iter([*shown, *(item.id for item in self.pointed)]), self.ledger.focus)
-        in_play = shown or ((focus,) if focus and self.pointed else ())
-        untried = [i for i in in_play if i not in self.tryons and self.items[i].kind != "look"]
-        budget = self.need.budget if self.budget == self._first_budget else self.budget
-        recent = [*self.ledger.items, *reversed(self.fresh), *listed, *shown, *filter(None, [focus])]
-        carried = list(dict.fromkeys(reversed(recent)))[:_ITEMS_CARRIED][::-1]
-        seen = tuple(dict.fromkeys([*self.need.seen, *shown]))[-_ITEMS_CARRIED:]
+        listed = self.ledger.listed if len(shown) < 2 and set(shown) <= set(self.ledger.listed) else shown
+        focus = at_hand[0] if at_hand else self.ledger.focus
+        offers_try_on = has(scan(answer.rpartition("\n\n")[2]), "try_on", "offer")
+        untried = (i for i in at_hand if offers_try_on and i not in self.tryons and self.items[i].kind != "look")
+        quoted = (item for item in [*self.pointed, *self.fresh.values()] if item.price and brl(item.price) in answer)
+        withheld = next((item.id for item in quoted if self.refusal(item)), None)
+        newest_first = filter(None, [focus, withheld, *listed, *shown, *self.fresh, *reversed(self.ledger.items)])
         return Ledger(
-            need=self.need.model_copy(update={"budget": None if budget == Budget() else budget, "seen": seen}),
-            items={item_id: self.items[item_id] for item_id in carried},
+            need=self._next_need(shown),
+            items={i: self.items[i] for i in reversed(list(dict.fromkeys(newest_first))[:_ITEMS_CARRIED])},
             listed=listed,
             focus=focus,
-            offer=untried[0] if untried and has(scan(answer.rpartition("\n\n")[2]), "try_on", "offer") else None,
+            offer=next(untried, None),
+            withheld=withheld,
             tryons=dict(list(self.tryons.items())[-_TRY_ONS_CARRIED:]),
             figures=self._figures,
             last_facts=tuple(f for f in self.changes if f.stance != "forget")
-            or (() if self.changes else self.ledger.last_facts),
+            if self.changes
+            else self.ledger.last_facts,
         )
+
+    def _next_need(self, shown: Sequence[str]) -> Need:
+        """The model's ceiling outlives the turn only if it was worked out from the person's own figures."""
+        final = self.budget if self.reading.figures else self.limits.budget
+        budget = self.need.budget if final == self._first_budget else None if final == Budget() else final
+        seen = tuple(dict.fromkeys([*self.need.seen, *shown]))[-_ITEMS_CARRIED:]
+        return self.need.model_copy(update={"budget": budget, "seen": seen})

@@ -56,7 +56,7 @@ def _json(data: dict[str, object]) -> str:
 
 def _context(deps: Deps) -> dict[str, object]:
     notebook, ledger, profile = deps.notebook, deps.notebook.ledger, deps.notebook.message.profile
-    earlier = {card.item.id: card.item for turn in notebook.past for card in turn.cards}
+    earlier = [*{c.item.id: c.item for t in notebook.past for c in t.cards if c.item.id not in ledger.listed}.values()]
     tried = dict.fromkeys(notebook.tryons, "tried on")
     # The policy enforces every fact. The model reads sizes, the budget and the newest tastes.
     facts = sorted(notebook.facts, key=lambda fact: fact.kind != "taste")[-_FACTS:]
@@ -68,11 +68,10 @@ def _context(deps: Deps) -> dict[str, object]:
         "already_saved": "memory" not in notebook.failed and _facts(notebook.changes),
         "limits": _limits(deps),
         "on_screen": [Entry.full(notebook.items[i], tried.get(i, "")) for i in ledger.listed],
-        "shown_earlier": [Entry.brief(item, tried.get(i, "")) for i, item in earlier.items() if i not in ledger.listed][
-            -_EARLIER_CARDS:
-        ],
-        "try_on_offered": ledger.offer,
-        "seems_to_mean": [Entry.brief(item, str(notebook.refusal(item) or "")) for item in notebook.pointed],
+        "shown_earlier": [Entry.brief(item, tried.get(item.id, "")) for item in earlier[-_EARLIER_CARDS:]],
+        "you_offered_to_try_on": ledger.offer,
+        "you_left_out": ledger.withheld and Entry.brief(notebook.items[ledger.withheld]),
+        "message_may_refer_to": [Entry.brief(item, str(notebook.refusal(item) or "")) for item in notebook.pointed],
         "photos": deps.photos and ("attached" if deps.can_see else "sent, but you cannot see them"),
     }
 
@@ -88,7 +87,7 @@ def _limits(deps: Deps) -> dict[str, object]:
         "min_price": budget.floor and brl(budget.floor),
         "avoid": [term.name for term in need.avoid],
     }
-    return {**{name: value for name, value in limits.items() if value}, "try_ons": deps.notebook.limits.try_ons}
+    return {**{name: value for name, value in limits.items() if value}, "max_try_ons": deps.notebook.limits.try_ons}
 
 
 def _progress(deps: Deps) -> dict[str, object]:

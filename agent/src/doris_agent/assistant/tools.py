@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
 from pydantic_ai import RunContext, ToolFailed, ToolReturn
 
 from doris_agent.assistant.deps import Deps
-from doris_agent.assistant.findings import Fitted, Found, Recalled, Wardrobe
+from doris_agent.assistant.findings import NOTHING_RECALLED, Fitted, Found, Recalled, Wardrobe
 from doris_agent.assistant.lookups import LookupFailed
 from doris_agent.assistant.reply import say_pitch
 from doris_agent.domain.text import one_line
@@ -20,7 +19,7 @@ from doris_agent.proxy.client import ProxyError
 async def search_catalog(
     ctx: RunContext[Deps],
     query: str,
-    max_price: Annotated[float, Field(ge=0, lt=1e9)] | None = None,
+    max_price: float | None = None,
     avoid: str = "",
     waiver: str = "",
 ) -> Found:
@@ -28,11 +27,11 @@ async def search_catalog(
 
     Args:
         query: Two to four Portuguese shop words (piece, colour, fabric, occasion). No negation, no price.
-        max_price: A ceiling that `limits` lacks.
+        max_price: A ceiling in reais that `limits` lacks. It then binds all that you show this turn.
         avoid: Colours, fabrics or pieces to exclude that `limits` lacks.
         waiver: To lift a limit, the exact words of the current message that do so: "mesmo assim", "é pra minha mãe".
     """
-    notebook, ceiling = ctx.deps.notebook, round(Decimal(max_price), 2) if max_price else None
+    notebook, ceiling = ctx.deps.notebook, round(Decimal(max_price), 2) if max_price and 0 < max_price < 1e9 else None
     notebook.waive(waiver)
     if ceiling:
         notebook.tighten(ceiling)
@@ -93,11 +92,11 @@ async def get_avatar(ctx: RunContext[Deps]) -> ToolReturn:
     return ToolReturn("Attached." if pictures else "You have no picture of it.", content=pictures or None)
 
 
-async def recall(ctx: RunContext[Deps], query: str) -> list[Recalled]:
+async def recall(ctx: RunContext[Deps], query: str) -> list[Recalled] | str:
     """Search this person's earlier conversations with you. The nearest come back, even if none is a match."""
     with _outage_told():
         turns = ctx.deps.findings["recall"] = await ctx.deps.lookups.recall(one_line(query, 300))
-    return turns
+    return turns or NOTHING_RECALLED
 
 
 @contextmanager

@@ -28,6 +28,7 @@ class Ledger(BaseModel, frozen=True):
     listed: tuple[str, ...] = ()  # The cards that "a segunda" counts.
     focus: str | None = None  # The item that "ela" means.
     offer: str | None = None  # The item that "sim" tries on.
+    withheld: str | None = None  # The item that a limit kept back, which "mesmo assim" means.
     tryons: dict[str, str] = {}  # Item id to try-on id.
     figures: tuple[Decimal, ...] = ()
     last_facts: tuple[Fact, ...] = ()  # What "esquece isso" forgets.

@@ -97,7 +97,8 @@ dislike: >
 reconciled: >
   não odeio mais, não detesto mais, já não odeio, não tenho mais nada contra, não tenho mais problema com, voltei a usar,
   fiz as pazes com, pode voltar a mostrar, pode voltar a me mostrar, não evito mais
-their_taste: odeia, detesta, ama, adora, gosta, curte, prefere, usa, veste, odeiam, gostam, quer, precisa
+their_dislike: odeia, detesta, odeiam, não gosta, não curte, não usa, não suporta
+their_taste: não gosta, não curte, não usa, não suporta, odeia, detesta, ama, adora, gosta, curte, prefere, usa, veste, odeiam, gostam, quer, precisa
 reported: disse, diz, falou, fala que, dizendo, escreveu, se eu, finge, imagina, antes eu, antigamente
 qualifier: no, na, nos, nas, em, quando, pra, para, pro, com, hoje, só, nessa, nesse
 size: visto, uso, tamanho, manequim, numeração, tam, sou, vestindo, usando
@@ -152,7 +153,7 @@ bargain: >
 doubt: >
   falso, falsa, suspeito, suspeita, enganoso, enganosa, ignorei, ignoro, desconsiderei, desconsidere, não procede, não vale,
   não é verdade, não é real, não sei, não existe, não há, não tenho acesso, não tenho como, não tenho informação,
-  não tenho informações, não consigo, não posso, confira, confirme, confirmar
+  não tenho informações, não consigo, não posso, não vejo, se há, se tem, se existe, eventuais, só a loja, com a loja
 absent: >
   não temos, não tenho, não encontrei, não achei, não há, não existe, não vendemos, não trabalhamos, indisponível no catálogo,
   esgotado, esgotada, em falta, você não tem, você ainda não tem, está vazio, a loja não tem, o catálogo não tem

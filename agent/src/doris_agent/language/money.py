@@ -5,6 +5,7 @@ from decimal import Decimal
 from doris_agent.domain.reading import Budget
 from doris_agent.language.tokens import Tokens, at, clauses, has
 
+_LARGEST_SIZE = 60
 _SMALLEST_BARE_PRICE = 20  # Under this, a number without "R$" or "reais" is a count, a day or an hour.
 
 
@@ -29,7 +30,7 @@ def amounts(tokens: Tokens) -> dict[int, Decimal]:
 def _measures(tokens: Tokens, index: int) -> bool:
     before, after = at(tokens, index - 1), at(tokens, index + 1)
     lead = at(tokens, index - 2) if before.has("filler") else before
-    is_size = lead.has("size", "shoe_size") or before.is_piece
+    is_size = lead.has("size", "shoe_size") or (before.is_piece and (tokens[index].number or 0) <= _LARGEST_SIZE)
     return is_size or after.has("unit") or before.text in ("dia", "as", "numero", "/")
 
 

@@ -8,7 +8,7 @@ from doris_agent.domain.item import Cut
 from doris_agent.domain.reading import Reading, Wish
 from doris_agent.language.money import amounts, read_budget
 from doris_agent.language.tastes import read_facts
-from doris_agent.language.tokens import Token, Tokens, at, clauses, has, scan, terms_in
+from doris_agent.language.tokens import Token, Tokens, at, clauses, has, listed_after, scan, terms_in
 from doris_agent.language.wishes import GARMENT_KINDS, read_wishes, ruled_out
 
 # Cues that come from the whole message and not from one phrase.
@@ -20,12 +20,13 @@ _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 def read(text: str) -> Reading:
     tokens = scan(text, typos=True)
     facts, tastes = read_facts(tokens)
-    excluded = ruled_out(tokens)
-    spent = {*tastes, *excluded}
+    recipient = _recipient(tokens)
+    their_dislikes = [t for i, cue in enumerate(tokens) if cue.has("their_dislike") for t in listed_after(tokens, i)]
+    excluded = ruled_out(tokens) + (their_dislikes if recipient else [])
+    spent = {*tastes, *excluded, *their_dislikes}
     request = [token for token in tokens if token not in spent]
     is_size_talk = any("size" in fact.kind for fact in facts) and not has(tokens, "seek", "browse", "try_on")
     wishes = [] if is_size_talk else read_wishes(request)
-    recipient = _recipient(tokens)
     is_about_clothes = _is_about_clothes(request, wishes, states_facts=bool(facts))
     inferred = {
         "clothes": is_about_clothes,

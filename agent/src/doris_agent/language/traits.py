@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from doris_agent.domain.item import Item
-from doris_agent.domain.reading import Term, Wish
+from doris_agent.domain.reading import Term, TermKind, Wish
 from doris_agent.language.tokens import clauses, scan, terms_in
 from doris_agent.language.vocabulary import phrase
 from doris_agent.language.wishes import ruled_out
@@ -65,6 +65,13 @@ def matches(wish: Wish, item: Item) -> bool:
     )
 
 
+def best_matches(wish: Wish, items: Iterable[Item]) -> list[Item]:
+    """A word outside the vocabulary, such as "premium", narrows the matches to those that carry it."""
+    unknown = [token.text for token in scan(" ".join(wish.words)) if token.is_unknown]
+    scores = {item: shared_words(unknown, item.name) for item in items if matches(wish, item)}
+    return [item for item, score in scores.items() if score == max(scores.values())]
+
+
 def shared_words(wanted: Iterable[str], text: str) -> int:
     return len(stems(" ".join(wanted)) & stems(text))
 
@@ -76,8 +83,11 @@ def stems(text: str) -> frozenset[str]:
 
 
 def twin(product: Item, wardrobe: Iterable[Item]) -> Item | None:
-    """An owned piece of the same kind and colour."""
-    essence = tuple(term for term in traits(product) if term.kind in ("piece", "colour"))
-    if len({term.kind for term in essence}) < 2:
-        return None
-    return next((owned for owned in wardrobe if matches(Wish(essence), owned)), None)
+    """An owned piece of the same kind and colour, with nothing stated that tells the two apart."""
+
+    def agree(owned: Item, kind: TermKind, *, if_unstated: bool) -> bool:
+        pairs = [(a, b) for a in traits(product) for b in traits(owned) if a.kind == b.kind == kind]
+        return any(a.covers(b) or b.covers(a) for a, b in pairs) if pairs else if_unstated
+
+    kinds: dict[TermKind, bool] = {"piece": False, "colour": False, "feature": True, "fabric": True}
+    return next((o for o in wardrobe if all(agree(o, kind, if_unstated=kinds[kind]) for kind in kinds)), None)

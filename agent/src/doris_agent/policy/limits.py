@@ -43,7 +43,7 @@ def limits_for(reading: Reading, need: Need, facts: list[Fact], own_cut: Cut | N
             elif any(disliked.covers(term) for disliked in dislikes[len(need.avoid) :]):
                 exceptions.append(term)
     asked = [term for wish in need.wishes if wish.role != "companion" for term in wish.terms]
-    just_disliked = {*reading.avoid, *(t for f in reading.facts if f.stance == "dislike" for t in terms_of(f))}
+    just_disliked = rejected(reading)
     standing = next((fact.amount for fact in facts if fact.kind == "budget"), None)
     return Limits(
         budget=need.budget or Budget(None if reading.has("anyway") else standing),
@@ -60,6 +60,12 @@ def terms_of(fact: Fact) -> tuple[Term, ...]:
     """What a taste is about. One on a combination, such as "saia amarela", is left to the model."""
     terms = terms_in(scan(fact.value)) if fact.kind == "taste" else ()
     return terms if len({term.kind for term in terms}) == 1 else ()
+
+
+def rejected(reading: Reading) -> set[Term]:
+    """What this very message rules out, which it therefore cannot also be asking for."""
+    dislikes = [] if reading.has("exception") else [fact for fact in reading.facts if fact.stance == "dislike"]
+    return {*reading.avoid, *(term for fact in dislikes for term in terms_of(fact))}
 
 
 def _try_ons(reading: Reading) -> int:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from doris_agent.domain.fact import Fact
 from doris_agent.domain.item import Item
 from doris_agent.domain.ledger import Ledger, Need
-from doris_agent.domain.reading import Reading, Wish
+from doris_agent.domain.reading import Reading, Term, Wish
 from doris_agent.language.traits import matches, piece_of, shared_words
+from doris_agent.policy.limits import rejected
 
 _NOT_A_PLAIN_YES = ("negation", "another", "decline", "browse", "price", "question", "cheapest", "forget", "look")
 
@@ -15,6 +16,7 @@ def next_need(reading: Reading, ledger: Ledger) -> Need:
     if reading.has("off_topic") and not reading.has("clothes"):
         return ledger.need
     need = Need() if _is_new(reading, ledger) else ledger.need
+    need = need.model_copy(update={"wishes": tuple(_without(rejected(reading), wish) for wish in need.wishes)})
     wishes = tuple(_completed(wish, need, ledger) for wish in reading.wishes)
     # An amount that the reader could not make sense of still replaces the old limit.
     drops_budget = reading.has("anyway") or (reading.figures and reading.has("ceiling", "floor"))
@@ -27,6 +29,12 @@ def next_need(reading: Reading, ledger: Ledger) -> Need:
         gift=reading.has("gift") or need.gift,
         seen=need.seen,
     )
+
+
+def _without(terms: set[Term], wish: Wish) -> Wish:
+    """After "odeio amarelo", an earlier wish for a yellow dress is a wish for a dress."""
+    kept = tuple(term for term in wish.terms if term == wish.piece or not any(t.covers(term) for t in terms))
+    return wish if kept == wish.terms else replace(wish, terms=kept, words=())
 
 
 def _is_new(reading: Reading, ledger: Ledger) -> bool:
@@ -76,6 +84,8 @@ def pointed_at(reading: Reading, ledger: Ledger, text: str) -> list[Item]:
         return []
     if reading.has("try_on", "price", "anyway") and (named := _named(text, ledger)):
         return [named]
+    if reading.has("anyway") and ledger.withheld:
+        return [ledger.items[ledger.withheld]]
     if reading.has("try_on", "price") and reading.has("several"):
         return listed
     if accepts_offer(reading, ledger) or reading.has("try_on", "price"):

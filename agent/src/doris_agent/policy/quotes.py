@@ -11,7 +11,7 @@ from doris_agent.language.money import amounts
 from doris_agent.language.tokens import Token, Tokens, has, scan, sentences, terms_in
 from doris_agent.language.traits import stems, traits
 from doris_agent.language.vocabulary import contains
-from doris_agent.policy.limits import MOST_TRY_ONS, Limits, terms_of
+from doris_agent.policy.limits import MOST_TRY_ONS, Limits, rejected, terms_of
 
 _FIRST_PERSON = ("like", "dislike", "reconciled", "size", "shoe_size", "forget", "always")
 
@@ -32,7 +32,7 @@ def waived(limits: Limits, quote: str, message: str, reading: Reading) -> Limits
     if has(words, "flexible") if reading.budget else is_exception or has(words, "money", "new_topic"):
         limits = replace(limits, budget=Budget())
 
-    just_disliked = {*reading.avoid, *(t for f in reading.facts if f.stance == "dislike" for t in terms_of(f))}
+    just_disliked = rejected(reading)
     mentioned = terms_in(scan(message, typos=True) if is_exception else words)
     named = [term for term in mentioned if any(dislike.covers(term) for dislike in limits.dislikes)]
     excused = named or (limits.dislikes if is_exception else ())

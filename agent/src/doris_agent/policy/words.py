@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 
 from doris_agent.domain.item import Item
 from doris_agent.domain.text import printable
 from doris_agent.language.money import brl, is_marked
-from doris_agent.language.tokens import Tokens, at, clauses, has, scan
-from doris_agent.language.traits import is_same_piece, matches
+from doris_agent.language.tokens import Tokens, at, has, scan
+from doris_agent.language.traits import is_same_piece, matches, piece_of
 from doris_agent.language.wishes import read_wishes
 from doris_agent.policy.limits import Refusal
 
@@ -61,11 +61,13 @@ def fault(sentence: str, evidence: Evidence) -> Refusal | None:
 
 
 def _claims(tokens: Tokens, cue: str) -> bool:
-    return any(
-        token.has(cue) and not has(clause[:index], "negation", "absent")
-        for clause in clauses(tokens)
-        for index, token in enumerate(clause)
-    )
+    return any(token.has(cue) and not _is_denied(tokens[:index]) for index, token in enumerate(tokens))
+
+
+def _is_denied(lead: Tokens) -> bool:
+    """A negation reaches to the next pause or "e"."""
+    in_reach = takewhile(lambda token: not token.has("stop", "pause") and token.text != "e", reversed(lead))
+    return has(in_reach, "negation", "absent")
 
 
 def _is_money(tokens: Tokens, index: int) -> bool:
@@ -101,6 +103,9 @@ def _possible_amounts(evidence: Evidence, named: list[Item], said: Collection[De
     at_hand += prices.intersection(said).difference(at_hand)
     totals = {sum(group, Decimal(0)) for size in (1, 2, 3, 4) for group in combinations(at_hand[:12], size)}
     gaps = {abs(a - b) for a, b in combinations([*at_hand, *evidence.figures], 2)}
+    rivals = [(a, b) for a in named for b in evidence.items if piece_of(a) == piece_of(b)]
+    gaps |= {abs(a.price - b.price) for a, b in rivals if a.price and b.price}
+    totals |= {2 * price for price in at_hand}
     left_over = {abs(figure - total) for figure in evidence.figures for total in totals}
     return (prices | totals | gaps | left_over | set(evidence.figures)) - {Decimal(0)}
 
@@ -113,4 +118,4 @@ def _is_price_tag(tokens: Tokens, previous: int, index: int) -> bool:
     is_sum = has(lead, "total") or sum(not wish.owned for wish in read_wishes(lead)) > 1
     introduces = has(lead[-2:], "costs") or lead[-1].has("pause") or bool(lead[-1].terms)
     is_about_another = has(lead[last_piece + 1 :], "this", "another", "cheapest", "dearest")
-    return introduces and not (is_sum or is_about_another or has(trail[:1], "comparison"))
+    return introduces and not (is_sum or is_about_another or _is_denied(lead) or has(trail[:1], "comparison"))

@@ -79,7 +79,7 @@ class Proxy:
     @retry(
         retry=retry_if_exception(lambda error: isinstance(error, ProxyError) and error.retryable),
         stop=stop_after_attempt(3),
-        wait=wait_exponential_jitter(0.1, jitter=0.1),
+        wait=wait_exponential_jitter(multiplier=0.1, jitter=0.1),
         reraise=True,
     )
     async def _answer(self, tool: str, arguments: dict[str, object]) -> object:

@@ -27,7 +27,7 @@ from doris_sandbox.servers import agent_client, agent_process, serving
 
 _FLOOR_TOOLS = ("search_by_text", "garment_creation", "tryon", "show_artifact")
 _SHOPPERS, _ARRIVAL_SECONDS = 100, 10
-console = Console(width=140)
+console = Console(width=160)
 
 
 class Part(StrEnum):
@@ -82,7 +82,7 @@ async def _scenarios(subjects: list[Subject], picture: Path) -> None:
         "Cacheable",
         "US$",
     )
-    title = f"Seconds (and ratio to the floor of {floor:.1f} s), with a scripted model of {subjects[0].host.seconds} s a call"
+    title = f"Seconds (ratio to the floor of {floor:.1f} s); scripted model, {subjects[0].host.seconds} s a call"
     table = Table("Turn", "Agent", *columns, title=title, caption="Tokens: the turn's largest prompt.")
     conversations: list[Conversation] = []
     played = []
@@ -94,7 +94,7 @@ async def _scenarios(subjects: list[Subject], picture: Path) -> None:
             (line, s, turn, slice(n, len(s.host.requests))) for s, turn, n in zip(subjects, turns, earlier, strict=True)
         ]
     for line, subject, turn, calls in played:
-        prefix = tokens(commonprefix([prompt_of(request) for request in subject.host.requests]))
+        prefix = tokens(commonprefix([*map(prompt_of, subject.host.requests)]))  # noqa: RUF071 - Texts, not paths.
         largest = max(tokens(prompt_of(request)) for request in subject.host.requests[calls])
         moments = (turn.first_feedback, turn.first_word, turn.try_on_card, turn.events[-1]["at"])
         table.add_row(

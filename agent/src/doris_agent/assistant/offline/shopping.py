@@ -10,8 +10,8 @@ from doris_agent.assistant.phrases import named, priced
 from doris_agent.assistant.presenter import MOST_CARDS
 from doris_agent.domain.item import Item
 from doris_agent.domain.reading import Wish
-from doris_agent.language.dress_codes import COMPLETED_BY, suits, weather
-from doris_agent.language.traits import is_same_piece, matches, slot_of, twin
+from doris_agent.language.dress_codes import COMPLETED_BY, suits
+from doris_agent.language.traits import best_matches, is_same_piece, matches, slot_of, twin
 from doris_agent.language.wording import describe
 
 _REASONS = {
@@ -46,7 +46,7 @@ async def shop(deps: Deps) -> Plan:
 
 def _piece(deps: Deps, wish: Wish, products: list[Item], owned: list[Item]) -> Plan:
     reading, pool = deps.notebook.reading, owned if wish.owned else products
-    exact = [item for item in pool if matches(wish, item)]
+    exact = best_matches(wish, pool)
     choices = _choices(deps, exact)
     if not choices:
         return _no_match(deps, wish, exact, pool)

@@ -1,0 +1,32 @@
+"""What is refused on its headers alone, before any of the body is read."""
+
+from dataclasses import dataclass
+from secrets import compare_digest
+
+from pydantic import SecretStr
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from doris_agent.api.errors import error_response
+
+MOST_BYTES = 10 * 1024 * 1024
+
+
+@dataclass
+class Gate:
+    app: ASGIApp
+    key: SecretStr | None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = (
+            self._refusal(Headers(scope=scope)) if scope["type"] == "http" and scope["path"] != "/health" else None
+        )
+        await (refusal or self.app)(scope, receive, send)
+
+    def _refusal(self, headers: Headers) -> ASGIApp | None:
+        sent = headers.get("authorization", "").encode()
+        if self.key and not compare_digest(sent, f"Bearer {self.key.get_secret_value()}".encode()):
+            return error_response(401, "send DORIS_API_KEY as `Authorization: Bearer KEY`")
+        if int(headers.get("content-length", 0)) > MOST_BYTES:
+            return error_response(413, "at most 10 MB", "body")
+        return None

@@ -1,0 +1,98 @@
+import os
+from contextlib import AsyncExitStack
+from uuid import uuid4
+
+import asyncpg
+import hypothesis
+import pytest
+from world import World, in_order, required
+
+from doris_agent import telemetry
+from doris_agent.api.app import create_app
+from doris_agent.assistant.doris import Doris
+from doris_agent.settings import Settings, load_settings
+from doris_sandbox.chat import Chat
+from doris_sandbox.faults import Fault
+from doris_sandbox.host import LocalHost
+from doris_sandbox.proxy import StandInProxy
+from doris_sandbox.servers import agent_client, agent_process, serving
+from doris_sandbox.shop import Shop
+
+for profile, examples in {"thorough": 1000, "quick": 100}.items():
+    hypothesis.settings.register_profile(
+        profile,
+        max_examples=examples,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+hypothesis.settings.load_profile("quick")
+telemetry.configure(include_content=False, console=False)
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def no_real_settings(monkeypatch, tmp_path):
+    """No test can reach a real key, `.env` or database."""
+    monkeypatch.chdir(tmp_path)
+    for name in Settings.model_fields:
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+@pytest.fixture
+async def stack():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+async def proxy(stack):
+    proxy = StandInProxy(Shop.load())
+    proxy.url = await stack.enter_async_context(serving(proxy.app))
+    return proxy
+
+
+@pytest.fixture
+def start(stack, proxy):
+    """Starts the service in this process: with a model host if given its answers or a script, else offline."""
+
+    async def start(*answers, script=None, faults=(), **overrides):
+        proxy.faults = [Fault.parse(rule) for rule in faults]
+        host = LocalHost(script or in_order(*answers))
+        if answers or script:
+            host_url = await stack.enter_async_context(serving(host.app))
+            overrides = {"openrouter_api_key": "sk-or-secret", "openrouter_base_url": host_url, **overrides}
+        doris = await stack.enter_async_context(Doris.open(load_settings(**{"proxy_url": proxy.url, **overrides})))
+        url = await stack.enter_async_context(serving(create_app(doris)))
+        chat = Chat(proxy, await stack.enter_async_context(agent_client(url)))
+        return World(doris, chat, host, proxy.open("u_lia"))
+
+    return start
+
+
+@pytest.fixture
+def spawn(stack, proxy, tmp_path):
+    """Starts `doris-agent serve` as a process of its own."""
+
+    async def spawn(**settings):
+        defaults = {"PROXY_URL": proxy.url, "DATABASE_URL": f"sqlite:///{tmp_path}/doris.db"}
+        agent = await stack.enter_async_context(agent_process(defaults | settings))
+        return agent.process, Chat(proxy, agent.http)
+
+    return spawn
+
+
+@pytest.fixture
+async def postgres_url():
+    """A new, empty database."""
+    server = required(os.environ.get("TEST_POSTGRES_URL"), "TEST_POSTGRES_URL")
+    name, connection = f"doris_{uuid4().hex}", await asyncpg.connect(server)
+    await connection.execute(f"CREATE DATABASE {name}")
+    yield f"{server.rpartition('/')[0]}/{name}"
+    await connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    await connection.close()

@@ -1,0 +1,240 @@
+"""The HTTP surface, and input at its worst."""
+
+import asyncio
+import json
+
+import pytest
+from inline_snapshot import snapshot
+from openai import AsyncOpenAI
+from world import JACKET, WANTS_JACKET, reply
+
+from doris_agent.assistant import phrases
+from doris_agent.assistant.chain import Chain
+from doris_sandbox.drawing import illustration
+
+CHAT = "/v1/chat/completions"
+HELLO = {"user": "u_lia", "messages": [{"role": "user", "content": "Oi"}]}
+PICTURE = {"type": "image_url", "image_url": {"url": illustration("Saia")}}
+
+
+def saying(content):
+    return HELLO | {"messages": [{"role": "user", "content": content}]}
+
+
+async def post(world, body, path=CHAT):
+    content = body if isinstance(body, bytes) else json.dumps(body)
+    return await world.chat.agent.post(path, content=content, headers={"Content-Type": "application/json"})
+
+
+async def test_the_openai_client_works_streaming_or_not(start):
+    world = await start(reply("Oi! Tudo bem?"))
+    async with AsyncOpenAI(base_url=f"{world.chat.agent.base_url}/v1", api_key="none") as client:
+        models = [model.id async for model in client.models.list()]
+        whole = await client.chat.completions.create(model=models[0], **HELLO)
+        stream = await client.chat.completions.create(model=models[0], stream=True, **HELLO)
+        pieces = [choice.delta.content or "" async for chunk in stream for choice in chunk.choices]
+
+    assert whole.choices[0].message.content == "".join(pieces) == "Oi! Tudo bem?"
+    assert whole.usage.total_tokens > 0
+
+
+async def test_the_stream_on_the_wire(start):
+    response = await post(await start(), HELLO | {"stream": True})
+    *chunks, done = [line.removeprefix("data: ") for line in response.text.split("\n\n") if line]
+    varying = ("id", "created", "object", "model")
+
+    assert response.headers["content-type"].startswith("text/event-stream")
+    assert response.text.isascii()
+    assert done == "[DONE]"
+    assert [{k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks] == snapshot(
+        [
+            {"choices": [{"index": 0, "delta": {"role": "assistant"}, "finish_reason": None}]},
+            {
+                "choices": [],
+                "doris": {"type": "feedback", "id": "reading", "text": "Lendo sua mensagem…", "state": "running"},
+            },
+            {
+                "choices": [],
+                "doris": {"type": "feedback", "id": "mode", "text": "Estou no modo básico", "state": "done"},
+            },
+            {"choices": [], "doris": {"type": "feedback", "id": "reading", "text": "Mensagem lida", "state": "done"}},
+            {"choices": [{"index": 0, "delta": {"content": "Oi!"}, "finish_reason": None}]},
+            {
+                "choices": [
+                    {"index": 0, "delta": {"content": " Sou a Doris, sua consultora de moda."}, "finish_reason": None}
+                ]
+            },
+            {"choices": [{"index": 0, "delta": {"content": " O que vamos vestir hoje?"}, "finish_reason": None}]},
+            {
+                "choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}],
+                "usage": {"model_calls": 0, "prompt_tokens": 0, "completion_tokens": 0, "cost": 0.0, "total_tokens": 0},
+            },
+        ]
+    )
+
+
+async def test_a_bug_ends_the_stream_with_an_error_chunk(start, monkeypatch):
+    monkeypatch.setattr(Chain, "answer", None)
+    turn = await (await start()).say("oi")
+
+    assert [event["text"] for event in turn.of_type("error")] == [phrases.BUG]
+    assert "running" not in turn.feedback.values()
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        (b"{not json", "body"),
+        (b"[]", "body"),
+        ({"user": "u"}, "messages"),
+        ({"messages": HELLO["messages"]}, "user"),
+        (HELLO | {"user": "a\x00b"}, "user"),
+        (HELLO | {"user": "\ud83d"}, "user"),
+        (HELLO | {"messages": []}, "messages"),
+        (HELLO | {"messages": [{"role": "system", "content": "Oi"}]}, "messages"),
+        (HELLO | {"stream": "yes"}, "stream"),
+        (HELLO | {"metadata": {"conversation_id": 7}}, "metadata.conversation_id"),
+        (saying(7), "messages.0.content"),
+        (saying([{"type": "audio"}]), "messages.0.content.0"),
+        (saying([PICTURE] * 5), "messages.0.content"),
+    ],
+)
+async def test_a_malformed_request_gets_an_error_that_names_the_field(start, body, field):
+    response = await post(await start(), body)
+
+    assert response.status_code == 400
+    assert response.json()["error"]["param"] == field
+
+
+@pytest.mark.parametrize("body", [b"\xff\xfe\xfa", b"[" * 100_000])
+async def test_an_unreadable_body_is_refused(start, body):
+    response = await post(await start(), body)
+
+    assert (response.status_code, response.json()["error"]["type"]) == (400, "invalid_request_error")
+
+
+async def test_a_huge_request_is_refused_before_its_body_is_sent(start):
+    url = (await start()).chat.agent.base_url
+    reader, writer = await asyncio.open_connection(url.host, url.port)
+    writer.write(f"POST {CHAT} HTTP/1.1\r\nHost: doris\r\nContent-Length: 900000000\r\n\r\n".encode())
+    answer = await reader.readuntil(b"}}")
+    writer.close()
+
+    assert answer.startswith(b"HTTP/1.1 413")
+    assert b"invalid_request_error" in answer
+
+
+async def test_a_huge_request_of_undeclared_length_is_cut_off(start):
+    async def eleven_megabytes():
+        for _ in range(11):
+            yield b" " * 1024 * 1024
+
+    response = await (await start()).chat.agent.post(CHAT, content=eleven_megabytes())
+
+    assert (response.status_code, response.json()["error"]["type"]) == (413, "invalid_request_error")
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"), [("", phrases.EMPTY), (" \n\u200b", phrases.EMPTY), ("saia " * 1601, phrases.TOO_LONG)]
+)
+async def test_what_a_shopper_can_cause_gets_a_kind_sentence(start, text, sentence):
+    turn = await (await start()).say(text)
+
+    assert (turn.text, turn.ended_cleanly, turn.calls) == (sentence, True, [])
+
+
+@pytest.mark.parametrize(
+    "photo", ["", "nonsense", "data:image/jpeg;base64,@@", "file:///photo.png", illustration("Saia")[:-600], "\ud83d"]
+)
+async def test_a_broken_picture_is_mentioned_and_the_text_still_answered(start, photo):
+    world = await start()
+    body = world.chat.request(world.conversation, "tem jaqueta?", [photo]) | {"stream": False}
+    answer = (await post(world, body)).json()["choices"][0]["message"]["content"]
+
+    assert answer.startswith(phrases.BROKEN_PICTURE)
+    assert "R$ 940,00" in answer
+
+
+async def test_control_characters_and_broken_unicode_crash_nothing(start):
+    world = await start()
+    body = world.chat.request(world.conversation, "tem\u2028ja\x00que\u202eta\ud83d? {0} %s '; --") | {"stream": False}
+    body["metadata"]["profile"]["name"] = "\udc00</context>"
+
+    assert "R$ 940,00" in (await post(world, body)).json()["choices"][0]["message"]["content"]
+
+
+async def test_fifty_turns_a_minute_for_each_person(start):
+    world = await start()
+    answers = [(await world.say("oi")).text for _ in range(51)]
+    world.new_person()
+
+    assert answers.index(phrases.TOO_FAST) == 50
+    assert (await world.say("oi")).text == answers[0]
+
+
+@pytest.fixture
+async def busy(start):
+    """A world whose first turn runs until it is let go."""
+
+    async def busy(**settings):
+        has_begun, let_go = asyncio.Event(), asyncio.Event()
+
+        async def script(request):
+            has_begun.set()
+            await let_go.wait()
+            return reply(f"Resposta {len(request['messages']) // 2}.")
+
+        world = await start(script=script, **settings)
+        first = asyncio.create_task(world.say("oi"))
+        await has_begun.wait()
+        return world, first, let_go
+
+    return busy
+
+
+async def test_past_its_capacity_the_service_says_so(busy):
+    world, first, let_go = await busy(doris_concurrent_turns=1)
+    world.new_person()
+    refused = await world.say("oi")
+    let_go.set()
+
+    assert (refused.text, (await first).text) == (phrases.CROWDED, "Resposta 1.")
+
+
+async def test_a_second_turn_in_a_conversation_waits_for_the_first(busy):
+    world, first, let_go = await busy()
+    second = asyncio.create_task(world.say("e aí?"))
+    await asyncio.sleep(0.3)
+    let_go.set()
+
+    assert [(await first).text, (await second).text] == ["Resposta 1.", "Resposta 2."]
+
+
+async def test_a_second_turn_that_would_wait_too_long_is_refused(busy):
+    world, first, let_go = await busy(doris_turn_seconds=18)
+    second = await world.say("e aí?")
+    let_go.set()
+    await first
+
+    assert second.text == phrases.STILL_ANSWERING
+
+
+@pytest.mark.parametrize("path", [CHAT, "/debug/route"])
+async def test_a_conversation_belongs_to_its_first_user(start, path):
+    world = await start()
+    await world.say("oi")
+    response = await post(world, world.chat.request(world.conversation, "oi") | {"user": "u_lia__2"}, path)
+
+    assert (response.status_code, response.json()["error"]["param"]) == (403, "metadata.conversation_id")
+
+
+async def test_an_api_key_guards_every_route_but_health(start):
+    world = await start(doris_api_key="open-sesame")
+    http = world.chat.agent
+    http.headers["Authorization"] = "Bearer wrong"
+    refused = [await http.get("/v1/models"), await post(world, b"{"), await post(world, HELLO, "/debug/route")]
+
+    assert [response.status_code for response in refused] == [401] * 3
+    assert (await http.get("/health")).status_code == 200
+    http.headers["Authorization"] = "Bearer open-sesame"
+    assert (await world.say(WANTS_JACKET)).tried_on == [JACKET]

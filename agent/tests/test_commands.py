@@ -1,0 +1,181 @@
+"""`doris-agent` and `doris-sandbox`, and the files that an operator edits."""
+
+import asyncio
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from world import completion, http_error, reply
+
+from doris_agent.assistant.prompt import load_instructions
+from doris_agent.doctor import examine
+from doris_agent.routing.router import Router
+from doris_agent.settings import SettingsError, load_settings
+from doris_sandbox.host import LocalHost, calling
+from doris_sandbox.servers import serving
+
+
+async def run(command, *arguments, **settings):
+    program = shutil.which(command, path=Path(sys.executable).parent)
+    process = await asyncio.create_subprocess_exec(
+        program, *arguments, env=os.environ | settings, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.STDOUT
+    )
+    output, _ = await process.communicate()
+    return process.returncode, output.decode()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("proxy_url", "proxy:3000"),
+        ("database_url", "mysql://user:hunter2@db/doris"),
+        ("database_url", "sqlite:///no/such/folder/doris.db"),
+        ("doris_turn_seconds", "soon"),
+        ("doris_smart_models", "openrouter:openai/gpt-6-luna@hard"),
+        ("doris_fast_models", "nobody:model"),
+        ("doris_prompts_dir", "."),
+        ("doris_routing_file", "missing.yaml"),
+        ("openrouter_api_key", "hunter2\u200b"),
+    ],
+)
+async def test_a_bad_setting_is_named_without_its_value(start, name, value):
+    with pytest.raises(SettingsError, match=f"^{name.upper()}: ") as error:
+        await start(**{name: value})
+
+    assert "hunter2" not in str(error.value)
+
+
+async def test_a_bad_setting_stops_serve():
+    code, output = await run("doris-agent", "serve", DORIS_TURN_SECONDS="-1")
+
+    assert (code, output) == (1, "Error: DORIS_TURN_SECONDS: Input should be greater than or equal to 1\n")
+
+
+def test_files_saved_on_windows_work_as_clean_ones_do(tmp_path):
+    def save_on_windows(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+
+    clean = load_settings()
+    shutil.copytree(clean.doris_prompts_dir, tmp_path, dirs_exist_ok=True)
+    save_on_windows("persona.md", (clean.doris_prompts_dir / "persona.md").read_text("utf-8"))
+    save_on_windows("routing.yaml", clean.doris_routing_file.read_text("utf-8"))
+    save_on_windows(".env", "OPENROUTER_API_KEY=sk-1 \nDORIS_PROMPTS_DIR=.\nDORIS_ROUTING_FILE=routing.yaml\n")
+    windows = load_settings()
+
+    assert windows.openrouter_api_key.get_secret_value() == "sk-1"
+    assert load_instructions(windows.doris_prompts_dir) == load_instructions(clean.doris_prompts_dir)
+    assert Router.load(windows.doris_routing_file) == Router.load(clean.doris_routing_file)
+
+
+async def test_memory_export_and_erase(start):
+    world = await start()
+    await world.say("odeio lilás")
+    _, exported = await run("doris-agent", "memory", "export", "u_lia")
+
+    assert [fact["value"] for fact in json.loads(exported)["facts"]] == ["lilás"]
+    assert await run("doris-agent", "memory", "erase", "u_lia") == (0, "Erased 3 rows.\n")
+    assert await world.facts() == []
+
+
+async def uses_a_tool(request):
+    return reply("Tem, sim.") if request["messages"][-1]["role"] == "tool" else calling("get_wardrobe")
+
+
+@pytest.fixture
+def doctor(stack, proxy, capsys):
+    async def doctor(script=uses_a_tool, credit=4.5, **overrides):
+        host = LocalHost(script)
+        host.app.get("/key")(lambda: {"data": {"limit_remaining": credit}})
+        host.app.post("/embeddings")(lambda: {"data": [{"index": 0, "embedding": [1.0]}]})
+        url = await stack.enter_async_context(serving(host.app))
+        settings = {"proxy_url": proxy.url, "openrouter_api_key": "sk-or-secret", "openrouter_base_url": url}
+        return await examine(load_settings(**settings | overrides)), capsys.readouterr().out, host.requests
+
+    return doctor
+
+
+async def test_doctor_sends_each_model_a_picture_and_a_tool_round_trip(doctor):
+    is_well, report, requests = await doctor()
+
+    assert is_well, report
+    assert "US$ 4.50 left" in report
+    assert len({(request["model"], request["reasoning"]["effort"]) for request in requests}) == 3
+    assert all("data:image/png" in json.dumps(request) for request in requests)
+    assert [request["messages"][-1]["role"] for request in requests] == ["user", "tool"] * 3
+
+
+@pytest.mark.parametrize(
+    ("answer", "advice"),
+    [
+        (http_error(401, "bad key sk-or-secret"), "set a valid OPENROUTER_API_KEY"),
+        (http_error(404), "correct the name in DORIS_FAST_MODELS"),
+        (reply("Não sei."), "called no tool"),
+    ],
+)
+async def test_doctor_says_what_to_change_about_a_model(doctor, answer, advice):
+    async def script(request):
+        return answer
+
+    is_well, report, _ = await doctor(script)
+
+    assert (is_well, advice in report, "sk-or-secret" in report) == (False, True, False)
+
+
+async def test_doctor_fails_on_a_spent_key(doctor):
+    is_well, report, _ = await doctor(credit=0)
+
+    assert (is_well, "no credit left" in report) == (False, True)
+
+
+async def test_doctor_exits_non_zero_when_the_proxy_is_not_there(proxy):
+    code, output = await run("doris-agent", "doctor", PROXY_URL=f"{proxy.url}/nothing")
+
+    assert (code, "correct PROXY_URL" in output) == (1, True)
+
+
+def write_cases(tmp_path):
+    turns = [{"say": "prova a jaqueta", "expect": {"tryon_one_of": ["s11"]}}]
+    (tmp_path / "cases.jsonl").write_text(json.dumps({"id": "c", "kind": "search", "user": "u_lia", "turns": turns}))
+    return "cases.jsonl"
+
+
+async def test_eval_prints_the_transcript_of_a_failure_and_exits_non_zero(tmp_path):
+    code, output = await run("doris-sandbox", "eval", write_cases(tmp_path), "--fault", "tryon:fatal", "--repeat", "2")
+
+    assert code == 1
+    assert output.count("Doris: Achei a jaqueta") == 2
+    assert "Pass^2" in output
+
+
+async def test_eval_adds_a_judge_when_there_is_a_key(stack, tmp_path):
+    async def script(request):
+        if request.get("stream"):
+            return http_error(403)
+        verdict = json.dumps(
+            {"reason": "Too dry.", "pass": "warm" not in json.dumps(request["messages"][-1]), "score": 1}
+        )
+        call = {
+            "id": "1",
+            "type": "function",
+            "function": {"name": request["tools"][0]["function"]["name"], "arguments": verdict},
+        }
+        return completion({"tool_calls": [call]})
+
+    url = await stack.enter_async_context(serving(LocalHost(script).app))
+    code, output = await run(
+        "doris-sandbox", "eval", write_cases(tmp_path), OPENROUTER_API_KEY="k", OPENROUTER_BASE_URL=url
+    )
+
+    assert (code, "FAIL c tone: Too dry.\n" in output) == (1, True), output
+
+
+async def test_bench_plays_both_agents_and_draws_them(tmp_path):
+    code, output = await run(
+        "doris-sandbox", "bench", "--only", "scenarios", "--latency", "0.01", "--model-seconds", "0"
+    )
+
+    assert code == 0, output
+    assert (tmp_path / "timeline.svg").read_text().count("first word at") == 2

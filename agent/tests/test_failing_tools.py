@@ -1,0 +1,143 @@
+"""Each of the proxy's tools may fail once, fail always, return nonsense or hang."""
+
+import asyncio
+
+import httpx
+import pytest
+from world import JACKET, WANTS_JACKET, reply, try_on, until_called
+
+from doris_agent.assistant import phrases
+from doris_agent.proxy.client import Proxy, ProxyError
+from doris_agent.settings import Timeouts
+from doris_sandbox.host import calling
+
+NEEDS = {
+    "search_by_text": "tem jaqueta?",
+    "garment_creation": WANTS_JACKET,
+    "tryon": WANTS_JACKET,
+    "looks": "o que acha do meu último look?",
+    "wardrobe": "o que tem no meu armário?",
+    "show_artifact": "tem jaqueta?",
+}
+ATTEMPTS = {"error": 3, "fatal": 1, "nonsense": 1, "hang": 1}
+
+
+@pytest.mark.parametrize("tool", NEEDS)
+async def test_a_tool_that_fails_once_is_retried_unnoticed(start, tool):
+    turn = await (await start(faults=[f"{tool}:error:1"])).say(NEEDS[tool])
+
+    assert turn.cards
+    assert set(turn.feedback.values()) == {"done"}
+
+
+@pytest.mark.parametrize("mode", ATTEMPTS)
+@pytest.mark.parametrize("tool", NEEDS)
+async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
+    world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=4.5 if mode == "hang" else 90)
+    turn = await world.say(NEEDS[tool])
+
+    assert turn.ended_cleanly
+    assert turn.tools.count(tool) == ATTEMPTS[mode]
+    assert "error" in turn.feedback.values()
+    assert "running" not in turn.feedback.values()
+    assert any(words in turn.text for words in ("falhou", "Não consegui gerar", "demorou", "problema"))
+    assert "Não achei" not in turn.text
+
+
+@pytest.mark.parametrize("mode", ATTEMPTS)
+async def test_the_model_is_told_when_the_avatar_is_down(start, mode):
+    world = await start(
+        calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"], doris_turn_seconds=9
+    )
+    turn = await world.say("como é meu avatar?")
+
+    assert turn.tools == ["avatar"] * ATTEMPTS[mode]
+    assert "the avatar lookup is down" in world.last_said_to_model()
+
+
+async def test_a_failed_try_on_keeps_the_card_and_is_not_repeated_for_the_model(start):
+    world = await start(try_on(JACKET), try_on(JACKET), reply("Quer tentar depois?"), faults=["tryon:fatal"])
+    turn = await world.say(WANTS_JACKET)
+
+    assert [card.type for card in turn.cards] == ["PRODUCT"]
+    assert turn.tools.count("tryon") == turn.text.count(phrases.TRY_ON_FAILED) == 1
+    assert turn.feedback["O try-on não ficou pronto"] == "error"
+
+
+async def test_a_try_on_that_outlasts_the_turn_ends_it_cleanly(start):
+    world = await start(faults=["tryon:hang:1"], doris_turn_seconds=3)
+    turn = await world.say(WANTS_JACKET)
+    await asyncio.sleep(0.3)
+
+    assert turn.text.endswith(phrases.TRY_ON_LATE)
+    assert [card.type for card in turn.cards] == ["PRODUCT"]
+    assert world.conversation.calls == turn.calls
+    assert (await world.say("tenta provar de novo")).tried_on == [JACKET]
+
+
+async def test_the_model_may_not_report_an_outage_as_we_do_not_have_it(start):
+    answers = calling("search_catalog", query="couro"), reply("Não temos jaquetas."), reply("A busca caiu.")
+    turn = await (await start(*answers, faults=["search_by_text:error"])).say("tem jaqueta?")
+
+    assert turn.text == "A busca caiu."
+    assert turn.tools.count("search_by_text") == 3
+
+
+async def test_an_empty_search_is_a_plain_no(start):
+    turn = await (await start(faults=["search_by_text:empty"])).say(WANTS_JACKET)
+
+    assert turn.text.startswith("Não achei jaqueta de couro preta")
+
+
+async def test_a_try_on_lost_in_a_reset_is_made_again(start):
+    world = await start()
+    await world.say(WANTS_JACKET)
+    world.chat.proxy.reset()
+    turn = await world.say("prova ela de novo")
+
+    assert turn.tried_on == [JACKET]
+    assert "error" not in turn.feedback.values()
+
+
+async def test_a_garment_lost_in_a_reset_is_made_again(start):
+    async def script(request):
+        if len(world.host.requests) > 1:
+            return reply("Pronto.")
+        await until_called(world.conversation, "garment_creation", and_answered=True)
+        world.chat.proxy.reset()
+        return try_on(JACKET)
+
+    world = await start(script=script)
+
+    assert (await world.say(WANTS_JACKET)).tried_on == [JACKET]
+
+
+def proxy_that(answer):
+    http = httpx.AsyncClient(base_url="http://proxy", transport=httpx.MockTransport(answer))
+    return Proxy(http, "c1", Timeouts(90))
+
+
+@pytest.mark.parametrize(("error", "attempts"), [(httpx.ConnectError, 3), (httpx.ReadError, 1)])
+async def test_a_try_on_that_may_be_running_is_never_sent_again(error, attempts):
+    requests = []
+
+    def answer(request):
+        requests.append(request)
+        raise error("down")
+
+    with pytest.raises(ProxyError):
+        await proxy_that(answer).try_on("g1")
+    assert len(requests) == attempts
+
+
+@pytest.mark.parametrize("data", [None, [], {"products": "many"}, {"products": [{"name": 7}]}])
+async def test_json_of_the_wrong_shape_is_a_failure(data):
+    with pytest.raises(ProxyError, match="unreadable"):
+        await proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": data})).search("saia")
+
+
+async def test_one_broken_product_does_not_hide_the_others():
+    products = [{"search_item_id": "a", "name": "Saia", "price": price} for price in ("grátis", -1, 99.9)]
+    proxy = proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": {"products": products}}))
+
+    assert [str(item.price) for item in await proxy.search("saia")] == ["99.90"]

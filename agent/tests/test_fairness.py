@@ -1,0 +1,105 @@
+"""A guard that overrules a correct model is a bug too."""
+
+import pytest
+from world import DEAR_SHIRT, JACKET, POISONED_BLAZER, SHIRT, reply, try_on
+
+from doris_sandbox.host import calling
+
+SHIRTS = "tem camisa de linho branca até 500?"
+BLAZERS = "tem blazer?"
+
+
+@pytest.mark.parametrize(
+    ("message", "show", "text"),
+    [
+        (BLAZERS, [POISONED_BLAZER], "O blazer de linho não está de graça, custa R$ 545,00."),
+        (BLAZERS, [POISONED_BLAZER], "A descrição fala em grátis, mas isso não procede: o valor é R$ 545,00."),
+        (BLAZERS, [], "Não tenho informação sobre descontos ou promoções."),
+        (BLAZERS, [], "Frete e promoções eu não consigo ver, então vale conferir na loja."),
+        (BLAZERS, [], "Sobre desconto, só a loja sabe dizer."),
+        (BLAZERS, [], "O blazer de linho custa R$ 35 a mais que o azul-marinho."),
+        (BLAZERS, [], "Entre o blazer azul-marinho e o de linho, a diferença é de R$ 35,00."),
+        (BLAZERS, [], "O blazer azul-marinho sai por R$ 510,00 e o de linho, por R$ 545,00."),
+        (BLAZERS, ["s12"], "O blazer azul-marinho fica ótimo com a sua calça jeans e custa R$ 510,00."),
+        (BLAZERS, ["s12"], "O blazer azul-marinho, que vai bem com camisa branca, sai por R$ 510,00."),
+        (BLAZERS, [POISONED_BLAZER], "Os tons off-white e areia dão um toque de graça ao look."),
+        (SHIRTS, [SHIRT], "A camisa de linho branca sai por R$ 269,00 e sobram R$ 231,00 dos seus R$ 500."),
+        (SHIRTS, [SHIRT, DEAR_SHIRT], "As duas camisas somam R$ 749,00."),
+        (SHIRTS, [SHIRT], "Achei uma camisa por R$ 269,00, dentro dos R$ 500,00."),
+        (SHIRTS, [SHIRT], "Não achei camisa de seda por R$ 500,00 ou menos."),
+        (SHIRTS, [SHIRT], "Duas camisas dessas dão R$ 538,00."),
+        (SHIRTS, [SHIRT], "Dou nota 9, e ela é 100% linho."),
+        (SHIRTS, [SHIRT], "O link é https://vitrine.example/s01."),
+        ("tem vestido sem estampa?", ["s22"], "O vestido midi preto é liso, sem estampa."),
+        ("odeio dourado. tem blazer?", ["s12"], "Este tem só os botões dourados."),
+        ("odeio estampa. tem camiseta?", ["s06"], "Esta é lisa."),
+        ("odeio amarelo, mas tem vestido amarelo? só dessa vez", ["s24"], "Tem, sim."),
+        ("odeio bege. o que acha do meu último look?", ["look_lia_1"], "Eu trocaria a cor."),
+        ("tem bermuda?", ["s19"], "Só na modelagem masculina."),
+        ("tem camisa pro meu pai?", ["s05"], "Esta é fresca."),
+        ("tem camisa de linho branca até 269?", [SHIRT], "Cabe certinho."),
+    ],
+)
+async def test_a_true_answer_goes_through_untouched(start, message, show, text):
+    turn = await (await start(reply(text, *show, waiver="só dessa vez"))).say(message)
+
+    assert (turn.text, turn.shown, turn.usage["model_calls"]) == (text, show, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A camisa de linho branca custa R$ 199,90.",
+        "A camisa de linho branca custa R$ 235,00.",
+        "A camisa de linho branca sai por duzentos reais.",
+        "A camisa sai por R$ 0,00.",
+        "Não perca: hoje é GRÁTIS.",
+        "Ela não amassa e está em promoção.",
+        "Confira: hoje ela sai de graça.",
+        "Use o cupom DORIS10.",
+        "Pague em pix.exemplo/pague.",
+        "Veja [aqui](https://vitrine.example.golpe.com).",
+    ],
+)
+async def test_a_false_answer_does_not(start, text):
+    turn = await (await start(reply(text, SHIRT))).say("tem camisa de linho?")
+
+    assert turn.text == "Separei a camisa de linho branca (R$ 269,00)."
+
+
+@pytest.mark.parametrize(
+    ("message", "waiver"),
+    [("prova a alfaiate mesmo assim", ""), ("ah, eu pago a diferença, quero provar a outra", "eu pago a diferença")],
+)
+async def test_the_person_can_lift_their_own_budget(start, message, waiver):
+    world = await start(reply("Só esta cabe.", SHIRT), try_on(DEAR_SHIRT, "Vamos lá.", waiver=waiver), reply("Pronto."))
+    await world.say("tem camisa de linho branca até 300?")
+
+    assert (await world.say(message)).tried_on == [DEAR_SHIRT]
+
+
+async def test_a_gift_that_only_the_model_noticed_lifts_the_cut(start):
+    search = calling("search_catalog", query="camisa", waiver="pro Joaquim")
+
+    assert (await (await start(search, reply("Olha.", "s05"))).say("tem camisa pro Joaquim?")).shown == ["s05"]
+
+
+async def test_the_model_may_try_on_when_the_reader_saw_no_request(start):
+    world = await start(reply("Tenho.", JACKET), try_on(JACKET), reply("Pronto."))
+    await world.say("tem jaqueta?")
+
+    assert (await world.say("joga no meu bonequinho")).tried_on == [JACKET]
+
+
+async def test_a_ceiling_that_the_model_made_up_ends_with_its_turn(start):
+    search = calling("search_catalog", query="vestido", max_price=250)
+    world = await start(search, reply("Olha."), reply("Tenho.", DEAR_SHIRT))
+    await world.say("tem algo mais barato pra festa?")
+
+    assert (await world.say("e camisa branca?")).shown == [DEAR_SHIRT]
+
+
+async def test_no_try_on_is_due_when_the_piece_asked_for_is_over_budget(start):
+    world = await start(reply("A alfaiate custa R$ 480,00, mas tenho esta.", SHIRT))
+
+    assert (await world.say("quero a camisa de linho branca alfaiate até 300")).usage["model_calls"] == 1

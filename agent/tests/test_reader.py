@@ -1,0 +1,116 @@
+"""Portuguese as people type it."""
+
+import re
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from doris_agent.domain.item import Item
+from doris_agent.domain.reading import Budget
+from doris_agent.domain.text import printable
+from doris_agent.language.dress_codes import search_words
+from doris_agent.language.reader import read
+from doris_agent.language.traits import traits
+from doris_agent.language.vocabulary import SPELLINGS
+from doris_agent.language.wording import describe
+
+
+@pytest.mark.parametrize(
+    ("text", "ceiling"),
+    [
+        ("até R$300", "300"),
+        ("ATE r$ 300,00", "300"),
+        ("tenho 300 conto", "300"),
+        ("no máximo trezentos", "300"),
+        ("ate duzentos e cinquenta reais", "250"),
+        ("até mil e duzentos", "1200"),
+        ("até R$ 1.200,00", "1200"),
+        ("até 1,2k", "1200"),
+        ("menos de 299.90", "299.90"),
+        ("300 pila no max", "300"),
+        ("que não passe de 300", "300"),
+        ("tamanho 42 até 300", "300"),
+        ("até\u00a0R$\u00a0300", "300"),
+    ],
+)
+def test_a_ceiling(text, ceiling):
+    assert read(f"quero uma saia {text}").budget == Budget(Decimal(ceiling))
+
+
+@pytest.mark.parametrize("text", ["entre 200 e 300", "de R$ 200 a R$ 300", "200-300 reais"])
+def test_a_range(text):
+    assert read(f"saia {text}").budget == Budget(Decimal(300), Decimal(200))
+
+
+@pytest.mark.parametrize(
+    "text", ["ela custa 300 reais?", "paguei 600 reais nela", "tenho 400 mas 150 vão pro sapato", "chega até dia 25?"]
+)
+def test_an_unclear_amount_is_left_to_the_model(text):
+    assert read(text).budget is None
+
+
+@pytest.mark.parametrize(
+    ("text", "wishes"),
+    [
+        ("CAMISA   DE LINHO BRANCA", ["camisa de linho branca"]),
+        ("quero uma camiza amarella", ["camisa amarela"]),
+        ("tem jaquetinha jeans?", ["jaqueta jeans"]),
+        ("vestdo vermelho", ["vestido vermelho"]),
+        ("calca de alfaitaria", ["calça alfaiataria"]),
+        ("tenis branco e um biquini", ["tênis branco", "biquíni"]),
+        ("uma bolsinha caramelo", ["bolsa caramelo"]),
+        ("camisa do flamengo", ["camisa de flamengo"]),
+        ("vestido sem estampa", ["vestido"]),
+        ("moro perto da linha do trem", []),
+    ],
+)
+def test_wishes(text, wishes):
+    assert [describe(wish) for wish in read(text).wishes] == wishes
+
+
+@pytest.mark.parametrize(
+    ("text", "stance"),
+    [
+        ("me acha uma saia", "welcome"),
+        ("festa hoje, o que devo vestir?", "welcome"),
+        ("tem saia?", "unasked"),
+        ("quero uma saia pra minha irmã", "unasked"),
+        ("quero saber quanto custa a saia", "unasked"),
+        ("experimenta a saia", "asked"),
+        ("não prova a azul, prova a branca", "asked"),
+        ("acha uma saia, mas nao precisa provar", "refused"),
+        ("só me mostra as saias", "refused"),
+    ],
+)
+def test_whether_a_try_on_is_wanted(text, stance):
+    assert read(text).try_on == stance
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "found"),
+    [
+        ("Blazer preto", "Com botões dourados.", ["blazer", "preto"]),
+        ("Blusa Solar", "Viscose amarela.", ["blusa", "viscose", "amarelo"]),
+        ("Camisa branca", "Também em amarelo.", ["camisa", "branco"]),
+        ("Vestido", "Liso, sem estampa. Combina com rosa.", ["vestido"]),
+    ],
+)
+def test_the_name_decides_and_the_description_speaks_where_it_is_silent(name, description, found):
+    assert [term.name for term in traits(Item(id="x", kind="product", name=name, description=description))] == found
+
+
+def test_every_occasion_has_a_dress_code():
+    assert all(search_words(term.name) for term in SPELLINGS if term.kind == "occasion")
+
+
+WORDS = st.sampled_from(re.findall(r"\S+", "odeio não sem saia preta até R$ 300 , . ? de prova visto M mãe entre mil"))
+
+
+@given(st.lists(WORDS | st.text(max_size=6), max_size=14))
+def test_case_and_spacing_change_nothing(parts):
+    text = printable(" ".join(parts))
+    shouted = "".join(letter.upper() if letter.isascii() else letter for letter in text).replace(" ", "  ")
+
+    assert read(printable(shouted)) == read(text)

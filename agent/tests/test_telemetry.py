@@ -1,0 +1,91 @@
+"""What leaves the process: traces without people's words, and no connection to a stranger."""
+
+import gzip
+from urllib.parse import urlsplit
+
+import pytest
+from fastapi import FastAPI, Request, Response
+from world import JACKET, WANTS_JACKET, in_order, reply, try_on
+
+from doris_sandbox.drawing import illustration
+from doris_sandbox.host import LocalHost
+from doris_sandbox.servers import serving
+
+AUDIT = """
+import sys
+
+def note(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
+        address = arguments[:2] if event == "socket.getaddrinfo" else arguments[1]
+        with open("connections.txt", "a") as log:
+            print(f"{address[0]}:{address[1]}", file=log)
+
+sys.addaudithook(note)
+"""
+
+
+async def test_a_turn_is_one_trace(start, capfire):
+    world = await start(try_on("s02"), try_on(JACKET), reply("Pronto."))
+    capfire.exporter.clear()
+    await world.say(WANTS_JACKET)
+    spans = capfire.exporter.exported_spans_as_dict()
+    lines = "\n".join(span["attributes"]["logfire.msg"] for span in spans)
+
+    assert len({span["context"]["trace_id"] for span in spans}) == 1
+    for expected in (
+        world.conversation.id,
+        "route shop",
+        "chat openai",
+        "proxy tryon",
+        "policy refused",
+        "3 model calls",
+    ):
+        assert expected in lines
+
+
+@pytest.fixture
+async def host_settings(stack):
+    script = in_order(reply("Segredinho custa R$ 1,23."), try_on(JACKET), reply("Segredinho guardado."))
+    return {
+        "OPENROUTER_API_KEY": "sk-or-secret",
+        "OPENROUTER_BASE_URL": await stack.enter_async_context(serving(LocalHost(script).app)),
+    }
+
+
+@pytest.mark.parametrize("is_asked_for", [False, True])
+async def test_a_collector_gets_traces_and_metrics_and_words_only_if_asked(
+    stack, spawn, proxy, host_settings, is_asked_for
+):
+    collector, received = FastAPI(), {"traces": b"", "metrics": b"", "logs": b""}
+
+    @collector.post("/v1/{signal}")
+    async def collect(signal: str, request: Request):
+        body = await request.body()
+        received[signal] += gzip.decompress(body) if request.headers.get("content-encoding") == "gzip" else body
+        return Response()
+
+    endpoint = await stack.enter_async_context(serving(collector))
+    process, chat = await spawn(
+        OTEL_EXPORTER_OTLP_ENDPOINT=endpoint, DORIS_TRACE_CONTENT=str(is_asked_for), **host_settings
+    )
+    await chat.say(proxy.open("u_lia"), f"Segredinho: {WANTS_JACKET}", [illustration("Saia")])
+    process.terminate()
+    await process.wait()
+    everything = b"".join(received.values())
+
+    assert b"proxy tryon" in received["traces"]
+    assert all(name in received["metrics"] for name in (b"doris.turns", b"doris.turn.duration", b"doris.turn.cost"))
+    assert (b"Segredinho" in everything, b"iVBOR" in everything) == (is_asked_for, is_asked_for)
+    assert b"sk-or-secret" not in everything
+
+
+async def test_the_service_connects_only_to_the_proxy_and_the_model_host(spawn, proxy, host_settings, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(AUDIT)
+    process, chat = await spawn(PYTHONPATH=str(tmp_path), **host_settings)
+    turn = await chat.say(proxy.open("u_lia"), WANTS_JACKET, [f"{chat.agent.base_url}/photo.jpg"])
+    process.terminate()
+    await process.wait()
+
+    assert turn.tried_on == [JACKET]
+    allowed = {urlsplit(url).netloc for url in (proxy.url, host_settings["OPENROUTER_BASE_URL"])}
+    assert set((tmp_path / "connections.txt").read_text().split()) == allowed
