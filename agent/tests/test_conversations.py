@@ -96,3 +96,35 @@ async def test_a_gift_avoids_what_its_recipient_dislikes(start):
     turn = await world.say("tem vestido midi pra minha mãe? ela odeia preto")
 
     assert (turn.shown, await world.facts()) == (["s23"], [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_a_yes"),
+    [("sim", True), ("sim amei", True), ("lindaaa, pode ser", True), ("manda a nota fiscal", False), ("não", False)],
+)
+async def test_only_a_yes_accepts_an_offer(start, answer, is_a_yes):
+    world = await start()
+    await world.say("tem jaqueta?")
+
+    assert bool((await world.say(answer)).tried_on) == is_a_yes
+
+
+async def test_a_link_is_given_on_request(start):
+    world = await start()
+    await world.say("tem jaqueta?")
+
+    assert "https://vitrine.example/s11" in (await world.say("me manda o link")).text
+
+
+async def test_basic_mode_asks_when_it_cannot_read_the_amounts(start):
+    turn = await (await start()).say("quero camisa até 200 e calça até 250")
+
+    assert (turn.cards, turn.text[-1]) == ([], "?")
+
+
+async def test_a_dislike_gives_way_to_mesmo_assim(start):
+    world = await start()
+    await world.say("sou vegana")
+    refused = await world.say("tem jaqueta?")
+
+    assert (refused.cards, (await world.say("prova mesmo assim")).tried_on) == ([], [JACKET])

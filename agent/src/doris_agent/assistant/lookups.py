@@ -57,11 +57,13 @@ class Lookups:
         return await self.errands.result(self._fetch, "looks", self.proxy.looks)
 
     async def search(
-        self, queries: Sequence[str], ceiling: Decimal | None = None, avoid: tuple[Term, ...] = ()
+        self, queries: Sequence[str], ceiling: Decimal | None = None, avoid: frozenset[Term] = frozenset()
     ) -> Found:
         """`ceiling` and `avoid` narrow this search alone."""
         products = await self.products(queries)
-        narrower = replace(self.notebook.limits, budget=Budget(ceiling), dislikes=avoid, exceptions=(), cut=None)
+        narrower = replace(
+            self.notebook.limits, budget=Budget(ceiling), dislikes=avoid, exceptions=frozenset(), cut=None
+        )
         refusals = {item.id: self.notebook.refusal(item) or refusal(item, narrower) for item in products}
         allowed = [item for item in products if not refusals[item.id]]
         cheapest_first = sorted((item for item in products if refusals[item.id]), key=lambda i: i.price or 0)

@@ -38,7 +38,7 @@ async def search_catalog(
     if not (query := one_line(query, 100)):
         raise ToolFailed("Give a few words to search for.")
     with _outage_told():
-        found = await ctx.deps.lookups.search([query], ceiling, terms_in(scan(avoid[:200])))
+        found = await ctx.deps.lookups.search([query], ceiling, frozenset(terms_in(scan(avoid[:200]))))
     ctx.deps.findings["latest_search"] = found
     return found
 

@@ -30,6 +30,8 @@ class Fact(BaseModel, frozen=True):
 
 def updated(facts: list[Fact], changes: list[Fact]) -> list[Fact]:
     """The facts after the changes, oldest first."""
+    if not changes:
+        return facts
     by_subject = {fact.subject: fact for fact in facts}
     for change in changes:
         if change.kind == "everything":

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal
 
 from doris_agent.domain.fact import Fact
@@ -21,6 +22,11 @@ class Term:
     @property
     def name(self) -> str:
         return self.lineage[-1]
+
+    @cached_property
+    def and_broader(self) -> tuple["Term", ...]:
+        """Narrowest first: mostarda, then amarelo."""
+        return tuple(Term(self.kind, self.lineage[:depth]) for depth in range(len(self.lineage), 0, -1))
 
     def covers(self, other: "Term") -> bool:
         return self.kind == other.kind and other.lineage[: len(self.lineage)] == self.lineage

@@ -22,11 +22,14 @@ browse: >
   tem, têm, teria, vende, vendem, mostra, mostre, mostrar, ver, olhar, quais, opções, lista, trabalham com, show me, have
 price: >
   quanto custa, quanto custam, quanto é, quanto tá, quanto está, quanto sai, quanto fica, quanto, qto, qnto, qnt, preço,
-  preços, valor, valores, how much
+  preços, valor, valores, how much, link, onde compro, onde comprar
+link: link, onde compro, onde comprar
 opinion: >
   achou, que acha, que vc acha, que você acha, q vc acha, q acha, oq acha, oq vc acha, curtiu, gostou, opinião, opina, avalia,
   avalie, avaliar, analisa, analise, nota, ficou, fiquei, comenta, o que mudaria
-logistics: estoque, frete, entrega, prazo, parcela, parcelar, troca, devolução, tem no tamanho, tem tamanho, tem meu tamanho
+logistics: >
+  estoque, frete, entrega, prazo, parcela, parcelar, devolução, tem no tamanho, tem tamanho, tem meu tamanho, tem no pp,
+  tem no p, tem no m, tem no g, tem no gg
 help: como funciona, o que você faz, o que vc faz, oq vc faz, quem é você, quem é vc, sabe fazer, pode fazer, pra que serve
 greeting: oi, oie, olá, eae, eai, e aí, opa, salve, bom dia, boa tarde, boa noite, tudo bem, tudo bom, td bem, blz, hi, hello, hey
 thanks: obrigado, obrigada, obg, brigado, brigada, valeu, vlw, agradeço, tchau, até mais, até logo, falou, thanks
@@ -189,4 +192,6 @@ plain: >
   não perca, não deixe, não só, não é só, não é que, por que não, sem dúvida, cheia de graça, cheio de graça, toque de graça,
   tenho prova, uma prova, à prova, na segunda, segunda feira, meia noite, meia estação, e meia, meia hora, que top, ficou top,
   muito top, tô lisa, tô liso, quero saber, queria saber, gostaria de saber, tem como, tom de pele, em maio, de maio,
-  vestida, vestidas, banco, casado, casada, camila, coleta, marcação, gravada, brando, resgata, carreira, certeira, cadeira
+  vestida, vestidas, banco, casado, casada, camila, coleta, marcação, gravada, brando, resgata, carreira, certeira, cadeira,
+  banca, barrado, bêbado, braço, brinca, bronca, calado, calçada, cancelada, cancelado, cansaço, carteiro, comete, creche,
+  dobrada, dobrado, gravava, macaco, macarrão, organiza, relata

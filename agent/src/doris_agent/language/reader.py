@@ -12,7 +12,7 @@ from doris_agent.language.tokens import Token, Tokens, at, clauses, has, listed_
 from doris_agent.language.wishes import GARMENT_KINDS, read_wishes, ruled_out
 
 # Cues that come from the whole message and not from one phrase.
-INFERRED_CUES = frozenset({"clothes", "occasion", "taste", "theirs"})
+INFERRED_CUES = frozenset({"agrees", "clothes", "occasion", "taste", "theirs"})
 
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 
@@ -29,6 +29,7 @@ def read(text: str) -> Reading:
     wishes = [] if is_size_talk else read_wishes(request)
     is_about_clothes = _is_about_clothes(request, wishes, states_facts=bool(facts))
     inferred = {
+        "agrees": _agrees(tokens),
         "clothes": is_about_clothes,
         "look": has(tokens, "opinion") and has(tokens, "wear") and not is_about_clothes,
         "occasion": bool(terms_in(request, "occasion")),
@@ -49,6 +50,14 @@ def read(text: str) -> Reading:
         positions=tuple(place for token in tokens for cue, place in _POSITIONS.items() if token.has(cue)),
         facts=tuple(facts),
         try_on=_try_on(tokens, cues),
+    )
+
+
+def _agrees(tokens: Tokens) -> bool:
+    """As "manda" does, and "manda a nota fiscal" does not."""
+    return (
+        any(has(clause, "yes") and not any(t.is_unknown for t in clause) for clause in clauses(tokens))
+        or at(tokens, 0).text == "sim"
     )
 
 

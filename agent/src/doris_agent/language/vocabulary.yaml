@@ -26,7 +26,7 @@ piece: # The first level is the slot that a piece fills in an outfit.
     quimono | kimono: []
   parte de baixo:
     calça | calsa | trousers | pants | um jeans | o jeans | meu jeans | pantalona | chino: [legging, jogger]
-    bermuda | short | shorts: []
+    bermuda | short | shorts | calção: []
     saia | skirt | minissaia: []
   peça única:
     vestido | dress | tubinho: []
@@ -70,24 +70,24 @@ colour:
   preto/a | black | negro/a: [ônix, ébano]
   branco/a | white: [off-white | offwhite, gelo | branco gelo, marfim, pérola]
   cinza | cinzento/a | grey | gray: [grafite, chumbo, mescla, ardósia]
-  bege | beige: [areia, creme, cáqui | khaki, nude, cru, palha, champanhe | champagne, aveia, fendi, trigo]
+  bege | beige: [areia, creme, cáqui | khaki, nude, cru, palha, champanhe | champagne, aveia, fendi, trigo, amêndoa]
   marrom | marron | brown | castanho/a:
     [caramelo, camel | camelo, chocolate, cor de café | marrom café, tabaco, conhaque, canela, avelã, sépia]
   amarelo/a | yellow:
     [mostarda | mustard, amarelo manteiga | manteiga, canário, ocre, âmbar, açafrão, amarelo ouro,
      amarelo limão, amarelo/a claro/a]
-  laranja | orange | alaranjado/a: [terracota, telha, ferrugem, coral, tangerina, abóbora, pêssego, tijolo]
+  laranja | orange | alaranjado/a: [terracota, telha, ferrugem, coral, tangerina, abóbora, pêssego, tijolo, cenoura]
   vermelho/a | red:
-    [vinho | bordô | bordeaux | burgundy | borgonha | marsala | grená, cereja, carmim | carmesim, escarlate, rubi]
+    [vinho | bordô | bordeaux | burgundy | borgonha | marsala | grená, cereja, carmim | carmesim, escarlate, rubi, urucum]
   rosa | cor-de-rosa | rosado/a:
     [pink | rosa choque | fúcsia | magenta, rosê | rosa antigo, rosa claro/a | rosa bebê, salmão, goiaba]
   roxo/a | purple | púrpura: [lilás, lavanda, violeta, uva, ameixa, berinjela, malva, ametista, orquídea]
   azul | blue:
-    [azul-marinho | marinho | navy | azul escuro/a, azul claro/a | azul bebê | celeste | serenity, royal,
+    [azul-marinho | marinho | naval | navy | azul escuro/a, azul claro/a | azul bebê | celeste | serenity, royal,
      turquesa | ciano, petróleo, cobalto, índigo | anil]
   verde | green:
     [oliva | verde militar, musgo, sálvia, menta, esmeralda, verde-limão | lima, verde-água, pistache, jade,
-     verde-bandeira]
+     verde-bandeira, eucalipto, água-marinha]
   dourado/a | gold | ouro: [bronze, cobre]
   prateado/a | prata | silver: []
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
 
 from doris_agent.domain.fact import Fact
 from doris_agent.domain.item import Cut, Item
@@ -17,8 +19,8 @@ MOST_TRY_ONS = 3
 @dataclass(frozen=True)
 class Limits:
     budget: Budget
-    dislikes: tuple[Term, ...]
-    exceptions: tuple[Term, ...]  # Asked for, or liked since: these escape a dislike.
+    dislikes: frozenset[Term]
+    exceptions: frozenset[Term]  # Asked for, or liked since: these escape a dislike.
     cut: Cut | None
     try_ons: int
     wishes: tuple[Wish, ...]
@@ -35,20 +37,21 @@ class Refusal:
 
 
 def limits_for(reading: Reading, need: Need, facts: list[Fact], own_cut: Cut | None) -> Limits:
-    dislikes, exceptions = [*need.avoid], []
+    dislikes: set[Term] = set()
+    exceptions: set[Term] = set()
     for fact in facts:
         for term in terms_of(fact):
             if fact.stance == "dislike":
-                dislikes.append(term)
-            elif any(disliked.covers(term) for disliked in dislikes[len(need.avoid) :]):
-                exceptions.append(term)
+                dislikes.add(term)
+            elif not dislikes.isdisjoint(term.and_broader):
+                exceptions.add(term)
     asked = [term for wish in need.wishes if wish.role != "companion" for term in wish.terms]
     just_disliked = rejected(reading)
     standing = next((fact.amount for fact in facts if fact.kind == "budget"), None)
     return Limits(
         budget=need.budget or Budget(None if reading.has("anyway") else standing),
-        dislikes=tuple(dict.fromkeys(dislikes)),
-        exceptions=(*exceptions, *(t for t in asked if not any(d.covers(t) for d in just_disliked))),
+        dislikes=frozenset({*dislikes, *need.avoid}),
+        exceptions=frozenset({*exceptions, *(t for t in asked if just_disliked.isdisjoint(t.and_broader))}),
         cut=need.cut or (None if need.gift else own_cut),
         try_ons=_try_ons(reading),
         wishes=need.wishes,
@@ -57,8 +60,13 @@ def limits_for(reading: Reading, need: Need, facts: list[Fact], own_cut: Cut | N
 
 
 def terms_of(fact: Fact) -> tuple[Term, ...]:
-    """What a taste is about. One on a combination, such as "saia amarela", is left to the model."""
-    terms = terms_in(scan(fact.value)) if fact.kind == "taste" else ()
+    return _single_kind(fact.value) if fact.kind == "taste" else ()
+
+
+@lru_cache(maxsize=4096)
+def _single_kind(taste: str) -> tuple[Term, ...]:
+    """A taste about a combination, such as "saia amarela", is left to the model."""
+    terms = terms_in(scan(taste))
     return terms if len({term.kind for term in terms}) == 1 else ()
 
 
@@ -93,11 +101,11 @@ def refusal(item: Item, limits: Limits, others: Collection[Item] = ()) -> Refusa
 
 
 def _disliked(item: Item, limits: Limits) -> Term | None:
-    for dislike in limits.dislikes:
-        excused = [term for term in limits.exceptions if dislike.covers(term)]
-        for trait in traits(item):
-            if dislike.covers(trait) and not any(term.covers(trait) for term in excused):
-                return dislike
+    """The narrowest word decides: "adoro mostarda" escapes "odeio amarelo"."""
+    for trait in traits(item):
+        for term in takewhile(lambda term: term not in limits.exceptions, trait.and_broader):
+            if term in limits.dislikes:
+                return term
     return None
 
 

@@ -101,7 +101,7 @@ def _named(text: str, ledger: Ledger) -> Item | None:
 
 def accepts_offer(reading: Reading, ledger: Ledger) -> bool:
     says_more = reading.wishes or reading.occasions or reading.facts or reading.budget
-    return bool(ledger.offer) and reading.has("yes") and not (says_more or reading.has(*_NOT_A_PLAIN_YES))
+    return bool(ledger.offer) and reading.has("agrees") and not (says_more or reading.has(*_NOT_A_PLAIN_YES))
 
 
 def forgotten(reading: Reading, ledger: Ledger) -> list[Fact]:

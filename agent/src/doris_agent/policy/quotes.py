@@ -34,9 +34,9 @@ def waived(limits: Limits, quote: str, message: str, reading: Reading) -> Limits
 
     just_disliked = rejected(reading)
     mentioned = terms_in(scan(message, typos=True) if is_exception else words)
-    named = [term for term in mentioned if any(dislike.covers(term) for dislike in limits.dislikes)]
+    named = [term for term in mentioned if not limits.dislikes.isdisjoint(term.and_broader)]
     excused = named or (limits.dislikes if is_exception else ())
-    limits = replace(limits, exceptions=(*limits.exceptions, *(t for t in excused if t not in just_disliked)))
+    limits = replace(limits, exceptions=limits.exceptions | (set(excused) - just_disliked))
 
     if _says_more(words, "gift", "her", "him", "womens", "mens", "anyway"):
         limits = replace(limits, cut=None)

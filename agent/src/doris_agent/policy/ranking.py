@@ -15,7 +15,7 @@ def ranked(items: Iterable[Item], need: Need, facts: list[Fact], weather: str) -
     wishes = [wish for wish in need.wishes if wish.role != "companion"]
     words = [word for wish in wishes for word in wish.words]
     occasions = [term.name for term in need.occasions]
-    likes = [] if need.gift else [term for fact in facts if fact.stance == "like" for term in terms_of(fact)]
+    likes = {term for fact in facts if fact.stance == "like" and not need.gift for term in terms_of(fact)}
 
     def merit(item: Item) -> tuple[int, ...]:
         return (
@@ -25,7 +25,7 @@ def ranked(items: Iterable[Item], need: Need, facts: list[Fact], weather: str) -
             shared_words(words, item.name),
             sum(term.covers_any(traits(item)) for wish in wishes for term in wish.terms),
             not occasions or suits(item, [weather]),
-            sum(term.covers_any(traits(item)) for term in likes),
+            sum(not likes.isdisjoint(trait.and_broader) for trait in traits(item)),
         )
 
     return sorted(items, key=merit, reverse=True)

@@ -6,6 +6,7 @@
 #   any cue in language/cues.yaml
 #   clothes, occasion, taste, theirs   plainly about clothes; names an occasion; states a taste; is about
 #                                      another person's looks or wardrobe
+#   agrees                             is a plain yes
 #   owned, photo, describes            names a piece of their own; has a picture; gives a colour, fabric or price
 #   accepts, points, shopping          says yes to an offer; means an earlier card; a search is under way
 

@@ -8,7 +8,8 @@ import httpx
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 from pydantic_ai import Agent, RunContext
-from pydantic_ai.models import Model
+from pydantic_ai.models.openrouter import OpenRouterModel
+from pydantic_ai.providers.openrouter import OpenRouterProvider
 
 from doris_agent.api.completion import streamed
 from doris_agent.api.request import ChatRequest
@@ -58,8 +59,9 @@ async def show(ctx: RunContext[Session], item_id: str, tryon_id: str | None = No
     return {"shown": True}
 
 
-def baseline_app(model: Model, proxy_http: httpx.AsyncClient) -> FastAPI:
+def baseline_app(host_url: str, proxy_http: httpx.AsyncClient) -> FastAPI:
     app, settings = FastAPI(), load_settings()
+    model = OpenRouterModel("openai/gpt-6-luna", provider=OpenRouterProvider(api_key="local", base_url=host_url))
     instructions = load_instructions(settings.doris_prompts_dir)
 
     async def answer(request: ChatRequest) -> AsyncGenerator[Event]:

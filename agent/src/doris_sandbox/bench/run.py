@@ -1,21 +1,25 @@
 """The three parts of the benchmark."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from enum import StrEnum
 from os.path import commonprefix
 from pathlib import Path
 from statistics import quantiles
+from tempfile import TemporaryDirectory
 
 import psutil
-from pydantic_ai.models.openrouter import OpenRouterModel
-from pydantic_ai.providers.openrouter import OpenRouterProvider
 from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
+from doris_agent.domain.fact import Fact
+from doris_agent.language.tokens import scan, terms_in
 from doris_agent.language.vocabulary import SPELLINGS
 from doris_agent.proxy.client import http_client
+from doris_agent.store.database import Database
+from doris_agent.store.memory import Memory
 from doris_sandbox.bench.baseline import baseline_app
 from doris_sandbox.bench.script import LINES, NAMED_PIECE, Line, scripted
 from doris_sandbox.bench.timeline import timeline
@@ -50,23 +54,28 @@ class Subject:
 
 
 async def run_bench(proxy: StandInProxy, only: Part | None, model_seconds: float, picture: Path) -> None:
-    doris_host, plain_host = LocalHost(scripted, model_seconds), LocalHost(scripted, model_seconds)
-    async with serving(proxy.app) as url, serving(doris_host.app) as doris_url, serving(plain_host.app) as plain_url:
-        model = OpenRouterModel("openai/gpt-6-luna", provider=OpenRouterProvider(api_key="local", base_url=plain_url))
-        settings = {"PROXY_URL": url, "OPENROUTER_API_KEY": "local", "OPENROUTER_BASE_URL": doris_url}
-        async with (
-            agent_process(settings | {"DORIS_TURNS_PER_MINUTE": "100000"}) as agent,
-            http_client(url) as proxy_http,
-            serving(baseline_app(model, proxy_http)) as baseline_url,
-            agent_client(baseline_url) as baseline,
-        ):
-            doris, process = Subject("Doris", Chat(proxy, agent.http), doris_host), psutil.Process(agent.process.pid)
-            if only in (None, Part.SCENARIOS):
-                await _scenarios([doris, Subject("Plain loop", Chat(proxy, baseline), plain_host)], picture)
-            if only in (None, Part.CROWD):
-                await _crowd(doris, process)
-            if only in (None, Part.LONG):
-                await _long_use(doris, process)
+    async with AsyncExitStack() as stack:
+        start = stack.enter_async_context
+        proxy_url = await start(serving(proxy.app))
+        database_url = f"sqlite:///{stack.enter_context(TemporaryDirectory())}/bench.db"
+        host, plain_host = LocalHost(scripted, model_seconds), LocalHost(scripted, model_seconds)
+        settings = {
+            "PROXY_URL": proxy_url,
+            "DATABASE_URL": database_url,
+            "OPENROUTER_API_KEY": "local",
+            "OPENROUTER_BASE_URL": await start(serving(host.app)),
+            "DORIS_TURNS_PER_MINUTE": "100000",
+        }
+        agent = await start(agent_process(settings))
+        doris, process = Subject("Doris", Chat(proxy, agent.http), host), psutil.Process(agent.process.pid)
+        if only in (None, Part.SCENARIOS):
+            plain_app = baseline_app(await start(serving(plain_host.app)), await start(http_client(proxy_url)))
+            plain_chat = Chat(proxy, await start(agent_client(await start(serving(plain_app)))))
+            await _scenarios([doris, Subject("Plain loop", plain_chat, plain_host)], picture)
+        if only in (None, Part.CROWD):
+            await _crowd(doris, process)
+        if only in (None, Part.LONG):
+            await _long_use(doris, process, database_url)
 
 
 async def _scenarios(subjects: list[Subject], picture: Path) -> None:
@@ -132,14 +141,13 @@ async def _crowd(doris: Subject, process: psutil.Process) -> None:
     )
 
 
-async def _long_use(doris: Subject, process: psutil.Process) -> None:
+async def _long_use(doris: Subject, process: psutil.Process, database_url: str) -> None:
     """Each conversation is measured in alternate rounds, so that the machine's noise falls on all alike."""
     doris.chat.proxy.latency = doris.host.seconds = 0
     line = next(line for line in LINES if line.action == "search")
     turns_before = {"turn 20": 20, "turn 500": 500, "turn 20 with 200 facts": 20}
     conversations = {name: doris.open(line, name) for name in turns_before}
-    for taste in [term.name for term in SPELLINGS if term.kind != "occasion" and len(term.lineage) > 1][:230]:
-        await doris.chat.say(conversations["turn 20 with 200 facts"], f"Adoro {taste}. {LINES[-2].text}")
+    await _store_tastes(database_url, conversations["turn 20 with 200 facts"].user_id, 200)
     for name in track([name for name, count in turns_before.items() for _ in range(count)], "Long conversations"):
         await doris.chat.say(conversations[name], line.text)
     cpu, largest, rounds = dict.fromkeys(conversations, 0.0), {}, 8
@@ -153,3 +161,13 @@ async def _long_use(doris: Subject, process: psutil.Process) -> None:
         console.print(
             f"From {name}: {seconds * 1000:.0f} ms of CPU ({seconds / cpu['turn 20']:.2f} ×), {largest[name]} tokens."
         )
+
+
+async def _store_tastes(database_url: str, user_id: str, count: int) -> None:
+    """Half likes and half dislikes, none of which hides the jacket that the measured turn finds."""
+    jacket = terms_in(scan("jaqueta de couro preta"))
+    tastes = list(dict.fromkeys(term.name for term in SPELLINGS if not term.covers_any(jacket)))[:count]
+    async with Database.open(database_url) as database:
+        for number, taste in enumerate(tastes):
+            fact = Fact(kind="taste", value=taste, stance="like" if number % 2 else "dislike", quote=taste)
+            await Memory(database).apply(user_id, fact)

@@ -40,21 +40,23 @@ async def shop(deps: Deps) -> Plan:
         return _outfit(deps, products, owned)
     plan = Plan()
     for wish in wishes:
-        plan += _piece(deps, replace(wish, owned=wish.owned or is_wardrobe_only), products, owned)
+        plan += _piece(
+            deps, replace(wish, owned=wish.owned or is_wardrobe_only), products, owned, cards=3 // len(wishes)
+        )
     return replace(plan, try_on=plan.try_on[: deps.notebook.limits.try_ons])
 
 
-def _piece(deps: Deps, wish: Wish, products: list[Item], owned: list[Item]) -> Plan:
+def _piece(deps: Deps, wish: Wish, products: list[Item], owned: list[Item], cards: int) -> Plan:
     reading, pool = deps.notebook.reading, owned if wish.owned else products
     exact = best_matches(wish, pool)
     choices = _choices(deps, exact)
     if not choices:
         return _no_match(deps, wish, exact, pool)
-    tries = wish.role == "wanted" and deps.notebook.wants_try_on
-    count = MOST_CARDS if reading.has("all") else 1 if tries else 3
-    plan = Plan(
-        [f"{'Separei' if wish.owned else 'Achei'} {priced(choices[:count])}."], choices[:count], choices[:tries]
-    )
+    tries = 0
+    if wish.role == "wanted" and deps.notebook.wants_try_on:
+        tries = deps.notebook.limits.try_ons if cards > 1 and reading.has("several") else 1
+    shown = choices[: MOST_CARDS if reading.has("all") else tries or cards]
+    plan = Plan([f"{'Separei' if wish.owned else 'Achei'} {priced(shown)}."], shown, shown[:tries])
     if similar := None if wish.owned else twin(choices[0], owned):
         plan += saying(f"Antes de comprar, compare com {named(similar)}, que já está no armário.")
     return plan
@@ -81,7 +83,7 @@ def _no_match(deps: Deps, wish: Wish, exact: list[Item], pool: list[Item]) -> Pl
         cheapest = min(too_dear, key=lambda item: item.price or 0)
         return saying(f"Não achei nada dentro do seu limite: a opção mais barata é {priced([cheapest])}.")
     if exact and len(rules) == len(exact):
-        plan = saying(f"Não vou sugerir o que achei de {describe(wish)}, porque {_REASONS[rules[exact[0]]]}.")
+        plan = saying(f"Não vou sugerir {priced(exact[:1])}, porque {_REASONS[rules[exact[0]]]}.")
     elif exact:
         plan = saying(f"Não achei mais nenhuma opção de {describe(wish)} para você.")
     else:
@@ -107,6 +109,7 @@ def _outfit(deps: Deps, products: list[Item], owned: list[Item]) -> Plan:
     mains = [item for item in wearable if slot_of(item) in slots and all(matches(wish, item) for wish in traits)]
     if not mains:
         return saying("Não achei nada que sirva para isso. Quer tentar com outra peça ou outro limite?")
+    mains.sort(key=lambda item: item.kind == "owned")
     outfit = [mains[0], *anchors]
     for slot in [] if anchors else COMPLETED_BY.get(slot_of(mains[0]), []):
         left = (notebook.budget.ceiling or 10**9) - sum(item.price or 0 for item in outfit)

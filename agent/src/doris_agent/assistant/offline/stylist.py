@@ -16,11 +16,13 @@ _SMALL_TALK = {
     "logistics": "Estoque, tamanhos e entrega eu não consigo ver: isso é com a loja.",
     "off_topic": "Isso foge da minha área, que é moda. Quer ajuda com algum look?",
     "help": "Eu acho peças, monto looks, provo tudo no seu avatar e lembro dos seus gostos. O que você quer vestir?",
-    "wear": "Me conta a ocasião ou a peça que você tem em mente?",
+    "bargain": "Não tenho informação sobre descontos: o preço que eu vejo é o do card.",
+    **dict.fromkeys(("wear", "something", "browse"), "Me conta a ocasião ou a peça que você tem em mente?"),
     "try_on": "Qual peça você quer provar?",
     "decline": "Tudo bem! Se quiser ver outra peça, é só falar.",
     "thanks": "Imagina! Quando quiser outro look, é só chamar.",
     "greeting": "Oi! Sou a Doris, sua consultora de moda. O que vamos vestir hoje?",
+    "negation": "Tudo bem. Quer ver outra peça ou me contar a ocasião?",
 }
 _NOT_UNDERSTOOD = "Essa eu não sei responder, mas de moda eu entendo. Que peça ou ocasião você tem em mente?"
 _FACT_WORDS = {"size": "veste {}", "trouser_size": "veste {} em calças", "shoe_size": "calça {}"}
@@ -40,6 +42,8 @@ async def plan_for(deps: Deps) -> Plan:
     prices = [item.price for item in plan.show if item.price]
     if notebook.reading.has("total") and notebook.reading.has("price") and 1 < len(prices) < 5:
         plan += saying(f"No total, dá {brl(sum(prices[1:], prices[0]))}.")
+    if notebook.reading.has("link"):
+        plan += saying(*(f"O link é {item.url}." for item in plan.show[:1] if item.url))
     if notebook.message.photos and not plan.show:
         return plan + saying("Me descreve a peça que eu procuro uma parecida?")
     if plan.lines or deps.presenter.text or notebook.changes:
@@ -66,6 +70,8 @@ async def _answer(deps: Deps) -> Plan:
         return await shopping.recalled(deps)
     if notebook.pointed:
         return shopping.picked(deps, notebook.pointed)
+    if is_shopping and reading.figures and reading.has("ceiling") and not reading.budget:
+        return saying("Fiquei em dúvida com os valores. Me diz uma peça de cada vez, e até quanto quer pagar nela?")
     if is_shopping:
         return await shopping.shop(deps)
     return await shopping.wardrobe(deps) if reading.has("wardrobe") else Plan()
