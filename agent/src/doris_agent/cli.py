@@ -35,9 +35,12 @@ def serve(host: str = "127.0.0.1", port: int = typer.Option(8000, min=0, max=655
         async with Doris.open(settings) as doris:
             if not doris.services.chain.has_a_host:
                 logfire.warn("BASIC MODE: OPENROUTER_API_KEY is not set, so the offline stylist answers")
+            server = uvicorn.Server(uvicorn.Config(create_app(doris), host, port, log_level="warning"))
             # uvicorn raises the signal again once it has drained, which would skip closing and the last traces.
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            await uvicorn.Server(uvicorn.Config(create_app(doris), host, port, access_log=False)).serve()
+            for stop in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(stop, server.handle_exit)
+            logfire.info("the agent's API is starting on {host}:{port}", host=host, port=port)
+            await server.serve()
 
     _run(run)
 

@@ -114,10 +114,18 @@ def _proxy(shop: Path, latency: float, rules: list[str] | None) -> StandInProxy:
 
 
 def _run(command: Coroutine[Any, Any, bool]) -> None:
+    async def until_stopped() -> bool:
+        """A signal cancels the command once, so that its servers and the agent's process all stop."""
+        task, loop = asyncio.create_task(command), asyncio.get_running_loop()
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: loop.call_soon_threadsafe(lambda: task.cancelling() or task.cancel()))
+        return await task
+
     telemetry.configure(include_content=False, console=False)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # Stop the child process too.
     try:
-        has_passed = asyncio.run(command)
+        has_passed = asyncio.run(until_stopped())
+    except asyncio.CancelledError:
+        raise typer.Exit(130) from None
     except (SettingsError, OSError, ValueError) as error:
         raise SystemExit(f"Error: {error}") from None
     raise typer.Exit(0 if has_passed else 1)

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from functools import lru_cache
 from io import BytesIO
+from itertools import product
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -57,13 +58,16 @@ def illustration(name: str = "", description: str = "", *, worn: bool = False) -
         pen.ellipse((252, 42, 348, 156), _SKIN, _INK, 3)
         pen.chord((246, 34, 354, 140), 175, 365, _INK)
         if not {"peça única", "moda praia"} & {*words}:
-            _draw(pen, _OUTLINES["camiseta"], _PLAIN)
             _draw(pen, _OUTLINES["bermuda" if {"saia", "bermuda"} & {*words} else "parte de baixo"], _PLAIN)
+        if not {"peça única", "moda praia", "parte de cima"} & {*words}:
+            _draw(pen, _OUTLINES["camiseta"], _PLAIN)
     if name:
         outline = next((_OUTLINES[word] for word in words if word in _OUTLINES), _OUTLINES["parte de cima"])
         lift = 0 if worn else (min(y for _, y in outline) + max(y for _, y in outline)) // 2 - 66
-        colour = next((_COLOURS[word] for word in words if word in _COLOURS), "#b9a3c4")
-        _draw(pen, [(x, y - lift) for x, y in outline], colour)
+        outline = [(x, y - lift) for x, y in outline]
+        _draw(pen, outline, next((_COLOURS[word] for word in words if word in _COLOURS), "#b9a3c4"))
+        if "estampado" in words:
+            _print(image, outline, is_striped=bool({"listrado", "xadrez", "risca de giz"} & {*words}))
     pen.text((300, 806), "DESENHO ILUSTRATIVO", _INK, ImageFont.load_default(30), "mm")
     image.reduce(2).quantize(32).save(buffer := BytesIO(), "PNG")
     return f"data:image/png;base64,{b64encode(buffer.getvalue()).decode()}"
@@ -72,3 +76,12 @@ def illustration(name: str = "", description: str = "", *, worn: bool = False) -
 def _draw(pen: ImageDraw.ImageDraw, half: Points, colour: str) -> None:
     whole = [*half, *((-x, y) for x, y in reversed(half))]
     pen.polygon([(300 + 6 * x, 6 * y) for x, y in whole], colour, _INK, 3)
+
+
+def _print(image: Image.Image, outline: Points, *, is_striped: bool) -> None:
+    printed, cloth = image.copy(), Image.new("L", image.size)
+    pen = ImageDraw.Draw(printed)
+    for x, y in product(range(0, 600, 36), range(0, 840, 36)):
+        pen.ellipse((x, y, x + (72 if is_striped else 12), y + (6 if is_striped else 12)), _COLOURS["branco"])
+    _draw(ImageDraw.Draw(cloth), outline, "white")
+    image.paste(printed, mask=cloth)

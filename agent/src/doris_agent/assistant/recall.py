@@ -47,8 +47,11 @@ class Recall:
 
 
 def _gist(turn: PastTurn) -> str:
-    cards = (f"{'Provei' if card.tryon_id else 'Vi'} {card.item.name}." for card in turn.cards)
-    return " ".join([turn.message[:300], *cards, turn.answer[:200]])
+    """Cards say more than the answer around them, which reads much the same in every turn."""
+    cards = {
+        c.item.id: f"{'Provei' if c.tryon_id else 'Vi'} {c.item.name}. {c.item.description[:80]}" for c in turn.cards
+    }
+    return " ".join([turn.message[:300], *(cards.values() or [turn.answer[:200]])])
 
 
 def _unit(vector: Sequence[float]) -> list[float]:

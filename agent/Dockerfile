@@ -1,0 +1,21 @@
+FROM python:3.12-slim AS build
+WORKDIR /build
+RUN python -m venv /opt/doris
+# pip compiles bytecode as it installs, which makes start-up several times faster.
+COPY requirements.lock .
+RUN /opt/doris/bin/pip install --no-cache-dir --require-hashes -r requirements.lock
+COPY pyproject.toml .
+COPY src src
+RUN /opt/doris/bin/pip install --no-cache-dir --no-deps .
+
+FROM python:3.12-slim
+RUN useradd --uid 10001 doris && install -d -o doris /data
+COPY --from=build /opt/doris /opt/doris
+ENV PATH=/opt/doris/bin:$PATH PYTHONUNBUFFERED=1 DATABASE_URL=sqlite:////data/doris.db
+USER doris
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+HEALTHCHECK --interval=10s --timeout=8s --start-period=40s \
+    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
+CMD ["doris-agent", "serve", "--host", "0.0.0.0", "--port", "8000"]
