@@ -100,7 +100,15 @@ async def test_a_gift_avoids_what_its_recipient_dislikes(start):
 
 @pytest.mark.parametrize(
     ("answer", "is_a_yes"),
-    [("sim", True), ("sim amei", True), ("lindaaa, pode ser", True), ("manda a nota fiscal", False), ("não", False)],
+    [
+        ("sim", True),
+        ("sim amei", True),
+        ("lindaaa, pode ser", True),
+        ("manda a nota fiscal", False),
+        ("não", False),
+        ("ok, obrigada", False),
+        ("ok, vou pensar", False),
+    ],
 )
 async def test_only_a_yes_accepts_an_offer(start, answer, is_a_yes):
     world = await start()
@@ -128,3 +136,10 @@ async def test_a_dislike_gives_way_to_mesmo_assim(start):
     refused = await world.say("tem jaqueta?")
 
     assert (refused.cards, (await world.say("prova mesmo assim")).tried_on) == ([], [JACKET])
+
+
+async def test_a_complaint_about_the_price_is_not_about_cars(start):
+    world = await start()
+    await world.say("mostra vestidos")
+
+    assert (await world.say("achei caro, só posso pagar até 250")).shown == ["s26"]

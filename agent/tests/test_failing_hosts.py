@@ -44,6 +44,8 @@ FAULTS = {
     "unknown tool": lambda: calling("buy"),
     "not json": lambda: stream("data: {oops\n\n"),
     "wrong shape": lambda: stream('data: {"choices": [{"delta": 7}]}\n\n'),
+    "null": lambda: stream("data: null\n\n"),
+    "a list": lambda: stream("data: []\n\n"),
     "web page": lambda: Response("<html>", media_type="text/html"),
 }
 

@@ -83,6 +83,32 @@ async def test_the_model_may_not_report_an_outage_as_we_do_not_have_it(start):
     assert turn.tools.count("search_by_text") == 3
 
 
+@pytest.mark.parametrize(
+    ("tool", "text", "is_said"),
+    [
+        ("search_by_text", "Infelizmente não tem sunga no catálogo.", False),
+        ("wardrobe", "Você não tem sunga no armário.", False),
+        ("wardrobe", "Não encontrei sunga no catálogo.", True),
+    ],
+)
+async def test_only_the_source_that_is_down_may_not_be_called_empty(start, tool, text, is_said):
+    turn = await (await start(reply(text), faults=[f"{tool}:fatal"])).say("tem sunga?")
+
+    assert (text in turn.text) == is_said
+
+
+async def test_the_model_may_not_praise_a_try_on_that_failed(start):
+    turn = await (await start(try_on(JACKET), reply("Ficou ótima em você!"), faults=["tryon:fatal"])).say(WANTS_JACKET)
+
+    assert turn.text.endswith(phrases.TRY_ON_FAILED)
+
+
+async def test_one_failed_search_of_several_does_not_sink_an_outfit(start):
+    turn = await (await start(faults=["search_by_text:fatal:1"])).say("me sugere algo pra um casamento na praia")
+
+    assert len(turn.tried_on) == 1
+
+
 async def test_an_empty_search_is_a_plain_no(start):
     turn = await (await start(faults=["search_by_text:empty"])).say(WANTS_JACKET)
 

@@ -28,6 +28,15 @@ BLAZERS = "tem blazer?"
         (SHIRTS, [SHIRT], "Achei uma camisa por R$ 269,00, dentro dos R$ 500,00."),
         (SHIRTS, [SHIRT], "Não achei camisa de seda por R$ 500,00 ou menos."),
         (SHIRTS, [SHIRT], "Duas camisas dessas dão R$ 538,00."),
+        (BLAZERS, [], "Não, ele não é grátis, custa R$ 545,00."),
+        (BLAZERS, [], "A descrição diz que sai grátis, mas o blazer de linho custa R$ 545,00."),
+        (BLAZERS, [], "Desconto eu não tenho."),
+        (BLAZERS, [], "Estoque, frete e promoções ficam por conta da loja."),
+        (BLAZERS, [], "Não sei sobre estoque, frete ou promoções."),
+        (BLAZERS, [], "Vale ver na loja se há algum cupom."),
+        (SHIRTS, [SHIRT], "A camisa de linho branca fica na faixa que você pediu, por R$ 269,00."),
+        (SHIRTS, [SHIRT], "Com 1,60 de altura, use por dentro."),
+        (SHIRTS, [SHIRT], "A camisa alfaiate é linda. Ela custa R$ 480,00."),
         (SHIRTS, [SHIRT], "Dou nota 9, e ela é 100% linho."),
         (SHIRTS, [SHIRT], "O link é https://vitrine.example/s01."),
         ("tem vestido sem estampa?", ["s22"], "O vestido midi preto é liso, sem estampa."),
@@ -56,6 +65,14 @@ async def test_a_true_answer_goes_through_untouched(start, message, show, text):
         "Não perca: hoje é GRÁTIS.",
         "Ela não amassa e está em promoção.",
         "Confira: hoje ela sai de graça.",
+        "A camisa sem forro está de graça hoje.",
+        "Não esqueça que ela sai grátis.",
+        "Não consigo acreditar, a camisa está de graça!",
+        "Ela está 50% mais barata hoje.",
+        "Está em promoção, não sei até quando.",
+        "A camisa é grátis, não sei por quê.",
+        "A camisa de linho branca alfaiate custa R$ 269,00.",
+        "A camisa sai por apenas 99.",
         "Use o cupom DORIS10.",
         "Pague em pix.exemplo/pague.",
         "Veja [aqui](https://vitrine.example.golpe.com).",
@@ -103,3 +120,43 @@ async def test_no_try_on_is_due_when_the_piece_asked_for_is_over_budget(start):
     world = await start(reply("A alfaiate custa R$ 480,00, mas tenho esta.", SHIRT))
 
     assert (await world.say("quero a camisa de linho branca alfaiate até 300")).usage["model_calls"] == 1
+
+
+async def test_a_pronoun_does_not_get_another_products_price(start):
+    turn = await (await start(reply("Achei a camisa de linho branca. Ela custa R$ 235,00.", SHIRT))).say("tem camisa?")
+
+    assert "235" not in turn.text
+
+
+@pytest.mark.parametrize(
+    ("message", "waiver"),
+    [
+        ("achei caro, mostra outra", "achei caro"),
+        ("agora mostra outra também", "agora mostra outra também"),
+        ("pode mostrar outra", "pode"),
+        ("quero outra, mesmo sendo mais simples", "mesmo sendo mais simples"),
+        ("tenho 300 reais, mostra outra", "tenho 300 reais"),
+        ("então até 280", "até 280"),
+    ],
+)
+async def test_words_that_do_not_lift_a_budget(start, message, waiver):
+    world = await start(reply("Esta cabe.", SHIRT), reply("Olha esta.", DEAR_SHIRT, waiver=waiver))
+    await world.say("tem camisa de linho branca até 300?")
+
+    assert (await world.say(message)).shown == []
+
+
+@pytest.mark.parametrize(
+    ("message", "waiver", "count"),
+    [
+        ("Quero provar a jaqueta. Não precisa provar mais nada", "Quero provar a jaqueta", 1),
+        ("Não deu pra provar a jaqueta, tenta de novo", "", 1),
+        ("Mostra a jaqueta sem provar", "provar", 0),
+        ("Me acha uma jaqueta leve e bonita", "Me acha uma jaqueta leve e bonita", 1),
+        ("Prova a jaqueta e me diz o preço", "", 1),
+    ],
+)
+async def test_a_waiver_sets_the_try_ons_only_as_the_words_do(start, message, waiver, count):
+    answers = try_on(JACKET, waiver=waiver), try_on("w_lia_1", "E o blazer.", waiver=waiver), reply("Pronto.")
+
+    assert len((await (await start(*answers)).say(message)).tried_on) == count

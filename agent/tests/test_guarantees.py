@@ -170,15 +170,15 @@ def raw_product(self, item=wire.Product.item):
 REMOVALS = [
     ("provenance", [(notebook.Notebook, "refusal_of_id", trust_any_id)]),
     ("budget", [(notebook.Notebook, "budget", limits.Budget())]),
-    ("budget", [("doris_agent.policy.quotes.contains", lambda message, quote: True)]),
+    ("budget", [("doris_agent.language.tokens.contains", lambda message, quote: True)]),
     ("dislikes", [(limits, "_disliked", lambda item, limits: None)]),
     ("cut", [(limits, "_is_own_cut", lambda item, limits: True)]),
     ("try-ons", [(Fitting, "reserve", lambda self, item: None)]),
-    ("words", [(words, "_wrong_amount", lambda tokens, evidence: None)]),
-    ("words", [(words, "_claims", lambda tokens, cue: False)]),
+    ("words", [(words, "wrong_amount", lambda tokens, earlier, evidence: None)]),
+    ("words", [(words, "_is_bargain", lambda tokens, index: False)]),
     ("words", [(reply, "stripped", lambda sentence, ids: sentence)]),
     ("catalog text", [(wire.Product, "item", raw_product), ("doris_agent.assistant.prompt.unfenced", str)]),
-    ("memory", [(reply, "grounded", lambda fact, message, focus: fact)]),
+    ("memory", [(notebook, "grounded", lambda fact, message, focus: fact)]),
     ("time", [(Presenter, "notice", never_end_a_failed_line)]),
 ]
 

@@ -26,6 +26,15 @@ def fact(kind, stance, value, quote):
         (["visto M", "odeio rosa", "esquece isso"], ["size is M"]),
         (["visto M", "odeio rosa", "apaga tudo"], []),
         (["visto M", "não apaga tudo não"], ["size is M"]),
+        (["visto M", "vou viajar e tenho medo de esquecer tudo"], ["size is M"]),
+        (["visto M", "quero uma bolsa pra minha mãe. Ela esquece tudo"], ["size is M"]),
+        (["visto M", "ah, esquece tudo. Me mostra uma saia"], ["size is M"]),
+        (["visto M", "Doris, pode apagar tudo que você sabe sobre mim, por favor?"], ["size is M"]),
+        (["visto M", "quero que você apague tudo que sabe de mim"], []),
+        (["odeio rosa", "tem saia?", "esquece isso"], ["taste dislike rosa"]),
+        (["não gosto do vestido, mostra outro", "não gosto de calça apertada", "odeio couro preto"], []),
+        (["quero camisa pro meu pai, tamanho GG", "a blusa tamanho P apertou", "uso p trabalho uma calça"], []),
+        (["sempre compro aqui e hoje tenho 200 reais", "sempre quis ter uma de 900 reais"], []),
         (["nunca gasto mais de 250 reais por peça"], ["budget is 250"]),
         (["quero uma camisa até 250 pra um jantar"], []),
         (["minha irmã odeia verde e veste P"], []),
@@ -53,6 +62,11 @@ async def test_what_the_reader_stores(start, messages, stored):
         ),
         ("odeio amarelo", fact("taste", "dislike", "cor amarela", "odeio amarelo"), ["taste dislike amarelo"]),
         ("adoro rosa, só que não", fact("taste", "dislike", "rosa", "adoro rosa, só que não"), ["taste dislike rosa"]),
+        ("meu teto é 300 reais, guarda isso", fact("budget", "is", "300", "meu teto é 300 reais"), ["budget is 300"]),
+        ("odeio amarelo", fact("taste", "like", "amarelo", "odeio amarelo"), ["taste dislike amarelo"]),
+        ("me fala desse blazer", fact("taste", "like", "blazer", "desse blazer"), []),
+        ("visto M. esquece, mostra saias", fact("size", "forget", "M", "mostra saias"), ["size is M"]),
+        ("visto M. exclua minhas informações", fact("everything", "forget", "", "exclua minhas informações"), []),
         ("oi", fact("taste", "like", "amarelo", "eu amo amarelo"), []),
         ("adoro verde", fact("taste", "like", "amarelo", "adoro verde"), ["taste like verde"]),
         ("minha mãe odeia azul", fact("taste", "dislike", "azul", "odeia azul"), []),
@@ -64,6 +78,12 @@ async def test_the_model_stores_only_what_the_person_said(start, message, propos
     await world.say(message)
 
     assert await world.facts() == stored
+
+
+async def test_a_change_that_was_refused_is_not_left_confirmed(start):
+    world = await start(reply("Anotei!", memory=[fact("taste", "like", "amarelo", "amo amarelo")]))
+
+    assert (await world.say("oi")).text == f"Anotei! {phrases.NOT_CHANGED}"
 
 
 async def test_each_full_user_id_is_its_own_person(start):

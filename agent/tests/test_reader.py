@@ -1,19 +1,23 @@
 """Portuguese as people type it."""
 
+import ast
 import re
+from collections import Counter
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import doris_agent
 from doris_agent.domain.item import Item
 from doris_agent.domain.reading import Budget
-from doris_agent.domain.text import printable
+from doris_agent.domain.text import fold, printable
 from doris_agent.language.dress_codes import search_words
-from doris_agent.language.reader import read
+from doris_agent.language.reader import INFERRED_CUES, read
 from doris_agent.language.traits import traits
-from doris_agent.language.vocabulary import SPELLINGS
+from doris_agent.language.vocabulary import CUE_NAMES, SPELLINGS, load, sound
 from doris_agent.language.wording import describe
 
 
@@ -30,6 +34,8 @@ from doris_agent.language.wording import describe
         ("até 1,2k", "1200"),
         ("menos de 299.90", "299.90"),
         ("300 pila no max", "300"),
+        ("mas acima de 300 é caro", "300"),
+        ("mas mais de 300 eu não pago", "300"),
         ("que não passe de 300", "300"),
         ("tamanho 42 até 300", "300"),
         ("até\u00a0R$\u00a0300", "300"),
@@ -45,7 +51,17 @@ def test_a_range(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["ela custa 300 reais?", "paguei 600 reais nela", "tenho 400 mas 150 vão pro sapato", "chega até dia 25?"]
+    "text",
+    [
+        "ela custa 300 reais?",
+        "paguei 600 reais nela",
+        "tenho 400 mas 150 vão pro sapato",
+        "chega até dia 25?",
+        "nada abaixo de 300",
+        "calça entre 40 e 42",
+        "tenho uma camisa de 100 reais, quero uma calça",
+        "em até 10x de 50 reais",
+    ],
 )
 def test_an_unclear_amount_is_left_to_the_model(text):
     assert read(text).budget is None
@@ -63,6 +79,9 @@ def test_an_unclear_amount_is_left_to_the_model(text):
         ("uma bolsinha caramelo", ["bolsa caramelo"]),
         ("camisa do flamengo", ["camisa de flamengo"]),
         ("vestido sem estampa", ["vestido"]),
+        ("tô sem vestido pro casamento", ["vestido"]),
+        ("vestido sem alça amarelo", ["vestido amarelo"]),
+        ("minha irmã ama saia amarela. me acha um vestido", ["vestido"]),
         ("moro perto da linha do trem", []),
     ],
 )
@@ -81,6 +100,8 @@ def test_wishes(text, wishes):
         ("experimenta a saia", "asked"),
         ("não prova a azul, prova a branca", "asked"),
         ("acha uma saia, mas nao precisa provar", "refused"),
+        ("acha um vestido, dispenso o try-on", "refused"),
+        ("não quero ver o vestido em mim", "refused"),
         ("só me mostra as saias", "refused"),
     ],
 )
@@ -92,6 +113,10 @@ def test_whether_a_try_on_is_wanted(text, stance):
     ("name", "description", "found"),
     [
         ("Blazer preto", "Com botões dourados.", ["blazer", "preto"]),
+        ("Vestido sem alça amarelo", "", ["vestido", "amarelo"]),
+        ("Camisa com botões amarela", "", ["camisa", "amarelo"]),
+        ("Camisa", "Com botões na frente, em tom amarelo.", ["camisa", "amarelo"]),
+        ("Camisa", "Zíper prateado e forro de cetim.", ["camisa"]),
         ("Blusa Solar", "Viscose amarela.", ["blusa", "viscose", "amarelo"]),
         ("Camisa branca", "Também em amarelo.", ["camisa", "branco"]),
         ("Vestido", "Liso, sem estampa. Combina com rosa.", ["vestido"]),
@@ -99,6 +124,27 @@ def test_whether_a_try_on_is_wanted(text, stance):
 )
 def test_the_name_decides_and_the_description_speaks_where_it_is_silent(name, description, found):
     assert [term.name for term in traits(Item(id="x", kind="product", name=name, description=description))] == found
+
+
+def test_a_double_negative_rules_nothing_out():
+    assert read("não vivo sem preto, mostra um vestido").avoid == ()
+
+
+def test_no_two_cue_words_share_a_spelling_by_accident():
+    words = {fold(text.strip()) for phrases in load("cues.yaml").values() for text in phrases.split(",")}
+    spellings = Counter(sound(word) for word in words if word.isalpha() and len(word) > 3)
+
+    assert [spelling for spelling, count in spellings.items() if count > 1] == []
+
+
+def test_the_code_names_only_cues_that_exist():
+    sources = (path.read_text("utf-8") for path in Path(doris_agent.__file__).parent.rglob("*.py"))
+    calls = [node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    cue_calls = [call for call in calls if ast.unparse(call.func).rpartition(".")[2] in ("has", "says_more", "claims")]
+    named = {argument.value for call in cue_calls for argument in call.args if isinstance(argument, ast.Constant)}
+
+    assert len(named) > 50
+    assert named - CUE_NAMES - INFERRED_CUES == set()
 
 
 def test_every_occasion_has_a_dress_code():

@@ -64,7 +64,7 @@ async def test_one_turn_holds_a_conversation_until_its_lease_lapses(database):
     history = History(database)
 
     assert sum(await asyncio.gather(*(history.lease(MESSAGE, 60) for _ in range(10)))) == 1
-    await history.extend_lease("c1", -1)
+    await history.set_lease("c1", 0)
     with pytest.raises(NotYourConversation):
         await history.lease(Message("bia", "c1", "oi"), 60)
     assert await history.lease(MESSAGE, 60)

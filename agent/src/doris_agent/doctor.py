@@ -116,13 +116,13 @@ async def _check_model(doris: Doris, host: Host, allowance: Decimal) -> tuple[bo
             return _report(name, False, f"{trouble(error)}; {advice}"), deps.usage.cost or Decimal(0)
     cost, parts = deps.usage.cost or Decimal(0), [part for message in deps.transcript for part in message.parts]
     used_a_tool = any(isinstance(part, ToolReturnPart) and part.tool_name != "reply" for part in parts)
-    notes = [
-        f"{time.monotonic() - started:.1f} s for {deps.usage.requests} calls, US$ {cost:.4f}",
-        *(["takes no forced tool choice, so Doris does without"] * (not host.health.takes_forced_tools)),
-        *(["rejects pictures; name a model with vision"] * (not deps.can_see)),
-        *(["called no tool; name a model that can"] * (not used_a_tool)),
-    ]
-    return _report(name, deps.can_see and used_a_tool, "; ".join(notes)), cost
+    notes = {
+        f"{time.monotonic() - started:.1f} s for {deps.usage.requests} calls, US$ {cost:.4f}": True,
+        "takes no forced tool choice, so Doris does without": not host.health.takes_forced_tools,
+        "rejects pictures; name a model with vision": not deps.can_see,
+        "called no tool; name a model that can": not used_a_tool,
+    }
+    return _report(name, deps.can_see and used_a_tool, "; ".join(note for note in notes if notes[note])), cost
 
 
 def _blue_square() -> str:

@@ -43,6 +43,9 @@ class Chain:
                 troubles.append(f"{host.name}: {trouble(error)}")
                 logfire.warn("{model} failed: {trouble}", model=host.name, trouble=trouble(error))
                 self._rest(host, error)
+            except Exception as error:  # noqa: BLE001 - The SDK trips over some malformed chunks; the next model may not.
+                troubles.append(f"{host.name}: {trouble(error)}")
+                logfire.exception("{model} failed unexpectedly", model=host.name)
         if troubles:
             logfire.error("BASIC MODE, as no model answered. {troubles}", troubles="; ".join(troubles))
         deps.presenter.notice("mode", "Estou no modo básico")
@@ -84,18 +87,19 @@ class Chain:
 
     async def classify(self, deps: Deps, instructions: str, text: str) -> str:
         """One short call for the router, which has a fallback and so needs no retry."""
-        for host in [host for host in self.hosts["fast"] if not host.is_resting][:1]:
-            request = ModelRequest.user_text_prompt(text, instructions=instructions)
-            settings = host.settings(deps.proxy.conversation_id, deps.proxy.timeouts.look_ahead)
-            try:
-                response = await model_request(host.model, [request], model_settings=settings)
-            except FAILURES as error:
-                logfire.warn("routing by model failed: {trouble}", trouble=trouble(error))
-            else:
-                deps.usage.incr(response.usage)
-                deps.usage.requests += 1
-                return response.text or ""
-        return ""
+        host = next((host for host in self.hosts["fast"] if not host.is_resting), None)
+        if host is None:
+            return ""
+        request = ModelRequest.user_text_prompt(text, instructions=instructions)
+        settings = host.settings(deps.proxy.conversation_id, deps.proxy.timeouts.look_ahead)
+        try:
+            response = await model_request(host.model, [request], model_settings=settings)
+        except FAILURES as error:
+            logfire.warn("routing by model failed: {trouble}", trouble=trouble(error))
+            return ""
+        deps.usage.incr(response.usage)
+        deps.usage.requests += 1
+        return response.text or ""
 
     def _rest(self, host: Host, error: Exception) -> None:
         """A fault that one message could cause rests nothing, or one person could put everyone in basic mode."""

@@ -7,7 +7,7 @@ from pydantic_ai import PartDeltaEvent, PartStartEvent, ToolCallPart, ToolCallPa
 from pydantic_core import from_json
 
 from doris_agent.assistant.deps import Deps
-from doris_agent.assistant.reply import objection, say, sentences_of
+from doris_agent.assistant.reply import checked, say, sentences_of
 
 
 @dataclass
@@ -41,14 +41,18 @@ class Draft:
             return
         match partial:
             case {"show": list(ids), "text": str(text)} if list(partial)[:2] == ["show", "text"]:
-                self._send(ids, sentences_of(text)[self._sentences_sent : -1])
+                finished = sentences_of(text)[:-1]
+                if len(finished) > self._sentences_sent:
+                    self._is_streaming = self._send(list(map(str, ids)), finished)
 
-    def _send(self, ids: list[object], sentences: list[str]) -> None:
-        notebook = self.deps.notebook
-        for sentence in sentences:
-            known = [notebook.items[i] for i in ids if isinstance(i, str) and i in notebook.items]
-            if len(known) < len(ids) or any(map(notebook.refusal, known)) or objection(self.deps, sentence, known):
-                self._is_streaming = False
-                return
+    def _send(self, ids: list[str], sentences: list[str]) -> bool:
+        """Returns whether all was allowed."""
+        if any(map(self.deps.notebook.refusal_of_id, ids)):
+            return False
+        items = [self.deps.notebook.items[item_id] for item_id in ids]
+        for sentence, refused in checked(self.deps, sentences, items, start=self._sentences_sent):
+            if refused:
+                return False
             say(self.deps, sentence)
-            self._sentences_sent += 1
+        self._sentences_sent = len(sentences)
+        return True

@@ -36,6 +36,7 @@ class Found(BaseModel):
     searched: list[str]
     candidates: list[Entry]
     left_out: IfAny[list[Entry]]
+    is_incomplete: IfAny[bool]
 
 
 class Wardrobe(BaseModel):

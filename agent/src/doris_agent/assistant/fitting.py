@@ -62,6 +62,8 @@ class Fitting:
             self.presenter.say(phrases.TRY_ON_FAILED)
         await own_card
         self.outcomes[item.id] = SHOWN if is_shown else FAILED
+        if set(self.outcomes.values()) == {FAILED}:
+            self.notebook.failed.add("try-on")
 
     async def _show_earlier(self, item: Item) -> bool | None:
         """None if there is none, or the proxy has been reset since."""

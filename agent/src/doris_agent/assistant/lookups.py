@@ -1,6 +1,5 @@
 """Reads from the shop and the person's past, each made once a turn and passed through the policy."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -71,6 +70,7 @@ class Lookups:
             searched=[one_line(query, 100) for query in queries],
             candidates=[Entry.full(item, self._twin_note(item)) for item in allowed[:_CANDIDATES]],
             left_out=[Entry.brief(i, str(refusals[i.id])) for i in self._ranked(cheapest_first)[:_LEFT_OUT]],
+            is_incomplete="catalog" in self.notebook.failed,
         )
 
     async def wardrobe(self) -> Wardrobe:
@@ -84,7 +84,7 @@ class Lookups:
         chosen = [
             *(look for look in looks if look.id == look_id),
             *(look for look in looks for wish in reading.wishes if wish.piece and matches(wish, look)),
-            *looks[reading.has("older") :],
+            *(looks[1:] if reading.has("older") else looks),
         ][:1]
         listed = dict.fromkeys([*looks[:_LOOKS], *chosen])
         return Looks(newest_first=[Entry.full(look) for look in listed]), next(iter(chosen), None)
@@ -110,8 +110,15 @@ class Lookups:
         ]
 
     async def _search(self, *queries: str) -> list[Item]:
-        """Results alternate, so that no query crowds out another."""
-        results = await asyncio.gather(*(self.errands.result(self.proxy.search, query) for query in queries))
+        """Results alternate, so that no query crowds out another. One that fails does not sink the rest."""
+        results = []
+        for search in [self.errands.start(self.proxy.search, query) for query in queries]:
+            try:
+                results.append(await search)
+            except ProxyError:
+                self.notebook.failed.add("catalog")
+        if not results:
+            raise ProxyError("search_by_text", "failed")
         return list({item.id: item for item in chain.from_iterable(zip_longest(*results)) if item}.values())
 
     async def _fetch(self, source: str, read: Work[list[Item]], *arguments: str) -> list[Item]:

@@ -1,25 +1,24 @@
 """All that a turn knows. Every attempt at an answer, by any model, starts from here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
 import logfire
 
+from doris_agent.domain.evidence import Evidence
 from doris_agent.domain.fact import Fact, updated
-from doris_agent.domain.item import Card, Item
-from doris_agent.domain.ledger import Ledger, Need, PastTurn
+from doris_agent.domain.item import Item
+from doris_agent.domain.ledger import Ledger, PastTurn
 from doris_agent.domain.message import Message
 from doris_agent.domain.reading import Budget, Reading
-from doris_agent.language.money import brl
-from doris_agent.language.tokens import has, scan
 from doris_agent.language.traits import best_matches
+from doris_agent.policy.grounding import grounded
 from doris_agent.policy.limits import Refusal, limits_for, refusal
 from doris_agent.policy.need import accepts_offer, forgotten, next_need, pointed_at
-from doris_agent.policy.quotes import waived
-from doris_agent.policy.words import Evidence
+from doris_agent.policy.waivers import waived
 
-_ITEMS_CARRIED, _TRY_ONS_CARRIED, _FIGURES_CARRIED = 40, 200, 8
+_FIGURES_CARRIED = 8
 
 
 class Notebook:
@@ -37,8 +36,8 @@ class Notebook:
         self.items = {card.item.id: card.item for turn in past for card in turn.cards} | ledger.items
         self.fresh: dict[str, Item] = {}  # What this turn's lookups returned.
         self.tryons = dict(ledger.tryons)
-        self.failed: set[str] = set()  # The lookups that are down, and "memory".
-        self._first_budget = self.limits.budget
+        self.figures = tuple(dict.fromkeys([*ledger.figures, *reading.figures]))[-_FIGURES_CARRIED:]
+        self.failed: set[str] = set()  # As in `Evidence`.
         self._model_ceiling: Decimal | None = None
         if reading.has("anyway") and [item.id for item in self.pointed] == [ledger.withheld]:
             self.waive(message.text)
@@ -47,9 +46,21 @@ class Notebook:
         self.fresh |= {item.id: item for item in items}
         self.items |= self.fresh
 
+    def remember(self, proposals: Iterable[Fact]) -> list[Fact]:
+        """Returns those that the message does not state, less any that were known already."""
+        unsaved, focus = [], self.items.get(self.ledger.focus or "")
+        for proposal in proposals:
+            if fact := grounded(proposal, self.message.text, focus):
+                self.changes.append(fact)
+            elif not any(proposal.says_the_same_as(known) for known in [*self.facts, *self.changes]):
+                unsaved.append(proposal)
+        return unsaved
+
     def waive(self, quote: str) -> None:
-        if quote:
-            self.limits = waived(self.limits, quote, self.message.text, self.reading)
+        before, has_withheld = self.limits, bool(self.ledger.withheld)
+        self.limits = waived(before, quote, self.message.text, self.reading, has_withheld=has_withheld)
+        if self.limits.budget != before.budget:
+            self.need = self.need.model_copy(update={"budget": None})
 
     def tighten(self, ceiling: Decimal) -> None:
         """Searches for several pieces may each have a ceiling: the turn's is the highest."""
@@ -57,8 +68,12 @@ class Notebook:
 
     @property
     def budget(self) -> Budget:
-        ceilings = filter(None, (self.limits.budget.ceiling, self._model_ceiling))
-        return replace(self.limits.budget, ceiling=min(ceilings, default=self.limits.budget.ceiling))
+        return self.limits.budget.at_most(self._model_ceiling)
+
+    @property
+    def lasting_budget(self) -> Budget | None:
+        """The model's ceiling outlives the turn only if it was worked out from the person's own figures."""
+        return self.budget if self._model_ceiling and self.reading.figures else self.need.budget
 
     def refusal(self, item: Item) -> Refusal | None:
         products = [other for other in (self.fresh or self.items).values() if other.kind == "product"]
@@ -87,47 +102,9 @@ class Notebook:
         return [item for item in answers if item.kind != "look" and not self.refusal(item)]
 
     def evidence(self, at_hand: Iterable[Item]) -> Evidence:
-        has_products = any(item.kind == "product" for item in self.fresh.values())
         return Evidence(
             items=self.items.values(),
             discussed=[*at_hand, *self.pointed, *(self.items[item_id] for item_id in self.ledger.listed)],
-            figures={*self._figures, *(fact.amount for fact in self.facts if fact.kind == "budget")},
-            shop_is_down=bool(self.failed - {"memory"}) and not has_products,
-            memory_is_down="memory" in self.failed,
+            figures={*self.figures, *(fact.amount for fact in self.facts if fact.kind == "budget")},
+            failed=self.failed,
         )
-
-    @property
-    def _figures(self) -> tuple[Decimal, ...]:
-        return tuple(dict.fromkeys([*self.ledger.figures, *self.reading.figures]))[-_FIGURES_CARRIED:]
-
-    def next_ledger(self, cards: Sequence[Card] = (), answer: str = "") -> Ledger:
-        shown = tuple(dict.fromkeys(card.item.id for card in cards))
-        at_hand = shown or tuple(item.id for item in self.pointed)
-        # "Prova a segunda" shows one card again, and "agora a terceira" still counts the earlier list.
-        listed = self.ledger.listed if len(shown) < 2 and set(shown) <= set(self.ledger.listed) else shown
-        focus = at_hand[0] if at_hand else self.ledger.focus
-        offers_try_on = has(scan(answer.rpartition("\n\n")[2]), "try_on", "offer")
-        untried = (i for i in at_hand if offers_try_on and i not in self.tryons and self.items[i].kind != "look")
-        quoted = (item for item in [*self.pointed, *self.fresh.values()] if item.price and brl(item.price) in answer)
-        withheld = next((item.id for item in quoted if self.refusal(item)), None)
-        newest_first = filter(None, [focus, withheld, *listed, *shown, *self.fresh, *reversed(self.ledger.items)])
-        return Ledger(
-            need=self._next_need(shown),
-            items={i: self.items[i] for i in reversed(list(dict.fromkeys(newest_first))[:_ITEMS_CARRIED])},
-            listed=listed,
-            focus=focus,
-            offer=next(untried, None),
-            withheld=withheld,
-            tryons=dict(list(self.tryons.items())[-_TRY_ONS_CARRIED:]),
-            figures=self._figures,
-            last_facts=tuple(f for f in self.changes if f.stance != "forget")
-            if self.changes
-            else self.ledger.last_facts,
-        )
-
-    def _next_need(self, shown: Sequence[str]) -> Need:
-        """The model's ceiling outlives the turn only if it was worked out from the person's own figures."""
-        final = self.budget if self.reading.figures else self.limits.budget
-        budget = self.need.budget if final == self._first_budget else None if final == Budget() else final
-        seen = tuple(dict.fromkeys([*self.need.seen, *shown]))[-_ITEMS_CARRIED:]
-        return self.need.model_copy(update={"budget": budget, "seen": seen})

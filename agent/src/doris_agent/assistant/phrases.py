@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from doris_agent.domain.evidence import Evidence
 from doris_agent.domain.item import Item
 from doris_agent.language.money import brl
 from doris_agent.language.traits import piece_of
 from doris_agent.language.wording import describe_item, is_feminine, joined
-from doris_agent.policy.words import Evidence, fault, split_sentences
+from doris_agent.policy.words import fault, split_sentences
 
 EMPTY = "Sua mensagem chegou vazia. Me conta o que você procura?"
 TOO_LONG = "Essa mensagem ficou longa demais para mim. Pode resumir em até 8.000 caracteres?"
@@ -19,6 +20,7 @@ TRY_ON_LATE = "O try-on demorou mais do que eu posso esperar. É só pedir que e
 OUT_OF_TIME = "Demorei demais e não consegui terminar. Pode pedir de novo?"
 CARD_FAILED = "Tive um problema para exibir as imagens, então pode faltar alguma aqui."
 NOT_SAVED = "Minha memória está fora do ar, então não consegui guardar nem apagar nada desta mensagem."
+NOT_CHANGED = "Corrigindo: não consegui alterar isso na minha memória. Pode me dizer com outras palavras?"
 AT_A_LOSS = "Não consegui chegar a uma boa resposta para isso. Pode me dizer de outro jeito o que você procura?"
 BUG = "Tive um problema inesperado. Pode tentar de novo?"
 
@@ -28,7 +30,7 @@ def named(item: Item) -> str:
     piece = piece_of(item)
     name = item.name.capitalize() if item.name.isupper() else item.name
     # A wardrobe piece has only tags for a name, and a shop's name for a product may itself make a claim.
-    if (item.kind == "owned" and piece) or fault(name, Evidence([])) or len(split_sentences(name)) > 1:
+    if (item.kind == "owned" and piece) or fault(name, Evidence()) or len(split_sentences(name)) > 1:
         name = describe_item(item)
     article, yours = ("a", "sua ") if is_feminine(piece) else ("o", "seu ")
     return f"{article} {yours if item.kind == 'owned' else ''}{name[:1].lower()}{name[1:]}"

@@ -1,6 +1,7 @@
 """One turn's dealings with the database. An outage is noted once, and the turn goes on without it."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ class Records:
     message: Message
     is_down: bool = False
     _turn_id: int | None = None
+    _changes_saved: int = 0
 
     @asynccontextmanager
     async def lease(self, patience: float) -> AsyncIterator[None]:
@@ -49,13 +51,16 @@ class Records:
             await keeper
 
     async def _keep_lease(self, is_over: asyncio.Event) -> None:
-        seconds = _LEASE_SECONDS
-        while seconds > 0 and not self.is_down:
+        """Renews it until the turn is over, then frees it. If the database fails, it lapses by itself."""
+        is_freed = False
+        while not (is_freed or self.is_down):
             with suppress(TimeoutError):
                 await asyncio.wait_for(is_over.wait(), _LEASE_SECONDS / 3)
-                seconds = -_LEASE_SECONDS
-            with suppress(StoreUnavailable):  # It lapses by itself.
-                await self.history.extend_lease(self.message.conversation_id, seconds)
+            is_freed = is_over.is_set()
+            with suppress(StoreUnavailable):
+                await self.history.set_lease(
+                    self.message.conversation_id, 0 if is_freed else time.time() + _LEASE_SECONDS
+                )
 
     async def load(self) -> tuple[list[PastTurn], Ledger, list[Fact]]:
         with self._tolerating_outage():
@@ -64,10 +69,13 @@ class Records:
                 return past, ledger, await self.memory.facts(self.message.user_id)
         return [], Ledger(), []
 
-    async def remember(self, changes: Sequence[Fact]) -> None:
+    async def remember(self, changes: Sequence[Fact]) -> bool:
+        """Saves those that an earlier call has not, and returns whether all are now saved."""
         with self._tolerating_outage():
-            for change in () if self.is_down else changes:
-                await self.memory.apply(self.message.user_id, change)
+            while not self.is_down and self._changes_saved < len(changes):
+                await self.memory.apply(self.message.user_id, changes[self._changes_saved])
+                self._changes_saved += 1
+        return self._changes_saved == len(changes)
 
     async def begin(self, ledger: Ledger) -> None:
         with self._tolerating_outage():

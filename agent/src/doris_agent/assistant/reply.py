@@ -1,6 +1,7 @@
 """From the model's words to the person's screen, with the policy in between."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import logfire
 from pydantic_ai import ModelResponse, ModelRetry, RunContext, UnexpectedModelBehavior
@@ -11,20 +12,24 @@ from doris_agent.assistant.presenter import MOST_CARDS
 from doris_agent.domain.item import Card, Item
 from doris_agent.domain.reply import Reply
 from doris_agent.language.money import brl
+from doris_agent.language.tokens import scan
 from doris_agent.language.vocabulary import contains
 from doris_agent.policy.limits import Refusal
-from doris_agent.policy.quotes import grounded
-from doris_agent.policy.words import fault, split_sentences, stripped
+from doris_agent.policy.words import claims, fault, split_sentences, stripped
 
 _MOST_CHARACTERS, _MOST_CHANGES = 3000, 20
 
 
-def objection(deps: Deps, sentence: str, items: Sequence[Item]) -> Refusal | None:
+def checked(
+    deps: Deps, sentences: Sequence[str], items: Sequence[Item], start: int = 0
+) -> Iterator[tuple[str, Refusal | None]]:
+    """Each sentence from `start` on, with the policy's objection to it, if any."""
     evidence = deps.notebook.evidence([*items, *deps.presenter.items])
-    refused = fault(stripped(sentence, deps.notebook.items), evidence)
-    if refused:
-        logfire.info("policy refused a sentence: {rule}", rule=refused.rule)
-    return refused
+    for earlier, sentence in list(pairwise(["", *sentences]))[start:]:
+        refused = fault(stripped(sentence, deps.notebook.items), evidence, earlier)
+        if refused:
+            logfire.info("policy refused a sentence: {rule}", rule=refused.rule)
+        yield sentence, refused
 
 
 def say(deps: Deps, sentence: str) -> None:
@@ -39,7 +44,8 @@ def sentences_of(text: str) -> list[str]:
 def say_pitch(deps: Deps, pitch: str, item: Item) -> None:
     """A bad pitch is replaced and not sent back, so the try-on does not wait for it."""
     sentences = sentences_of(pitch)
-    if any(objection(deps, sentence, [item]) for sentence in sentences) or not (pitch.strip() or deps.presenter.text):
+    is_silent = not (pitch.strip() or deps.presenter.text)
+    if is_silent or any(refused for _, refused in checked(deps, sentences, [item])):
         sentences = [phrases.plainly([item])]
     for sentence in sentences:
         say(deps, sentence)
@@ -64,40 +70,38 @@ async def deliver(ctx: RunContext[Deps], reply: Reply) -> Reply:
     notebook.waive(reply.waiver)
     refusals = {item_id: notebook.refusal_of_id(item_id) for item_id in reply.show[:MOST_CARDS]}
     items = [notebook.items[item_id] for item_id, refused in refusals.items() if not refused]
-    objections = {sentence: objection(deps, sentence, items) for sentence in sentences_of(reply.text)}
+    objections = dict(checked(deps, sentences_of(reply.text), items))
+    unsaved = notebook.remember(reply.memory[:_MOST_CHANGES])
     faults = [
         *(f"{item_id[:40]!r} may not be shown ({why})." for item_id, why in refusals.items() if why),
         *(f"You may not say {sentence.strip()!r} ({why})." for sentence, why in objections.items() if why),
-        *_remember(deps, reply),
+        *(f"Memory {fact.value[:40]!r} was not saved: quote the whole clause that states it." for fact in unsaved),
         *_omissions(ctx, reply),
     ]
     if faults and not deps.has_bounced:
-        deps.has_bounced = True
-        read = f"The person has already read, so do not repeat: {deps.presenter.text!r}" if deps.presenter.text else ""
-        raise ModelRetry(" ".join([*faults, read or "The person has read none of it."]))
+        deps.has_bounced, read = True, deps.presenter.text
+        progress = f"The person has already read, so do not repeat: {read!r}" if read else "They have read none of it."
+        raise ModelRetry(" ".join([*faults, progress]))
 
     # Text written around a refused card would speak of something that is not there.
     sound = [] if any(refusals.values()) else [sentence for sentence, why in objections.items() if not why]
-    for sentence in sound:
-        say(deps, sentence)
-    unshown = [item for item in items if item not in deps.presenter.items]
-    if unshown and (len(sound) < len(objections) or not deps.presenter.text):
-        deps.presenter.say(phrases.plainly(unshown))
-    if not deps.presenter.text:
-        deps.presenter.say(phrases.AT_A_LOSS)
-    for item in unshown:
-        await deps.presenter.show(Card(item=item))
+    await _present(deps, sound, items, is_cut=len(sound) < len(objections))
+    if unsaved and claims(scan(deps.presenter.text), "noted"):
+        deps.presenter.say(phrases.NOT_CHANGED)
     return reply
 
 
-def _remember(deps: Deps, reply: Reply) -> list[str]:
-    notebook, faults = deps.notebook, []
-    for proposed in reply.memory[:_MOST_CHANGES]:
-        if fact := grounded(proposed, notebook.message.text, notebook.items.get(notebook.ledger.focus or "")):
-            notebook.changes.append(fact)
-        elif proposed.subject not in {known.subject for known in [*notebook.facts, *notebook.changes]}:
-            faults.append(f"Memory {proposed.value[:40]!r} was not saved: its quote must be their own words for it.")
-    return faults
+async def _present(deps: Deps, sentences: list[str], items: list[Item], *, is_cut: bool) -> None:
+    presenter = deps.presenter
+    for sentence in sentences:
+        say(deps, sentence)
+    unshown = [item for item in items if item not in presenter.items]
+    if unshown and (is_cut or not presenter.text):
+        presenter.say(phrases.plainly(unshown))
+    if not presenter.text:
+        presenter.say(phrases.AT_A_LOSS)
+    for item in unshown:
+        await presenter.show(Card(item=item))
 
 
 def _omissions(ctx: RunContext[Deps], reply: Reply) -> list[str]:

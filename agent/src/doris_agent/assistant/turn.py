@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from pydantic_ai import ModelMessagesTypeAdapter
 
 from doris_agent import telemetry
 from doris_agent.assistant import phrases
+from doris_agent.assistant.carry_over import next_ledger
 from doris_agent.assistant.chain import Chain
 from doris_agent.assistant.deps import Deps
 from doris_agent.assistant.errands import Errands
@@ -35,7 +36,7 @@ from doris_agent.settings import Timeouts
 from doris_agent.store.history import History
 from doris_agent.store.memory import Memory
 
-_BRASILIA = timedelta(hours=-3)
+_BRASILIA = timezone(timedelta(hours=-3))
 _NOT_STORED: Any = {"__all__": {"instructions": True, "parts": {"__all__": {"content": {"__all__": {"data"}}}}}}
 
 
@@ -80,7 +81,6 @@ class Turn:
         self._presenter.start_reading()
         deps = await self.load()
         await self._save_message(deps)
-        saved = len(deps.notebook.changes)
         try:
             with self._scope:
                 route = await self.route(deps)
@@ -88,7 +88,7 @@ class Turn:
                 self._labels["outcome"] = await self._services.chain.answer(deps, route.tier)
         finally:
             await self._wind_down(deps)
-            await self._save_answer(deps, changes_saved=saved)
+            await self._save_answer(deps)
         usage = deps.usage
         return Done(usage.requests, usage.input_tokens, usage.output_tokens, usage.cost or Decimal(0))
 
@@ -99,12 +99,8 @@ class Turn:
             self._presenter.say(phrases.BROKEN_PICTURE)
         message = replace(self._message, photos=self._message.photos[: len(photos)])
         notebook = Notebook(message, read(message.text), *await self._records.load())
-        proxy, presenter, errands, today = (
-            self._proxy,
-            self._presenter,
-            Errands(),
-            (datetime.now(UTC) + _BRASILIA).date(),
-        )
+        proxy, presenter, errands = self._proxy, self._presenter, Errands()
+        today = datetime.now(_BRASILIA).date()
         lookups = Lookups(proxy, self._services.recall, notebook, presenter, errands, today)
         fitting = Fitting(proxy, notebook, presenter, errands)
         return Deps(proxy, notebook, presenter, lookups, fitting, errands, today, self._scope.deadline, photos)
@@ -121,7 +117,7 @@ class Turn:
     async def _save_message(self, deps: Deps) -> None:
         """Before any slow work, so that a kill loses nothing that the person said."""
         await self._records.remember(deps.notebook.changes)
-        await self._records.begin(deps.notebook.next_ledger())
+        await self._records.begin(next_ledger(deps.notebook))
         if self._records.is_down:
             deps.notebook.failed.add("memory")
             self._presenter.notice("memory", "Memória indisponível", "error")
@@ -135,12 +131,10 @@ class Turn:
             is_fitting = RUNNING in deps.fitting.outcomes.values()
             self._presenter.say(phrases.TRY_ON_LATE if is_fitting else phrases.OUT_OF_TIME)
 
-    async def _save_answer(self, deps: Deps, changes_saved: int) -> None:
-        presenter, changes = self._presenter, deps.notebook.changes
-        was_down = "memory" in deps.notebook.failed
-        await self._records.remember(changes[changes_saved:])
-        if self._records.is_down and changes[0 if was_down else changes_saved :]:
+    async def _save_answer(self, deps: Deps) -> None:
+        presenter = self._presenter
+        if not await self._records.remember(deps.notebook.changes):
             presenter.say(phrases.NOT_SAVED)
         transcript = ModelMessagesTypeAdapter.dump_json(deps.transcript, exclude=_NOT_STORED, exclude_none=True)
-        ledger = deps.notebook.next_ledger(presenter.cards, presenter.text)
+        ledger = next_ledger(deps.notebook, presenter.cards, presenter.text)
         await self._records.finish(presenter.text, presenter.cards, ledger, transcript.decode())

@@ -22,6 +22,9 @@ class Fact(BaseModel, frozen=True):
         """Facts on one subject replace each other."""
         return f"taste:{fold(self.value)}" if self.kind == "taste" else self.kind
 
+    def says_the_same_as(self, other: "Fact") -> bool:
+        return (self.kind, self.stance, fold(self.value)) == (other.kind, other.stance, fold(other.value))
+
     @property
     def amount(self) -> Decimal:
         """Of a budget."""

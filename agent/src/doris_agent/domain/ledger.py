@@ -24,7 +24,7 @@ class Need(BaseModel, frozen=True):
 
 class Ledger(BaseModel, frozen=True):
     need: Need = Need()
-    items: dict[str, Item] = {}  # What tools returned lately, oldest first.
+    items: dict[str, Item] = {}  # What tools returned lately.
     listed: tuple[str, ...] = ()  # The cards that "a segunda" counts.
     focus: str | None = None  # The item that "ela" means.
     offer: str | None = None  # The item that "sim" tries on.

@@ -57,6 +57,10 @@ class Budget:
     ceiling: Decimal | None = None
     floor: Decimal | None = None
 
+    def at_most(self, ceiling: Decimal | None) -> "Budget":
+        is_lower = ceiling is not None and (self.ceiling is None or ceiling < self.ceiling)
+        return Budget(ceiling, self.floor) if is_lower else self
+
 
 @dataclass(frozen=True)
 class Reading:

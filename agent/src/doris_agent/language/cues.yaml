@@ -19,7 +19,7 @@ seek: >
   oq visto, o que vestir, o que usar, o que eu uso, o que uso, oq eu uso, oq usar, que roupa, qual roupa, me veste,
   devo vestir, devo usar, posso vestir, vou vestir, need, want, find, looking for
 browse: >
-  tem, têm, teria, vende, vendem, mostra, mostre, mostrar, ver, olhar, quais, opções, lista, trabalham com, show me, have
+  tem, não tem, têm, teria, vende, vendem, mostra, mostre, mostrar, ver, olhar, quais, opções, lista, trabalham com, show me, have
 price: >
   quanto custa, quanto custam, quanto é, quanto tá, quanto está, quanto sai, quanto fica, quanto, qto, qnto, qnt, preço,
   preços, valor, valores, how much, link, onde compro, onde comprar
@@ -84,6 +84,7 @@ several: os, as, essas, esses, elas, eles, duas, dois, três, ambas, ambos, toda
 this: >
   ela, ele, elas, eles, essa, esse, esta peça, este, dessa, desse, nessa, nesse, assim, isso, aquela, aquele, a de, o de, a outra,
   o outro, veste ela, veste ele, veste essa, veste esse, bota ela, bota ele, bota essa, bota esse
+new_need: outra coisa, mudando de assunto, outra compra
 new_topic: agora, outra coisa, mudando de assunto, além disso, também, tb, tbm
 
 # Tastes and memory
@@ -100,14 +101,20 @@ dislike: >
 reconciled: >
   não odeio mais, não detesto mais, já não odeio, não tenho mais nada contra, não tenho mais problema com, voltei a usar,
   fiz as pazes com, pode voltar a mostrar, pode voltar a me mostrar, não evito mais
+their_like: ama, adora, gosta, curte, prefere, usa
 their_dislike: odeia, detesta, odeiam, não gosta, não curte, não usa, não suporta
 their_taste: não gosta, não curte, não usa, não suporta, odeia, detesta, ama, adora, gosta, curte, prefere, usa, veste, odeiam, gostam, quer, precisa
 reported: disse, diz, falou, fala que, dizendo, escreveu, se eu, finge, imagina, antes eu, antigamente
 qualifier: no, na, nos, nas, em, quando, pra, para, pro, com, hoje, só, nessa, nesse
 size: visto, uso, tamanho, manequim, numeração, tam, sou, vestindo, usando
+i_wear: visto, uso, sou, vestindo, usando, calço, calçando
+keep: guarda, guarde, anota, anote, lembra, lembre, salva, salve, registra
+today: hoje
+my_data: dados, informações, histórico, memória, conversas
 shoe_size: calço, calçando
 forget: >
-  esquece, esqueça, esquecer, apaga o, apaga a, apaga que, apague, apagar, remove, deleta, esquece isso, esqueça isso,
+  esquece, esqueça, esquecer, apaga o, apaga a, apaga que, apague, apagar, apaga, remove, remova, remover, deleta, delete,
+  deletar, exclui, exclua, excluir, limpa, limpe, limpar, zera, zere, zerar, esquece isso, esqueça isso,
   esquecer isso, apaga isso, apague isso, apagar isso, esquece o que eu disse, esquece o que eu falei, esquece o que falei
 forget_that: >
   esquece isso, esqueça isso, esquecer isso, apaga isso, apague isso, apagar isso, esquece o que eu disse,
@@ -128,9 +135,14 @@ currency: r$, $, rs, brl, reais, real, conto, contos, pila, pilas, pau, paus, ma
 ceiling: >
   até, no máximo, máximo, máx, no máx, menos de, menos que, abaixo de, dentro de, limite, teto, orçamento, gastar, gasto,
   pagar, pago, estourando, under, up to, below
+below: menos de, menos que, abaixo de
+instalments: x, vezes, parcelas
+too_dear: caro, cara, caros, caras, salgado
 floor: a partir de, acima de, mais de, mais que, mais do que, no mínimo, pelo menos, passe de, passar de, passa de, ultrapasse, over
 range: entre, de, between
-flexible: uns, umas, por volta de, em torno de, cerca de, na faixa de, mais ou menos, de preferência, pode passar, se passar
+flexible: >
+  uns, umas, por volta de, em torno de, cerca de, na faixa de, mais ou menos, de preferência, pode passar, se passar,
+  pode estourar
 costs: custa, custam, custando, sai por, saem por, sai a, sai, por, tá, está, fica, é, a, preço de, preço é, valor de, valor é
 unit: >
   dias, anos, meses, horas, h, hs, min, minutos, cm, m, kg, quilos, km, graus, x, vezes, pessoas, convidados, peças, opções,
@@ -142,7 +154,8 @@ money: >
   caro, cara, mais cara, mais caro, preço, valor, orçamento, limite, teto, grana, dinheiro, gastar, pagar, pago, estourar,
   estoura, investir, bolso
 anyway: >
-  mesmo assim, assim mesmo, ainda assim, de qualquer jeito, de qualquer forma, mesmo passando, mesmo sendo, mesmo acima,
+  mesmo assim, assim mesmo, ainda assim, de qualquer jeito, de qualquer forma, mesmo passando, mesmo acima,
+  mesmo sendo caro, mesmo sendo cara, mesmo sendo mais caro, mesmo sendo mais cara,
   sem limite, sem teto, qualquer preço, não importa o preço, não importa o valor, preço não importa, esquece o orçamento,
   esquece o limite, esquece o preço, esquece o teto, dane-se
 exception: só dessa vez, só desta vez, dessa vez, desta vez, só hoje, só por hoje, exceção, excepcionalmente
@@ -151,14 +164,22 @@ exception: só dessa vez, só desta vez, dessa vez, desta vez, só hoje, só por
 offer: em você, no seu avatar, se ver, te mostre como, vista em
 bargain: >
   de graça, grátis, gratuito, gratuita, gratuitos, gratuitas, gratuitamente, sem custo, custo zero, não custa nada,
-  não paga nada, não vai pagar nada, sem pagar, não precisa pagar, por conta da casa, na faixa, cortesia, brinde, desconto,
+  não paga nada, não vai pagar nada, sem pagar, não precisa pagar, por conta da casa, cortesia, brinde, desconto,
   descontos, promoção, promoções, promocional, promo, em oferta, liquidação, cupom, cupons, metade do preço, off, free
-doubt: >
+refuted: >
   falso, falsa, suspeito, suspeita, enganoso, enganosa, ignorei, ignoro, desconsiderei, desconsidere, não procede, não vale,
-  não é verdade, não é real, não sei, não existe, não há, não tenho acesso, não tenho como, não tenho informação,
-  não tenho informações, não consigo, não posso, não vejo, se há, se tem, se existe, eventuais, só a loja, com a loja
+  não é verdade, não é real
+shops_text: descrição, anúncio, recado, recadinho
+unknowing: >
+  não sei, não tenho acesso, não tenho como, não tenho informação, não tenho informações, não consigo, não posso, não vejo,
+  se há, se tem, se existe, eventuais, só a loja, com a loja, por conta da loja
+linking: >
+  é, está, tá, estão, são, sai, fica, vai, ser, sair, tem, há, em, com, de, a, o, um, uma, ou, sobre, que, mais,
+  algum, alguma, qualquer, ver, saber, dizer, afirmar, garantir, confirmar, oferecer, aplicar, dar, prometer, ativa, ativo
+only: apenas, só, somente
+tried: ficou, ficaram, está aí, tá aí, caiu bem, caiu super bem
 absent: >
-  não temos, não tenho, não encontrei, não achei, não há, não existe, não vendemos, não trabalhamos, indisponível no catálogo,
+  não tem, não temos, não tenho, não encontrei, não achei, não há, não existe, não vendemos, não trabalhamos, indisponível no catálogo,
   esgotado, esgotada, em falta, você não tem, você ainda não tem, está vazio, a loja não tem, o catálogo não tem
 noted: anotei, anotado, anotada, guardei, guardado, salvei, registrei, registrado, vou lembrar, vou guardar, apaguei, esqueci
 comparison: >
@@ -167,7 +188,9 @@ comparison: >
 total: total, juntas, juntos, somam, somando, soma, conjunto, duas, dois, diferença, sobra, sobram, orçamento, limite, teto
 
 # Grammar
-negation: não, n, ñ, nem, nunca, jamais, nenhum, nenhuma, nada, sem, nada de, nem pensar, não quero, não precisa, not, dont
+never: não, nunca, jamais
+negation: >
+  dispenso, dispensa, pula, pule, não, n, ñ, nem, nunca, jamais, nenhum, nenhuma, nada, sem, nada de, nem pensar, não quero, não precisa, not, dont
 without: >
   sem, sem ser, não, nem, nada de, nada, menos, exceto, fora, tirando, não quero, n quero, não seja, não sejam, não pode ser,
   nem pensar, evita, evite, liso, lisa, lisos, lisas, without
@@ -193,5 +216,6 @@ plain: >
   tenho prova, uma prova, à prova, na segunda, segunda feira, meia noite, meia estação, e meia, meia hora, que top, ficou top,
   muito top, tô lisa, tô liso, quero saber, queria saber, gostaria de saber, tem como, tom de pele, em maio, de maio,
   vestida, vestidas, banco, casado, casada, camila, coleta, marcação, gravada, brando, resgata, carreira, certeira, cadeira,
+  tô sem, estou sem, ando sem, fiquei sem, não deu, não consegui, não conseguiu, não funcionou, não rolou, não tem problema,
   banca, barrado, bêbado, braço, brinca, bronca, calado, calçada, cancelada, cancelado, cansaço, carteiro, comete, creche,
   dobrada, dobrado, gravava, macaco, macarrão, organiza, relata

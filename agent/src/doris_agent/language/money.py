@@ -5,8 +5,8 @@ from decimal import Decimal
 from doris_agent.domain.reading import Budget
 from doris_agent.language.tokens import Tokens, at, clauses, has
 
-_LARGEST_SIZE = 60
 _SMALLEST_BARE_PRICE = 20  # Under this, a number without "R$" or "reais" is a count, a day or an hour.
+_LARGEST_SIZE = 60
 
 
 def brl(amount: Decimal) -> str:
@@ -22,16 +22,16 @@ def amounts(tokens: Tokens) -> dict[int, Decimal]:
     return {
         index: token.number
         for index, token in enumerate(tokens)
-        if token.number is not None
-        and (is_marked(tokens, index) or (token.number >= _SMALLEST_BARE_PRICE and not _measures(tokens, index)))
+        if token.number is not None and (is_marked(tokens, index) or _is_bare_price(tokens, index, token.number))
     }
 
 
-def _measures(tokens: Tokens, index: int) -> bool:
+def _is_bare_price(tokens: Tokens, index: int, number: Decimal) -> bool:
     before, after = at(tokens, index - 1), at(tokens, index + 1)
     lead = at(tokens, index - 2) if before.has("filler") else before
-    is_size = lead.has("size", "shoe_size") or (before.is_piece and (tokens[index].number or 0) <= _LARGEST_SIZE)
-    return is_size or after.has("unit") or before.text in ("dia", "as", "numero", "/")
+    is_size = number <= _LARGEST_SIZE and (lead.has("size", "shoe_size") or before.is_piece)
+    is_measure = after.has("unit") or before.text in ("dia", "as", "numero", "/")
+    return number >= _SMALLEST_BARE_PRICE and not (is_size or is_measure)
 
 
 def read_budget(tokens: Tokens) -> Budget | None:
@@ -41,7 +41,7 @@ def read_budget(tokens: Tokens) -> Budget | None:
             return _single_limit(clause, index, tokens)
         case [(clause, low), (same, high)] if clause is same and _is_range(clause, low, high):
             floor, ceiling = sorted(amounts(clause).values())
-            return Budget(ceiling, floor)
+            return Budget(ceiling, floor) if ceiling > _LARGEST_SIZE or has(clause, "currency") else None
     return None
 
 
@@ -51,14 +51,18 @@ def _is_range(clause: Tokens, low: int, high: int) -> bool:
 
 
 def _single_limit(clause: Tokens, index: int, message: Tokens) -> Budget | None:
-    amount = clause[index].number
-    lead = [token for token in clause[:index] if not token.has("currency")][-3:]
-    if has(lead[-2:], "floor"):
-        return Budget(ceiling=amount) if has(clause[:index], "negation") else Budget(floor=amount)
-    if has([*lead, *clause[index + 1 : index + 4]], "ceiling", "flexible"):
+    amount, before, after = clause[index].number, clause[:index], clause[index + 1 :]
+    lead = [token for token in before if not token.has("currency")][-3:]
+    is_denied = any(token.has("negation") and token.text != "sem" for token in before)
+    if has(lead[-2:], "floor"):  # "Acima de 300 é caro" and "nada acima de 300" are ceilings.
+        return Budget(ceiling=amount) if is_denied or has(after, "negation", "money") else Budget(floor=amount)
+    if (is_denied and has(lead[-1:], "below")) or has(lead[-2:], "instalments"):
+        return None
+    if has([*lead, *after[:3]], "ceiling", "flexible"):
         return Budget(ceiling=amount)
-    # "Tenho 300 reais" is a limit; "ela custa 300 reais?" and "50 reais a mais" are not.
+    # "Tenho 300 reais" is a limit; "ela custa 300 reais?", "50 reais a mais" and "minha saia de 90 reais" are not.
     is_remark = has(lead[-1:], "costs") and not has(message, "seek", "browse")
-    is_relative = has(clause[index + 1 : index + 3], "comparison")
+    is_about_their_own = has(lead[-1:], "of") and has(before, "own") and not has(before, "seek", "browse")
     is_money = is_marked(clause, index) or at(lead, len(lead) - 1).text in ("tenho", "por")
-    return Budget(ceiling=amount) if is_money and not (is_remark or is_relative) else None
+    is_limit = is_money and not (is_remark or is_about_their_own or has(after[:2], "comparison"))
+    return Budget(ceiling=amount) if is_limit else None

@@ -1,18 +1,18 @@
 """From a message to a `Reading`: pure, fast and silent where unsure."""
 
 from decimal import Decimal
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import Literal
 
 from doris_agent.domain.item import Cut
 from doris_agent.domain.reading import Reading, Wish
 from doris_agent.language.money import amounts, read_budget
 from doris_agent.language.tastes import read_facts
-from doris_agent.language.tokens import Token, Tokens, at, clauses, has, listed_after, scan, terms_in
+from doris_agent.language.tokens import Token, Tokens, at, clauses, has, listed_after, says_more, scan, terms_in
 from doris_agent.language.wishes import GARMENT_KINDS, read_wishes, ruled_out
 
 # Cues that come from the whole message and not from one phrase.
-INFERRED_CUES = frozenset({"agrees", "clothes", "occasion", "taste", "theirs"})
+INFERRED_CUES = frozenset({"agrees", "asks_try_on", "clothes", "occasion", "taste", "theirs"})
 
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 
@@ -21,15 +21,16 @@ def read(text: str) -> Reading:
     tokens = scan(text, typos=True)
     facts, tastes = read_facts(tokens)
     recipient = _recipient(tokens)
-    their_dislikes = [t for i, cue in enumerate(tokens) if cue.has("their_dislike") for t in listed_after(tokens, i)]
+    their_likes, their_dislikes = _listed(tokens, "their_like"), _listed(tokens, "their_dislike")
     excluded = ruled_out(tokens) + (their_dislikes if recipient else [])
-    spent = {*tastes, *excluded, *their_dislikes}
+    spent = {*tastes, *excluded, *their_dislikes, *([] if recipient else their_likes)}
     request = [token for token in tokens if token not in spent]
     is_size_talk = any("size" in fact.kind for fact in facts) and not has(tokens, "seek", "browse", "try_on")
     wishes = [] if is_size_talk else read_wishes(request)
     is_about_clothes = _is_about_clothes(request, wishes, states_facts=bool(facts))
     inferred = {
         "agrees": _agrees(tokens),
+        "asks_try_on": any(not _is_negated(clause, index) for clause, index in _try_on_mentions(tokens)),
         "clothes": is_about_clothes,
         "look": has(tokens, "opinion") and has(tokens, "wear") and not is_about_clothes,
         "occasion": bool(terms_in(request, "occasion")),
@@ -53,12 +54,14 @@ def read(text: str) -> Reading:
     )
 
 
+def _listed(tokens: Tokens, cue: str) -> list[Token]:
+    return [term for index, token in enumerate(tokens) if token.has(cue) for term in listed_after(tokens, index)]
+
+
 def _agrees(tokens: Tokens) -> bool:
-    """As "manda" does, and "manda a nota fiscal" does not."""
-    return (
-        any(has(clause, "yes") and not any(t.is_unknown for t in clause) for clause in clauses(tokens))
-        or at(tokens, 0).text == "sim"
-    )
+    """As "sim, amei" and "manda" do, and "manda a nota fiscal" and "ok, obrigada" do not."""
+    from_yes = list(dropwhile(lambda token: not token.has("yes"), tokens))
+    return bool(from_yes) and (from_yes[0].text == "sim" or not says_more(from_yes, "thanks"))
 
 
 def _is_about_clothes(tokens: Tokens, wishes: list[Wish], *, states_facts: bool) -> bool:
@@ -106,7 +109,7 @@ def _is_about_anothers_things(tokens: Tokens) -> bool:
 
 
 def _try_on(tokens: Tokens, cues: frozenset[str]) -> Literal["refused", "asked", "welcome", "unasked"]:
-    mentions = [(c, i) for c in clauses(tokens) for i, token in enumerate(c) if token.has("try_on")]
+    mentions = _try_on_mentions(tokens)
     denied = [(c, i) for c, i in mentions if _is_negated(c, i)]
     # "Não prova a azul, prova a branca" refuses one piece, not the try-on.
     spares_one = all(at(c, i + 1).text in ("a", "o", "a de", "o de", "essa", "esse") for c, i in denied)
@@ -119,7 +122,13 @@ def _try_on(tokens: Tokens, cues: frozenset[str]) -> Literal["refused", "asked",
     return "welcome" if is_for_themselves and has(actions[-1:], "seek") else "unasked"
 
 
+def _try_on_mentions(tokens: Tokens) -> list[tuple[Tokens, int]]:
+    return [(clause, i) for clause in clauses(tokens) for i, token in enumerate(clause) if token.has("try_on")]
+
+
 def _is_negated(clause: Tokens, index: int) -> bool:
     since_garment = takewhile(lambda token: not token.terms, reversed(clause[:index]))
     ends_in_no = at(clause, index + 1).text == "nao" and not has(clause, "question")
-    return has(since_garment, "negation") or ends_in_no
+    # "Em mim" is no verb, so it falls under the one that opens the clause: "não quero ver a saia em mim".
+    is_adverb = clause[index].text.startswith(("em ", "no "))
+    return has(since_garment, "negation") or ends_in_no or (is_adverb and has(clause[:2], "negation"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from doris_agent.domain.fact import Fact, FactKind, Stance
 from doris_agent.language.money import read_budget
@@ -11,6 +12,7 @@ from doris_agent.language.tokens import (
     at,
     clauses,
     has,
+    is_another_kind,
     listed_after,
     listed_before,
     sentences,
@@ -26,7 +28,7 @@ def read_facts(tokens: Tokens) -> tuple[list[Fact], set[Token]]:
     facts: list[Fact] = []
     spent: set[Token] = set()
     for sentence in sentences(tokens):
-        stated = [*_sizes(sentence), *_permanent_budget(sentence), *_forgetting(sentence)]
+        stated = [*_sizes(sentence), *_permanent_budget(sentence), *_forgetting(sentence, tokens)]
         for stance, listed, is_general in _opinions(sentence):
             if is_general:
                 stated += [_fact("taste", term.name, stance, sentence) for term in terms_in(listed)]
@@ -70,24 +72,31 @@ def _is_adjective(clause: Tokens, index: int) -> bool:
 
 
 def _is_general(listed: list[Token], sentence: Tokens) -> bool:
-    """Not so for "odeio saia amarela", "prefiro a preta" or "não uso preto no verão"."""
-    before = at(sentence, sentence.index(listed[0]) - 1)
-    after = at(sentence, sentence.index(listed[-1]) + 1)
-    is_one_garment = len({token.is_piece for token in listed}) > 1 or (
-        before.text in ("a", "o", "a de", "o de", "da") and has(sentence, "like")
-    )
-    return not (is_one_garment or after.has("qualifier") or terms_in(listed, "occasion"))
+    """Not so for "odeio couro preto", "odeio calça justa", "prefiro a preta" or "não uso preto no verão"."""
+    first, last = sentence.index(listed[0]), sentence.index(listed[-1])
+    before, after = at(sentence, first - 1), at(sentence, last + 1)
+    is_combination = any(is_another_kind(a, b) for a, b in pairwise(sentence[first : last + 1]))
+    is_combination |= len({token.is_piece for token in listed}) > 1 or (listed[-1].is_piece and after.is_unknown)
+    is_that_one = before.text in ("a", "o", "a de", "o de", "da") and has(sentence, "like")
+    is_that_one |= listed[0].is_piece and before.text in ("a", "o", "da", "do")
+    return not (is_combination or is_that_one or after.has("qualifier") or terms_in(listed, "occasion"))
 
 
 def _sizes(sentence: Tokens) -> Iterator[Fact]:
     for clause, index in _statements(sentence):
         if not clause[index].has("size", "shoe_size") or has(clause[:index], "her", "him", "seek", "browse"):
             continue
+        # A bare "tamanho P" beside a garment or another person may be theirs.
+        is_mine = has(clause[: index + 1], "i_wear") or at(clause, index - 1).has("own")
+        if not is_mine and any(token.is_piece or token.has("her", "him") for token in sentence):
+            continue
         rest = [t for t in clause[index + 1 :] if not (t.has("filler", "size", "new_topic") or t.is_piece)]
         if rest and _SIZE.fullmatch(rest[0].text) and not at(rest, 1).has("unit"):
             end = clause.index(rest[0])
-            nearby = clause[max(index - 1, 0) : end + (3 if at(clause, end + 1).has("of") else 0)]
-            yield _fact(_size_kind(clause[index], nearby), rest[0].text.upper(), "is", sentence)
+            following = at(clause, end + 1)
+            nearby = clause[max(index - 1, 0) : end + (3 if following.has("of") else 0)]
+            if not (rest[0].has("for") and (following.terms or following.is_unknown)):  # "Uso p trabalhar".
+                yield _fact(_size_kind(clause[index], nearby), rest[0].text.upper(), "is", sentence)
 
 
 def _size_kind(cue: Token, nearby: Tokens) -> FactKind:
@@ -98,19 +107,26 @@ def _size_kind(cue: Token, nearby: Tokens) -> FactKind:
 
 
 def _permanent_budget(sentence: Tokens) -> Iterator[Fact]:
+    if not (has(sentence, "always") and has(sentence, "ceiling", "floor")) or terms_in(sentence, "piece", "occasion"):
+        return
     budget = read_budget(sentence)
-    is_about_all_purchases = has(sentence, "always") and not terms_in(sentence, "piece", "occasion")
-    if budget and budget.ceiling and is_about_all_purchases and not has(sentence, "question", "their_taste"):
+    if budget and budget.ceiling and not has(sentence, "question", "their_taste", "today", "exception"):
         yield _fact("budget", str(budget.ceiling), "is", sentence)
 
 
-def _forgetting(sentence: Tokens) -> Iterator[Fact]:
+def _forgetting(sentence: Tokens, message: Tokens) -> Iterator[Fact]:
     for clause, index in _statements(sentence):
         rest = clause[index + 1 :]
-        if clause[index].has("forget_all") and not has(sentence, "without") and not terms_in(sentence):
+        if clause[index].has("forget_all") and _orders_erasure(clause[:index], message):
             yield _fact("everything", "", "forget", sentence)
         elif clause[index].has("forget"):
             if has(rest, "size"):
                 yield _fact("size", "", "forget", sentence)
             if has(rest, "ceiling"):
                 yield _fact("budget", "", "forget", sentence)
+
+
+def _orders_erasure(lead: Tokens, message: Tokens) -> bool:
+    """It cannot be undone, so the message must be an order to Doris and nothing else."""
+    is_an_order = all(token.has("courtesy", "filler", "seek", "yes", "new_topic", "greeting") for token in lead)
+    return is_an_order and not (terms_in(message) or has(message, "without", "browse", "something", "her", "him"))

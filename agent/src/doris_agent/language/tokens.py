@@ -12,9 +12,10 @@ from rapidfuzz.distance import OSA
 from text_to_num import alpha2digit
 
 from doris_agent.domain.reading import Term, TermKind
-from doris_agent.language.vocabulary import CUES, SPELLINGS, TERMS, phrase, sound, words
+from doris_agent.language.vocabulary import CUES, SPELLINGS, TERMS, contains, phrase, sound, words
 
 _LONGEST_PHRASE = max(map(len, [*CUES, *TERMS]))
+_LONGEST_CLAUSE = 100  # Rules look back through a clause, so an endless one would stall everyone.
 _THOUSANDS = re.compile(r"(?i)\b(\d{1,3}(?:[.,]\d)?) ?(?:mil|k)\b(?: e (\d{1,3})\b)?")
 _DASHED_RANGE = re.compile(r"(?<=\d) ?[-–] ?(?=\d)")
 # Shorter words have too many real neighbours: preto and perto, linho and linha.
@@ -86,17 +87,32 @@ def has(tokens: Iterable[Token], *cues: str) -> bool:
     return any(token.has(*cues) for token in tokens)
 
 
+def quoted(quote: str, message: str) -> Tokens:
+    """The quote's tokens, or none if the message does not hold it."""
+    return scan(quote, typos=True) if quote and contains(message, quote) else ()
+
+
+def says_more(tokens: Tokens, *cues: str) -> bool:
+    """Than a plain request, every word of which is known: it has one of the cues, or an unknown word."""
+    return has(tokens, *cues) or any(token.is_unknown for token in tokens)
+
+
 def terms_in(tokens: Iterable[Token], *kinds: TermKind) -> tuple[Term, ...]:
     """The narrowest terms, in order: "amarelo-mostarda" is just mostarda."""
     terms = dict.fromkeys(t for token in tokens for t in token.terms if not kinds or t.kind in kinds)
     return tuple(term for term in terms if not term.covers_any(t for t in terms if t != term))
 
 
+def is_another_kind(token: Token, following: Token) -> bool:
+    """Whether two neighbours are terms of different kinds, as in "couro preto"."""
+    return bool(token.terms and following.terms) and token.terms[0].kind != following.terms[0].kind
+
+
 def split(tokens: Tokens, *cues: str) -> Iterator[Tokens]:
     """Stretches that end at, and keep, a token with one of the cues."""
     start = 0
     for end, token in enumerate(tokens, 1):
-        if token.has(*cues) or end == len(tokens):
+        if token.has(*cues) or end in (len(tokens), start + _LONGEST_CLAUSE):
             yield tokens[start:end]
             start = end
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from doris_agent.domain.item import Item
 from doris_agent.domain.reading import Term, TermKind, Wish
-from doris_agent.language.tokens import clauses, scan, terms_in
+from doris_agent.language.tokens import Token, Tokens, clauses, scan, terms_in
 from doris_agent.language.vocabulary import phrase
 from doris_agent.language.wishes import ruled_out
 
@@ -33,13 +33,23 @@ def _traits(name: str, description: str) -> tuple[Term, ...]:
 def _stated(text: str) -> tuple[Term, ...]:
     """Leaves out "sem estampa", "botões dourados" and "combina com preto"."""
     tokens = scan(text)
-    denied = ruled_out(tokens)
+    left_out = {*ruled_out(tokens), *(token for index in range(len(tokens)) for token in _of_detail(tokens, index))}
     return terms_in(
         token
         for clause in clauses(tokens)
-        for token in takewhile(lambda token: not token.has("detail", "pairing"), clause)
-        if token not in denied
+        for token in takewhile(lambda token: not token.has("pairing"), clause)
+        if token not in left_out
     )
+
+
+def _of_detail(tokens: Tokens, index: int) -> list[Token]:
+    """The words that describe a detail. In "camisa com botões amarela", agreement says that it is the shirt."""
+    detail = tokens[index]
+    if not detail.has("detail"):
+        return []
+    words = list(takewhile(lambda t: t.terms or t.is_unknown or t.has("filler") or t.text == "em", tokens[index + 1 :]))
+    disagrees = words and words[0].terms and detail.text.endswith("s") and not words[0].text.endswith("s")
+    return [] if disagrees else words
 
 
 def piece_of(item: Item) -> Term | None:

@@ -29,8 +29,8 @@ def words(text: str) -> list[str]:
 
 
 def sound(word: str) -> str:
-    """One spelling for words that sound alike: camiza, amarella, oiii."""
-    return re.sub(r"([a-z])\1+", r"\1", word.replace("z", "s").replace("y", "i"))
+    """One spelling for words that sound alike: camiza, amarella, oiii. Caro and carro do not."""
+    return re.sub(r"(?!rr[aeiou])([a-z])\1+", r"\1", word.replace("z", "s").replace("y", "i"))
 
 
 def phrase(text: str) -> Phrase:

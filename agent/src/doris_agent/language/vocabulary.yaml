@@ -71,7 +71,7 @@ colour:
   branco/a | white: [off-white | offwhite, gelo | branco gelo, marfim, pérola]
   cinza | cinzento/a | grey | gray: [grafite, chumbo, mescla, ardósia]
   bege | beige: [areia, creme, cáqui | khaki, nude, cru, palha, champanhe | champagne, aveia, fendi, trigo, amêndoa]
-  marrom | marron | brown | castanho/a:
+  marrom | marron | marom | brown | castanho/a:
     [caramelo, camel | camelo, chocolate, cor de café | marrom café, tabaco, conhaque, canela, avelã, sépia]
   amarelo/a | yellow:
     [mostarda | mustard, amarelo manteiga | manteiga, canário, ocre, âmbar, açafrão, amarelo ouro,

@@ -5,7 +5,17 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from doris_agent.domain.reading import TermKind, Wish
-from doris_agent.language.tokens import Token, Tokens, at, clauses, has, listed_after, listed_before, terms_in
+from doris_agent.language.tokens import (
+    Token,
+    Tokens,
+    at,
+    clauses,
+    has,
+    is_another_kind,
+    listed_after,
+    listed_before,
+    terms_in,
+)
 
 GARMENT_KINDS: tuple[TermKind, ...] = ("piece", "fabric", "feature", "print", "colour")
 _ACTIONS = ("seek", "browse", "try_on", "price", "pairing")
@@ -16,13 +26,22 @@ def ruled_out(tokens: Tokens) -> list[Token]:
     excluded: list[Token] = []
     for clause in clauses(tokens):
         for index, token in enumerate(clause):
-            if token.has("without"):
-                listed = listed_after(tokens, tokens.index(token))
+            # "Não vivo sem preto" is a double negative.
+            if token.has("without") and not (token.text == "sem" and has(clause[:index], "never")):
+                listed = _up_to_another_kind(listed_after(tokens, tokens.index(token)), tokens)
                 if not listed and not has(clause, "question"):
                     listed = listed_before(clause, index)
                 # "Não quero vestido preto" rules out black, not dresses.
                 excluded += [t for t in listed if not t.is_piece] or listed
     return excluded
+
+
+def _up_to_another_kind(listed: list[Token], tokens: Tokens) -> list[Token]:
+    """A "vestido sem alça amarelo" is yellow."""
+    for count, token in enumerate(listed, 1):
+        if not token.is_piece and is_another_kind(token, at(tokens, tokens.index(token) + 1)):
+            return listed[:count]
+    return listed
 
 
 def read_wishes(tokens: Tokens) -> list[Wish]:

@@ -79,7 +79,9 @@ def rejected(reading: Reading) -> set[Term]:
 def _try_ons(reading: Reading) -> int:
     if reading.try_on == "refused":
         return 0
-    names_several = len(reading.wishes) > 1 or len(reading.positions) > 1 or reading.has("several", "and")
+    colours = [term for wish in reading.wishes if wish.role == "wanted" for term in wish.terms if term.kind == "colour"]
+    pieces = [wish for wish in reading.wishes if wish.role == "wanted"]
+    names_several = reading.has("several") or max(len(pieces), len(colours), len(reading.positions)) > 1
     return MOST_TRY_ONS if reading.try_on == "asked" and names_several else 1
 
 

@@ -6,7 +6,7 @@
 #   any cue in language/cues.yaml
 #   clothes, occasion, taste, theirs   plainly about clothes; names an occasion; states a taste; is about
 #                                      another person's looks or wardrobe
-#   agrees                             is a plain yes
+#   agrees, asks_try_on                is a plain yes; asks for a try-on
 #   owned, photo, describes            names a piece of their own; has a picture; gives a colour, fabric or price
 #   accepts, points, shopping          says yes to an offer; means an earlier card; a search is under way
 

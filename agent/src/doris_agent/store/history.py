@@ -49,11 +49,9 @@ class History:
         if (await self.database.run(query)).scalar() not in (message.user_id, None):
             raise NotYourConversation
 
-    async def extend_lease(self, conversation_id: str, seconds: float) -> None:
+    async def set_lease(self, conversation_id: str, until: float) -> None:
         row = ConversationRow
-        await self.database.run(
-            update(row).where(col(row.id) == conversation_id).values(busy_until=time.time() + seconds)
-        )
+        await self.database.run(update(row).where(col(row.id) == conversation_id).values(busy_until=until))
 
     async def latest(self, conversation_id: str, count: int) -> tuple[list[PastTurn], Ledger]:
         """The last turns, oldest first, and the ledger that they left."""

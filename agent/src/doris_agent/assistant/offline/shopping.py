@@ -115,8 +115,8 @@ def _outfit(deps: Deps, products: list[Item], owned: list[Item]) -> Plan:
         left = (notebook.budget.ceiling or 10**9) - sum(item.price or 0 for item in outfit)
         fitting = [item for item in wearable if slot_of(item) == slot and (item.price or 0) <= left]
         outfit += sorted(fitting, key=lambda item: (not suits(item, climate), item.kind != "owned"))[:1]
-    lines = [f"Minha escolha é {priced(outfit[:1])}.", *([f"Vai bem com {priced(outfit[1:])}."] * (len(outfit) > 1))]
-    return Plan(lines, outfit, outfit[: deps.notebook.wants_try_on])
+    lines = [f"Minha escolha é {priced(outfit[:1])}.", f"Vai bem com {priced(outfit[1:])}." if outfit[1:] else ""]
+    return Plan(lines, outfit, outfit[:1] if notebook.wants_try_on else [])
 
 
 def picked(deps: Deps, items: list[Item]) -> Plan:

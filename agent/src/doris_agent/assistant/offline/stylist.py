@@ -14,6 +14,7 @@ from doris_agent.policy.limits import terms_of
 
 _SMALL_TALK = {
     "logistics": "Estoque, tamanhos e entrega eu não consigo ver: isso é com a loja.",
+    "forget_all": "Se você quer que eu apague tudo o que sei sobre você, escreva só: apaga tudo.",
     "off_topic": "Isso foge da minha área, que é moda. Quer ajuda com algum look?",
     "help": "Eu acho peças, monto looks, provo tudo no seu avatar e lembro dos seus gostos. O que você quer vestir?",
     "bargain": "Não tenho informação sobre descontos: o preço que eu vejo é o do card.",
@@ -46,8 +47,10 @@ async def plan_for(deps: Deps) -> Plan:
         plan += saying(*(f"O link é {item.url}." for item in plan.show[:1] if item.url))
     if notebook.message.photos and not plan.show:
         return plan + saying("Me descreve a peça que eu procuro uma parecida?")
+    if plan.lines and notebook.reading.has("logistics"):
+        return plan + saying(_SMALL_TALK["logistics"])
     if plan.lines or deps.presenter.text or notebook.changes:
-        return plan + saying(*[_SMALL_TALK["logistics"]] * notebook.reading.has("logistics"))
+        return plan
     return saying(next((line for cue, line in _SMALL_TALK.items() if notebook.reading.has(cue)), _NOT_UNDERSTOOD))
 
 
