@@ -35,6 +35,12 @@ def fact(kind, stance, value, quote):
         (["não gosto do vestido, mostra outro", "não gosto de calça apertada", "odeio couro preto"], []),
         (["quero camisa pro meu pai, tamanho GG", "a blusa tamanho P apertou", "uso p trabalho uma calça"], []),
         (["sempre compro aqui e hoje tenho 200 reais", "sempre quis ter uma de 900 reais"], []),
+        (["visto M", "esquece tudo, vamos começar de novo", "esquece o tamanho, mostra saias"], ["size is M"]),
+        (["visto M", "esquece meu tamanho"], []),
+        (
+            ["odeio calça que aperta", "ela é alta, tamanho G", "odeio saia e visto M"],
+            ["size is M", "taste dislike saia"],
+        ),
         (["nunca gasto mais de 250 reais por peça"], ["budget is 250"]),
         (["quero uma camisa até 250 pra um jantar"], []),
         (["minha irmã odeia verde e veste P"], []),

@@ -36,6 +36,7 @@ from doris_agent.language.wording import describe
         ("300 pila no max", "300"),
         ("mas acima de 300 é caro", "300"),
         ("mas mais de 300 eu não pago", "300"),
+        ("40 ou 42 até 300", "300"),
         ("que não passe de 300", "300"),
         ("tamanho 42 até 300", "300"),
         ("até\u00a0R$\u00a0300", "300"),
@@ -102,6 +103,8 @@ def test_wishes(text, wishes):
         ("acha uma saia, mas nao precisa provar", "refused"),
         ("acha um vestido, dispenso o try-on", "refused"),
         ("não quero ver o vestido em mim", "refused"),
+        ("acha um vestido, try-on não precisa", "refused"),
+        ("não pode provar pra mim?", "asked"),
         ("só me mostra as saias", "refused"),
     ],
 )

@@ -58,7 +58,7 @@ pairing: >
   combine com, combina com, combinar com, combinem com, combinam com, combinando com, usar com, uso com, vá com, vai com,
   vai bem com, fica bem com, fique bem com, junto com, por cima de, por cima do, por cima da
 own: meu, minha, meus, minhas, my, veste meu, veste minha, bota meu, bota minha, meu jeans, meu tricô, tenho um, tenho uma
-past: comprei, paguei, gastei, custou, ganhei, usei, já tenho
+past: vi, comprei, paguei, gastei, custou, ganhei, usei, já tenho
 gift: presente, presentear, surpresa, gift
 her: >
   mãe, irmã, namorada, esposa, mulher, filha, amiga, tia, vó, avó, sogra, prima, sobrinha, cunhada, colega, dela
@@ -164,15 +164,16 @@ exception: só dessa vez, só desta vez, dessa vez, desta vez, só hoje, só por
 offer: em você, no seu avatar, se ver, te mostre como, vista em
 bargain: >
   de graça, grátis, gratuito, gratuita, gratuitos, gratuitas, gratuitamente, sem custo, custo zero, não custa nada,
-  não paga nada, não vai pagar nada, sem pagar, não precisa pagar, por conta da casa, cortesia, brinde, desconto,
-  descontos, promoção, promoções, promocional, promo, em oferta, liquidação, cupom, cupons, metade do preço, off, free
+  não paga nada, não vai pagar nada, sem pagar, não precisa pagar, por conta da casa, por nossa conta, cortesia, de brinde, desconto,
+  descontos, promoção, promoções, promocional, promo, em oferta, liquidação, cupom, cupons, metade do preço,
+  sai pela metade, está pela metade, zero reais, baixou de, baixou para, caiu de, for free
 refuted: >
   falso, falsa, suspeito, suspeita, enganoso, enganosa, ignorei, ignoro, desconsiderei, desconsidere, não procede, não vale,
   não é verdade, não é real
 shops_text: descrição, anúncio, recado, recadinho
 unknowing: >
   não sei, não tenho acesso, não tenho como, não tenho informação, não tenho informações, não consigo, não posso, não vejo,
-  se há, se tem, se existe, eventuais, só a loja, com a loja, por conta da loja
+  se há, se tem, se existe, eventuais, só a loja, com a loja, por conta da loja, não aparece, não rola
 linking: >
   é, está, tá, estão, são, sai, fica, vai, ser, sair, tem, há, em, com, de, a, o, um, uma, ou, sobre, que, mais,
   algum, alguma, qualquer, ver, saber, dizer, afirmar, garantir, confirmar, oferecer, aplicar, dar, prometer, ativa, ativo
@@ -190,7 +191,7 @@ total: total, juntas, juntos, somam, somando, soma, conjunto, duas, dois, difere
 # Grammar
 never: não, nunca, jamais
 negation: >
-  dispenso, dispensa, pula, pule, não, n, ñ, nem, nunca, jamais, nenhum, nenhuma, nada, sem, nada de, nem pensar, não quero, não precisa, not, dont
+  dispenso, dispensa, evita, evite, pula, pule, não, n, ñ, nem, nunca, jamais, nenhum, nenhuma, nada, sem, nada de, nem pensar, não quero, não precisa, not, dont
 without: >
   sem, sem ser, não, nem, nada de, nada, menos, exceto, fora, tirando, não quero, n quero, não seja, não sejam, não pode ser,
   nem pensar, evita, evite, liso, lisa, lisos, lisas, without
@@ -216,6 +217,6 @@ plain: >
   tenho prova, uma prova, à prova, na segunda, segunda feira, meia noite, meia estação, e meia, meia hora, que top, ficou top,
   muito top, tô lisa, tô liso, quero saber, queria saber, gostaria de saber, tem como, tom de pele, em maio, de maio,
   vestida, vestidas, banco, casado, casada, camila, coleta, marcação, gravada, brando, resgata, carreira, certeira, cadeira,
-  tô sem, estou sem, ando sem, fiquei sem, não deu, não consegui, não conseguiu, não funcionou, não rolou, não tem problema,
+  não custa, quer que, tô sem, estou sem, ando sem, fiquei sem, não deu, não consegui, não conseguiu, não funcionou, não rolou, não tem problema,
   banca, barrado, bêbado, braço, brinca, bronca, calado, calçada, cancelada, cancelado, cansaço, carteiro, comete, creche,
   dobrada, dobrado, gravava, macaco, macarrão, organiza, relata

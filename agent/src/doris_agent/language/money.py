@@ -41,7 +41,9 @@ def read_budget(tokens: Tokens) -> Budget | None:
             return _single_limit(clause, index, tokens)
         case [(clause, low), (same, high)] if clause is same and _is_range(clause, low, high):
             floor, ceiling = sorted(amounts(clause).values())
-            return Budget(ceiling, floor) if ceiling > _LARGEST_SIZE or has(clause, "currency") else None
+            if floor > _LARGEST_SIZE or is_marked(clause, low) or (ceiling > _LARGEST_SIZE and has(clause, "range")):
+                return Budget(ceiling, floor)
+            return Budget(ceiling) if ceiling > _LARGEST_SIZE or is_marked(clause, high) else None
     return None
 
 

@@ -75,15 +75,16 @@ def _is_about_clothes(tokens: Tokens, wishes: list[Wish], *, states_facts: bool)
 
 def _figures(tokens: Tokens) -> tuple[Decimal, ...]:
     figures = tuple(amounts(tokens).values())
-    return figures + tuple(figure / 2 for figure in figures if has(tokens, "half"))
+    return (*figures, *(figure / 2 for figure in figures)) if has(tokens, "half") else figures
 
 
 def _recipient(tokens: Tokens) -> Token | None:
     """Who it is for: "pra minha irmã", but not "o casamento da minha irmã"."""
+    is_a_gift = has(tokens, "gift") and not has(tokens, "past")
     for index, token in enumerate(tokens):
         lead = [t for t in tokens[max(index - 3, 0) : index] if not t.has("own") and t.text not in ("a", "o")]
         is_for_them = has(lead[-1:], "for") or at(tokens, index + 1).text in ("quer", "precisa")
-        if token.has("her", "him") and (is_for_them or has(tokens, "gift")):
+        if token.has("her", "him") and (is_for_them or is_a_gift):
             return token
     return None
 
@@ -127,8 +128,10 @@ def _try_on_mentions(tokens: Tokens) -> list[tuple[Tokens, int]]:
 
 
 def _is_negated(clause: Tokens, index: int) -> bool:
+    if clause[0].text == "nao" and has(clause, "question"):  # "Não pode provar pra mim?"
+        return False
     since_garment = takewhile(lambda token: not token.terms, reversed(clause[:index]))
-    ends_in_no = at(clause, index + 1).text == "nao" and not has(clause, "question")
+    ends_in_no = at(clause, index + 1).text in ("nao", "nao precisa") and not has(clause, "question")
     # "Em mim" is no verb, so it falls under the one that opens the clause: "não quero ver a saia em mim".
     is_adverb = clause[index].text.startswith(("em ", "no "))
     return has(since_garment, "negation") or ends_in_no or (is_adverb and has(clause[:2], "negation"))

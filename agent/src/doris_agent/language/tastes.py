@@ -28,7 +28,7 @@ def read_facts(tokens: Tokens) -> tuple[list[Fact], set[Token]]:
     facts: list[Fact] = []
     spent: set[Token] = set()
     for sentence in sentences(tokens):
-        stated = [*_sizes(sentence), *_permanent_budget(sentence), *_forgetting(sentence, tokens)]
+        stated = [*_sizes(sentence, tokens), *_permanent_budget(sentence), *_forgetting(sentence, tokens)]
         for stance, listed, is_general in _opinions(sentence):
             if is_general:
                 stated += [_fact("taste", term.name, stance, sentence) for term in terms_in(listed)]
@@ -75,20 +75,22 @@ def _is_general(listed: list[Token], sentence: Tokens) -> bool:
     """Not so for "odeio couro preto", "odeio calça justa", "prefiro a preta" or "não uso preto no verão"."""
     first, last = sentence.index(listed[0]), sentence.index(listed[-1])
     before, after = at(sentence, first - 1), at(sentence, last + 1)
+    next_word = next((token for token in sentence[last + 1 :] if not token.has("filler")), None)
+    is_qualified = bool(next_word and not next_word.has("stop", "pause", "courtesy", "like", "dislike", "size"))
     is_combination = any(is_another_kind(a, b) for a, b in pairwise(sentence[first : last + 1]))
-    is_combination |= len({token.is_piece for token in listed}) > 1 or (listed[-1].is_piece and after.is_unknown)
+    is_combination |= len({token.is_piece for token in listed}) > 1 or (listed[-1].is_piece and is_qualified)
     is_that_one = before.text in ("a", "o", "a de", "o de", "da") and has(sentence, "like")
     is_that_one |= listed[0].is_piece and before.text in ("a", "o", "da", "do")
     return not (is_combination or is_that_one or after.has("qualifier") or terms_in(listed, "occasion"))
 
 
-def _sizes(sentence: Tokens) -> Iterator[Fact]:
+def _sizes(sentence: Tokens, message: Tokens) -> Iterator[Fact]:
     for clause, index in _statements(sentence):
         if not clause[index].has("size", "shoe_size") or has(clause[:index], "her", "him", "seek", "browse"):
             continue
         # A bare "tamanho P" beside a garment or another person may be theirs.
         is_mine = has(clause[: index + 1], "i_wear") or at(clause, index - 1).has("own")
-        if not is_mine and any(token.is_piece or token.has("her", "him") for token in sentence):
+        if not is_mine and any(token.is_piece or token.has("her", "him", "this") for token in message):
             continue
         rest = [t for t in clause[index + 1 :] if not (t.has("filler", "size", "new_topic") or t.is_piece)]
         if rest and _SIZE.fullmatch(rest[0].text) and not at(rest, 1).has("unit"):
@@ -119,7 +121,7 @@ def _forgetting(sentence: Tokens, message: Tokens) -> Iterator[Fact]:
         rest = clause[index + 1 :]
         if clause[index].has("forget_all") and _orders_erasure(clause[:index], message):
             yield _fact("everything", "", "forget", sentence)
-        elif clause[index].has("forget"):
+        elif clause[index].has("forget") and has(rest, "own"):
             if has(rest, "size"):
                 yield _fact("size", "", "forget", sentence)
             if has(rest, "ceiling"):
@@ -129,4 +131,6 @@ def _forgetting(sentence: Tokens, message: Tokens) -> Iterator[Fact]:
 def _orders_erasure(lead: Tokens, message: Tokens) -> bool:
     """It cannot be undone, so the message must be an order to Doris and nothing else."""
     is_an_order = all(token.has("courtesy", "filler", "seek", "yes", "new_topic", "greeting") for token in lead)
-    return is_an_order and not (terms_in(message) or has(message, "without", "browse", "something", "her", "him"))
+    asides = [token for clause in clauses(message) if not has(clause, "forget_all") for token in clause]
+    asks_more = terms_in(message) or has(message, "without", "browse", "something", "her", "him")
+    return is_an_order and not (asks_more or any(token.is_unknown for token in asides))

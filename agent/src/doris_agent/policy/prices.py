@@ -18,14 +18,19 @@ def wrong_amount(tokens: Tokens, earlier: Tokens, evidence: Evidence) -> Refusal
     """`earlier` is the sentence before, which an opening "ela" refers to."""
     said = {i: token.number for i, token in enumerate(tokens) if token.number is not None and _is_money(tokens, i)}
     for previous, index in pairwise([-1, *said]):
-        if said[index] not in _possible_amounts(evidence, _products_in(tokens[:index], evidence), said.values()):
-            return Refusal("amount", f"{brl(said[index])} is no known price, budget, sum or difference")
+        amount, trail = said[index], tokens[index + 1 :]
         lead = [token for token in tokens[previous + 1 : index] if not token.has("currency", "only")]
+        possible = _possible_amounts(evidence, _products_in(tokens[:index], evidence), said.values())
+        leeway = amount / 20 if has(lead[-1:], "flexible") else 0  # "Uns R$ 250".
+        if not any(abs(amount - known) <= leeway for known in possible):
+            return Refusal("amount", f"{brl(amount)} is no known price, budget, sum or difference")
         if len(lead) == 2 and lead[0].text in ("ele", "ela"):
             lead = [*earlier, lead[1]]
-        prices = {product.price for product in _products_in(lead, evidence)}
-        if prices and said[index] not in prices and _is_price_tag(lead, tokens[index + 1 :]):
-            return Refusal("amount", f"{brl(said[index])} is not that product's price")
+        elif [token.text for token in lead] == ["por"] and amount not in evidence.figures:  # "Por R$ 90, leva a saia."
+            lead = [*takewhile(lambda token: token.number is None and not token.has("stop"), trail), *lead]
+        prices = [product.price or 0 for product in _products_in(lead, evidence)]
+        if prices and all(abs(amount - price) > leeway for price in prices) and _is_price_tag(lead, trail):
+            return Refusal("amount", f"{brl(amount)} is not that product's price")
     return None
 
 

@@ -11,7 +11,7 @@ from doris_agent.policy.limits import Refusal
 from doris_agent.policy.prices import wrong_amount
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b\d\.)(?=\s)|(?<=\S)(?=[ \t]*\n)")
-_LINK = re.compile(r"(?i)(?:[a-z]+://|www\.)\S+|\b[\w-]+\.(?:[a-z]{2,}/\S*|(?:com|net|org|br|io|shop|app)\b\S*)")
+_LINK = re.compile(r"(?i:[a-z]+://|www\.)\S+|\b[\w-]{2,}\.(?:[a-z]{2,}|COM)\b\S*")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\]]*)\]\(([^)]*)\)")
 _MARKDOWN = re.compile(r"[*`]+|~~|(?<!\w)_+|_+(?!\w)|^\s*(?:#+|[->•]|\d\.)\s+")
 
@@ -61,16 +61,16 @@ def _is_denied(lead: Tokens) -> bool:
 def _is_bargain(tokens: Tokens, index: int) -> bool:
     lead, rest = tokens[:index], tokens[index + 1 :]
     if tokens[index].text == "%":
-        return has(rest[:1], "cheapest") and not any(token.text.endswith("que") for token in rest)
+        return (has(rest[:1], "cheapest") or at(rest, 0).text == "off") and not any(
+            token.text.endswith("que") for token in rest
+        )
     if not tokens[index].has("bargain") or _is_denied(lead):
         return False
     is_refuted = has(tokens, "refuted") or (has(lead, "shops_text") and any(token.text == "mas" for token in rest))
     # "Promoções eu não sei" names a topic; "está em promoção, não sei até quando" makes a claim.
-    is_topic = (
-        at(lead, index - 1).text in ("", ",", "e", "ou", "sobre")
-        and not has(lead[-2:-1], "this")
-        and not any(t.is_piece for t in lead)
-    )
+    is_of_a_piece = any(token.is_piece or token.has("this") for token in lead)
+    opens_a_phrase = at(lead, index - 1).text in ("", ",", "e", "ou", "sobre") or has(lead[-1:], "logistics")
+    is_topic = opens_a_phrase and not is_of_a_piece
     return not (is_refuted or (is_topic and has(tokens, "unknowing", "absent")))
 
 
