@@ -39,13 +39,11 @@ class Chain:
             try:
                 await self.ask(host, deps)
                 return host.name
-            except FAILURES as error:
+            except Exception as error:  # noqa: BLE001 - A malformed chunk can raise anything inside the SDK.
                 troubles.append(f"{host.name}: {trouble(error)}")
-                logfire.warn("{model} failed: {trouble}", model=host.name, trouble=trouble(error))
+                log = logfire.warn if isinstance(error, FAILURES) else logfire.exception
+                log("{model} failed: {trouble}", model=host.name, trouble=trouble(error))
                 self._rest(host, error)
-            except Exception as error:  # noqa: BLE001 - The SDK trips over some malformed chunks; the next model may not.
-                troubles.append(f"{host.name}: {trouble(error)}")
-                logfire.exception("{model} failed unexpectedly", model=host.name)
         if troubles:
             logfire.error("BASIC MODE, as no model answered. {troubles}", troubles="; ".join(troubles))
         deps.presenter.notice("mode", "Estou no modo básico")

@@ -81,13 +81,13 @@ class Lookups:
     async def looks(self, look_id: str = "") -> tuple[Looks, Item | None]:
         """The saved looks, and the one under discussion."""
         looks, reading = await self.saved_looks(), self.notebook.reading
-        chosen = [
+        by_preference = [
             *(look for look in looks if look.id == look_id),
             *(look for look in looks for wish in reading.wishes if wish.piece and matches(wish, look)),
             *(looks[1:] if reading.has("older") else looks),
-        ][:1]
-        listed = dict.fromkeys([*looks[:_LOOKS], *chosen])
-        return Looks(newest_first=[Entry.full(look) for look in listed]), next(iter(chosen), None)
+        ]
+        listed = dict.fromkeys([*looks[:_LOOKS], *by_preference[:1]])
+        return Looks(newest_first=[Entry.full(look) for look in listed]), next(iter(by_preference), None)
 
     async def recall(self, query: str) -> list[Recalled]:
         try:
@@ -101,10 +101,7 @@ class Lookups:
                 day=turn.at.date().isoformat(),
                 person_said=one_line(turn.message, 200),
                 doris_said=one_line(turn.answer, 200),
-                cards=[
-                    Entry.brief(c.item, "tried on" if c.tryon_id else "")
-                    for c in {c.item.id: c for c in turn.cards[:6]}.values()
-                ],
+                cards=[Entry.brief(card.item, "tried on" if card.tryon_id else "") for card in turn.pieces[:6]],
             )
             for turn in turns
         ]

@@ -48,10 +48,8 @@ class Recall:
 
 def _gist(turn: PastTurn) -> str:
     """Cards say more than the answer around them, which reads much the same in every turn."""
-    cards = {
-        c.item.id: f"{'Provei' if c.tryon_id else 'Vi'} {c.item.name}. {c.item.description[:80]}" for c in turn.cards
-    }
-    return " ".join([turn.message[:300], *(cards.values() or [turn.answer[:200]])])
+    cards = [f"{'Provei' if c.tryon_id else 'Vi'} {c.item.name}. {c.item.description[:80]}" for c in turn.pieces]
+    return " ".join([turn.message[:300], *(cards or [turn.answer[:200]])])
 
 
 def _unit(vector: Sequence[float]) -> list[float]:

@@ -40,3 +40,8 @@ class PastTurn(BaseModel, frozen=True):
     message: str
     answer: str
     cards: tuple[Card, ...]
+
+    @property
+    def pieces(self) -> list[Card]:
+        """One card for each item: its try-on, if it had one."""
+        return list({card.item.id: card for card in self.cards}.values())

@@ -20,7 +20,7 @@ def wrong_amount(tokens: Tokens, earlier: Tokens, evidence: Evidence) -> Refusal
     for previous, index in pairwise([-1, *said]):
         amount, trail = said[index], tokens[index + 1 :]
         lead = [token for token in tokens[previous + 1 : index] if not token.has("currency", "only")]
-        possible = _possible_amounts(evidence, _products_in(tokens[:index], evidence), said.values())
+        possible = _possible_amounts(evidence, _products_in(tokens, evidence), said.values())
         leeway = amount / 20 if has(lead[-1:], "flexible") else 0  # "Uns R$ 250".
         if not any(abs(amount - known) <= leeway for known in possible):
             return Refusal("amount", f"{brl(amount)} is no known price, budget, sum or difference")

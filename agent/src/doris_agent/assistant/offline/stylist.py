@@ -1,11 +1,16 @@
 """Picks what kind of answer a message needs, and gives the ones that are only talk."""
 
+from collections.abc import Iterator
+from decimal import Decimal
+
 from doris_agent.assistant.deps import Deps
 from doris_agent.assistant.lookups import LookupFailed
 from doris_agent.assistant.notebook import Notebook
 from doris_agent.assistant.offline import shopping
 from doris_agent.assistant.offline.plan import Plan, saying
 from doris_agent.domain.fact import Fact
+from doris_agent.domain.ledger import Need
+from doris_agent.domain.reading import Reading
 from doris_agent.language.dress_codes import styling_tips
 from doris_agent.language.money import brl
 from doris_agent.language.traits import piece_of
@@ -40,29 +45,37 @@ async def plan_for(deps: Deps) -> Plan:
         plan += await _answer(deps)
     except LookupFailed:
         return plan + saying("A consulta falhou e não consegui conferir isso agora. Tenta de novo em instantes?")
-    prices = [item.price for item in plan.show if item.price]
-    if notebook.reading.has("total") and notebook.reading.has("price") and 1 < len(prices) < 5:
-        plan += saying(f"No total, dá {brl(sum(prices[1:], prices[0]))}.")
-    if notebook.reading.has("link"):
-        plan += saying(*(f"O link é {item.url}." for item in plan.show[:1] if item.url))
-    if notebook.message.photos and not plan.show:
-        return plan + saying("Me descreve a peça que eu procuro uma parecida?")
-    if plan.lines and notebook.reading.has("logistics"):
-        return plan + saying(_SMALL_TALK["logistics"])
+    plan += saying(*_afterthoughts(notebook, plan))
     if plan.lines or deps.presenter.text or notebook.changes:
         return plan
     return saying(next((line for cue, line in _SMALL_TALK.items() if notebook.reading.has(cue)), _NOT_UNDERSTOOD))
 
 
-async def _answer(deps: Deps) -> Plan:
-    notebook, reading, need = deps.notebook, deps.notebook.reading, deps.notebook.need
-    refines = reading.wishes or reading.avoid or reading.budget or reading.has("another", "cheapest")
-    is_aside = reading.has("off_topic", "taste", "forget") and not reading.has("seek", "browse", "try_on")
-    is_shopping = reading.has("clothes") or (
-        (refines or reading.occasions)
-        and (need.wishes or need.occasions)
-        and not (is_aside or reading.has("off_topic"))
+def _afterthoughts(notebook: Notebook, plan: Plan) -> Iterator[str]:
+    reading, prices = notebook.reading, [item.price for item in plan.show if item.price]
+    if reading.has("total") and reading.has("price") and 1 < len(prices) < 5:
+        yield f"No total, dá {brl(sum(prices, Decimal(0)))}."
+    if reading.has("link") and plan.show and plan.show[0].url:
+        yield f"O link é {plan.show[0].url}."
+    if reading.has("logistics") and plan.lines:
+        yield _SMALL_TALK["logistics"]
+    if notebook.message.photos and not plan.show:
+        yield "Me descreve a peça que eu procuro uma parecida?"
+
+
+def _is_shopping(reading: Reading, need: Need) -> bool:
+    refines = (
+        reading.wishes or reading.occasions or reading.avoid or reading.budget or reading.has("another", "cheapest")
     )
+    is_aside = reading.has("off_topic") or (
+        reading.has("taste", "forget") and not reading.has("seek", "browse", "try_on")
+    )
+    return reading.has("clothes") or bool(refines and (need.wishes or need.occasions) and not is_aside)
+
+
+async def _answer(deps: Deps) -> Plan:
+    notebook, reading = deps.notebook, deps.notebook.reading
+    is_shopping = _is_shopping(reading, notebook.need)
     if reading.has("theirs"):
         return saying("Não tenho acesso aos looks nem ao armário de outra pessoa, só aos seus.")
     if reading.has("about_me") and not reading.has("clothes", "forget_all"):
