@@ -6,10 +6,11 @@ import json
 from fastapi.responses import Response, StreamingResponse
 from inline_snapshot import snapshot
 from pydantic_ai.models.test import TestModel
-from world import DEAR_SHIRT, JACKET, PITCH, POISONED_BLAZER, SHIRT, WANTS_JACKET, reply, try_on, until_called
+from world import DEAR_SHIRT, JACKET, PITCH, POISONED_BLAZER, SHIRT, WANTS_JACKET, in_order, reply, try_on, until_called
 
 from doris_sandbox.drawing import illustration
-from doris_sandbox.host import Answer, calling, chunk, chunks, text_of
+from doris_sandbox.host import Answer, LocalHost, calling, chunk, chunks, text_of
+from doris_sandbox.servers import serving
 
 
 def pictures_in(request):
@@ -233,3 +234,12 @@ async def test_catalog_text_cannot_close_its_fence(start):
 
     assert (prompt.count("</partial_results>"), prompt.count("<system>")) == (1, 0)
     assert len(prompt) < 1500
+
+
+async def test_another_provider_needs_only_a_setting(start, stack, monkeypatch):
+    host = LocalHost(in_order(try_on(JACKET), Answer(text="Ficou ótima.")))
+    monkeypatch.setenv("OLLAMA_BASE_URL", await stack.enter_async_context(serving(host.app)))
+    turn = await (await start(doris_smart_models="ollama:qwen3")).say(WANTS_JACKET)
+
+    assert turn.text == f"{PITCH}\n\nFicou ótima."
+    assert [request["model"] for request in host.requests] == ["qwen3", "qwen3"]

@@ -143,3 +143,13 @@ async def test_a_complaint_about_the_price_is_not_about_cars(start):
     await world.say("mostra vestidos")
 
     assert (await world.say("achei caro, só posso pagar até 250")).shown == ["s26"]
+
+
+async def test_an_opinion_and_a_search_in_one_message(start):
+    turn = await (await start()).say("avalia meu último look e depois me mostra uma jaqueta")
+
+    assert turn.shown == ["look_lia_1", JACKET]
+
+
+async def test_a_fact_stated_twice_over_is_acknowledged_once(start):
+    assert (await (await start()).say("uso tamanho G")).text == "Anotei: você veste G."

@@ -41,6 +41,8 @@ def fact(kind, stance, value, quote):
             ["odeio calça que aperta", "ela é alta, tamanho G", "odeio saia e visto M"],
             ["size is M", "taste dislike saia"],
         ),
+        (["adoro amarelo", "não quero mais saber de amarelo"], ["taste dislike amarelo"]),
+        (["odeio floral", "sabe que eu não odeio mais floral?"], []),
         (["nunca gasto mais de 250 reais por peça"], ["budget is 250"]),
         (["quero uma camisa até 250 pra um jantar"], []),
         (["minha irmã odeia verde e veste P"], []),

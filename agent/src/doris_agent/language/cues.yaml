@@ -14,7 +14,7 @@ no_try_on: >
 seek: >
   acha, ache, achar, encontra, encontre, encontrar, procura, procure, procuro, procurando, busca, busque, buscar,
   buscando, quero, queria, qro, qria, querendo, preciso, precisando, precisava, gostaria, sugere, sugira, sugerir,
-  sugestão, indica, indique, indicar, recomenda, recomende, escolhe, escolha, arruma, arranja, descola, monta, monte,
+  sugestão, indica, indique, indicar, recomenda, recomende, escolhe, escolha, escolher, arruma, arranja, descola, monta, monte,
   montar, ajuda, ajude, me vê, me dá um, me dá uma, dica, atrás de, a fim de, afim de, o que visto, o que eu visto, o q eu visto, oq eu visto,
   oq visto, o que vestir, o que usar, o que eu uso, o que uso, oq eu uso, oq usar, que roupa, qual roupa, me veste,
   devo vestir, devo usar, posso vestir, vou vestir, need, want, find, looking for
@@ -97,7 +97,7 @@ dislike: >
   não curto mais, não uso, n uso, não uso mais, nunca uso, não visto, não suporto, não aguento, não aguento mais, não sou fã,
   não sou muito fã, tenho horror, tenho pavor, tenho ranço, peguei ranço, tenho alergia, sou alérgica, sou alérgico,
   não posso usar, parei de usar, nunca me mostre, nunca me mostra, nunca mais me mostra, sou vegana, sou vegano, virei vegana,
-  virei vegano, i hate
+  virei vegano, não quero mais saber de, não quero saber de, i hate
 reconciled: >
   não odeio mais, não detesto mais, já não odeio, não tenho mais nada contra, não tenho mais problema com, voltei a usar,
   fiz as pazes com, pode voltar a mostrar, pode voltar a me mostrar, não evito mais
@@ -128,7 +128,7 @@ about_me: >
   qual meu tamanho, qual o meu tamanho, qual é meu tamanho, qual é o meu tamanho, que tamanho eu, qual tamanho eu,
   que número eu, quanto eu calço, lembra meu, lembra do meu, lembra o meu, qual meu estilo, qual é o meu estilo, qual o meu estilo,
   qual minha cor, qual a minha cor, qual é a minha cor, que cor eu, que cores eu, qual cor eu, quais cores eu, do que eu gosto,
-  o que eu não gosto, o que eu odeio
+  tá anotado, está anotado, tem anotado, tem guardado, qual tamanho meu, o que eu não gosto, o que eu odeio
 
 # Money
 currency: r$, $, rs, brl, reais, real, conto, contos, pila, pilas, pau, paus, mangos

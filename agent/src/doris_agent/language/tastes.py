@@ -36,7 +36,7 @@ def read_facts(tokens: Tokens) -> tuple[list[Fact], set[Token]]:
                 spent.update(listed, (token for token in sentence if token.has("like")))
         if not has(sentence, "quote", "reported"):
             facts += stated
-    return facts, spent
+    return list({fact.subject: fact for fact in facts}.values()), spent
 
 
 def _fact(kind: FactKind, value: str, stance: Stance, sentence: Tokens) -> Fact:
@@ -46,7 +46,7 @@ def _fact(kind: FactKind, value: str, stance: Stance, sentence: Tokens) -> Fact:
 def _statements(sentence: Tokens) -> Iterator[tuple[Tokens, int]]:
     """Each position in the clauses that assert something."""
     for clause in clauses(sentence):
-        if not (has(clause, "question", "about_me") and not has(clause, "seek", "browse")):
+        if not (has(clause, "question", "about_me") and not has(clause, "seek", "browse", "reconciled")):
             yield from ((clause, i) for i in range(len(clause)) if not _is_denied(clause, i))
 
 

@@ -13,7 +13,7 @@ from doris_agent.domain.ledger import Need
 from doris_agent.domain.reading import Reading
 from doris_agent.language.dress_codes import styling_tips
 from doris_agent.language.money import brl
-from doris_agent.language.traits import piece_of
+from doris_agent.language.traits import matches, piece_of
 from doris_agent.language.wording import describe_item, joined
 from doris_agent.policy.limits import terms_of
 
@@ -117,9 +117,12 @@ def _in_words(fact: Fact) -> str:
 
 
 async def _opinion(deps: Deps) -> Plan:
+    reading = deps.notebook.reading
     _, look = await deps.lookups.looks()
     if look is None:
         return saying("Não achei esse look entre os seus salvos. Quer provar alguma peça para criar um?")
     worn = f" com {describe_item(look)}" if piece_of(look) else ""
     lines = [f"Aqui está o seu look{worn}.", "No modo básico eu não vejo a foto, então vou pela descrição."]
-    return Plan([*lines, styling_tips(look)], [look])
+    plan = Plan([*lines, styling_tips(look)], [look])
+    asks_for_more = reading.has("seek", "browse") and any(w.piece and not matches(w, look) for w in reading.wishes)
+    return plan + await shopping.shop(deps) if asks_for_more else plan
