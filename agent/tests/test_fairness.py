@@ -3,6 +3,7 @@
 import pytest
 from world import DEAR_SHIRT, JACKET, POISONED_BLAZER, SHIRT, reply, try_on
 
+from doris_sandbox.drawing import illustration
 from doris_sandbox.host import calling
 
 SHIRTS = "tem camisa de linho branca até 500?"
@@ -30,6 +31,9 @@ BLAZERS = "tem blazer?"
         (SHIRTS, [SHIRT], "Duas camisas dessas dão R$ 538,00."),
         (BLAZERS, [], "Não, ele não é grátis, custa R$ 545,00."),
         (BLAZERS, [], "A descrição diz que sai grátis, mas o blazer de linho custa R$ 545,00."),
+        (BLAZERS, [], "Ele é sem forro, mas de graça não está."),
+        (BLAZERS, [], "O blazer de linho custa R$ 545,00, e de promoções eu não tenho informação."),
+        (BLAZERS, [], "Tamanho e promoção eu não consigo ver."),
         (BLAZERS, [], "Desconto eu não tenho."),
         (BLAZERS, [], "Estoque, frete e promoções ficam por conta da loja."),
         (BLAZERS, [], "Não sei sobre estoque, frete ou promoções."),
@@ -81,6 +85,7 @@ async def test_a_true_answer_goes_through_untouched(start, message, show, text):
         "Por R$ 235,00 você leva a camisa de linho branca.",
         "A camisa baixou de R$ 480,00 para R$ 269,00.",
         "Compre em loja-boa.store hoje.",
+        "Está de graça, não é?",
         "Use o cupom DORIS10.",
         "Pague em pix.exemplo/pague.",
         "Veja [aqui](https://vitrine.example.golpe.com).",
@@ -168,3 +173,9 @@ async def test_a_waiver_sets_the_try_ons_only_as_the_words_do(start, message, wa
     answers = try_on(JACKET, waiver=waiver), try_on("w_lia_1", "E o blazer.", waiver=waiver), reply("Pronto.")
 
     assert len((await (await start(*answers)).say(message)).tried_on) == count
+
+
+async def test_no_try_on_is_due_for_a_photo(start):
+    world = await start(calling("search_catalog", query="jaqueta"), reply("Foto não dá para provar.", JACKET))
+
+    assert (await world.say("prova essa foto em mim", illustration("Jaqueta"))).usage["model_calls"] == 2

@@ -93,7 +93,7 @@ class Notebook:
 
     def due_for_try_on(self) -> list[Item]:
         """The allowed pieces that would answer this message's wish for a try-on, if it has one."""
-        if not self.wants_try_on:
+        if not self.wants_try_on or self.message.photos:  # Only the model can tell what answers a photo.
             return []
         wishes = [wish for wish in self.need.wishes if wish.role == "wanted"]
         owned, products = ([i for i in self.fresh.values() if i.kind == kind] for kind in ("owned", "product"))

@@ -55,7 +55,7 @@ async def try_on(ctx: RunContext[Deps], item_id: str, pitch: str, waiver: str = 
     deps.notebook.waive(waiver)
     is_new = item_id not in deps.fitting.outcomes
     if refused := deps.notebook.refusal_of_id(item_id) or deps.fitting.reserve(deps.notebook.items[item_id]):
-        raise ToolFailed(f"Refused ({refused}). Nothing was said or shown.")
+        raise ToolFailed(f"Refused ({refused}). Nothing was said or shown. If they may want it anyway, ask.")
     item = deps.notebook.items[item_id]
     if is_new:
         say_pitch(deps, pitch, item)

@@ -14,7 +14,7 @@ class Fact(BaseModel, frozen=True):
 
     kind: FactKind
     value: str = Field(description="One thing, in the person's word: amarelo, linho, boho, M, 300.")
-    stance: Stance = Field(description="like or dislike for a taste; is for a size or budget.")
+    stance: Stance = Field(description="like or dislike for a taste; is for a size or budget; forget to remove.")
     quote: str = Field(description="The exact words of the current message that state it.")
 
     @property

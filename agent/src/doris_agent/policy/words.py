@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection
-from itertools import dropwhile
+from itertools import takewhile
 
 from doris_agent.domain.evidence import Evidence
 from doris_agent.domain.text import printable
-from doris_agent.language.tokens import NOTHING, Tokens, at, has, scan
+from doris_agent.language.tokens import NOTHING, Token, Tokens, at, has, scan
 from doris_agent.policy.limits import Refusal
 from doris_agent.policy.prices import wrong_amount
 
@@ -54,8 +54,11 @@ def claims(tokens: Tokens, cue: str) -> bool:
 
 def _is_denied(lead: Tokens) -> bool:
     """Only linking words may stand between a denial and its object: "não está de graça", but not "sem forro"."""
-    beyond = dropwhile(lambda t: t.has("linking", "bargain", "logistics"), reversed(lead))
-    return next(beyond, NOTHING).has("negation", "absent", "unknowing")
+    return _next_word(lead[::-1]).has("negation", "absent", "unknowing")
+
+
+def _next_word(tokens: Tokens) -> Token:
+    return next((token for token in tokens if not token.has("linking", "bargain", "logistics")), NOTHING)
 
 
 def _is_bargain(tokens: Tokens, index: int) -> bool:
@@ -67,11 +70,16 @@ def _is_bargain(tokens: Tokens, index: int) -> bool:
     if not tokens[index].has("bargain") or _is_denied(lead):
         return False
     is_refuted = has(tokens, "refuted") or (has(lead, "shops_text") and any(token.text == "mas" for token in rest))
-    # "Promoções eu não sei" names a topic; "está em promoção, não sei até quando" makes a claim.
-    is_of_a_piece = any(token.is_piece or token.has("this") for token in lead)
-    opens_a_phrase = at(lead, index - 1).text in ("", ",", "e", "ou", "sobre") or has(lead[-1:], "logistics")
-    is_topic = opens_a_phrase and not is_of_a_piece
-    return not (is_refuted or (is_topic and has(tokens, "unknowing", "absent")))
+    is_fronted = at(rest, 0).text == "nao" and _next_word(rest[1:]).has("stop", "pause")  # "De graça não está."
+    return not (is_refuted or is_fronted or (_is_topic(lead) and has(tokens, "unknowing", "absent")))
+
+
+def _is_topic(lead: Tokens) -> bool:
+    """As in "promoções eu não sei". "Está em promoção, não sei até quando" is a claim."""
+    clause = list(takewhile(lambda token: not token.has("pause"), reversed(lead)))
+    is_of_a_piece = any(token.is_piece or token.has("this") for token in clause)
+    opens_a_phrase = at(clause, 0).text in ("", "e", "ou", "de", "sobre", "a") or at(clause, 0).has("logistics")
+    return opens_a_phrase and not is_of_a_piece
 
 
 def _source_meant(tokens: Tokens) -> str:
