@@ -104,6 +104,7 @@ def test_wishes(text, wishes):
         ("acha um vestido, dispenso o try-on", "refused"),
         ("não quero ver o vestido em mim", "refused"),
         ("acha um vestido, try-on não precisa", "refused"),
+        ("nao prova nada ta?", "refused"),
         ("não pode provar pra mim?", "asked"),
         ("só me mostra as saias", "refused"),
     ],

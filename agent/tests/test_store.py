@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 from decimal import Decimal
 from pathlib import Path
 
@@ -74,6 +74,17 @@ async def test_two_hundred_writers_at_once_lose_nothing(database):
     await asyncio.gather(*(Memory(database).apply("ana", dislike(f"cor {n}")) for n in range(200)))
 
     assert len(await Memory(database).facts("ana")) == 200
+
+
+async def test_waiting_for_a_connection_is_not_an_outage(database, monkeypatch):
+    monkeypatch.setattr("doris_agent.store.database._STATEMENT_SECONDS", 1)
+    async with AsyncExitStack() as busy:
+        for _ in range(10):
+            await busy.enter_async_context(database._connection(60))
+        waiting = asyncio.create_task(Memory(database).facts("ana"))
+        await asyncio.sleep(1.2)
+
+    assert await waiting == []
 
 
 async def test_export_and_erase_cover_every_table_and_one_person(database):

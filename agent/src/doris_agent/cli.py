@@ -1,6 +1,7 @@
 """The `doris-agent` command."""
 
 import asyncio
+import gc
 import json
 import signal
 from collections.abc import Callable, Coroutine
@@ -40,6 +41,7 @@ def serve(host: str = "127.0.0.1", port: int = typer.Option(8000, min=0, max=655
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
             logfire.info("the agent's API is starting on {host}:{port}", host=host, port=port)
+            gc.freeze()  # Otherwise each full collection walks every imported object, and pauses all turns.
             await server.serve()
 
     _run(run)

@@ -128,7 +128,7 @@ def _try_on_mentions(tokens: Tokens) -> list[tuple[Tokens, int]]:
 
 
 def _is_negated(clause: Tokens, index: int) -> bool:
-    if clause[0].text == "nao" and has(clause, "question"):  # "Não pode provar pra mim?"
+    if [token.text for token in clause[:2]] in (["nao", "pode"], ["nao", "quer"]) and has(clause, "question"):
         return False
     since_garment = takewhile(lambda token: not token.terms, reversed(clause[:index]))
     ends_in_no = at(clause, index + 1).text in ("nao", "nao precisa") and not has(clause, "question")

@@ -76,7 +76,8 @@ colour:
   amarelo/a | yellow:
     [mostarda | mustard, amarelo manteiga | manteiga, canário, ocre, âmbar, açafrão, amarelo ouro,
      amarelo limão, amarelo/a claro/a]
-  laranja | orange | alaranjado/a: [terracota, telha, ferrugem, coral, tangerina, abóbora, pêssego, tijolo, cenoura]
+  laranja | orange | alaranjado/a:
+    [terracota, telha, ferrugem, coral, tangerina, abóbora, pêssego, tijolo, cenoura]
   vermelho/a | red:
     [vinho | bordô | bordeaux | burgundy | borgonha | marsala | grená, cereja, carmim | carmesim, escarlate, rubi, urucum]
   rosa | cor-de-rosa | rosado/a:
@@ -200,7 +201,9 @@ occasion: # Each has an entry in dress_codes.yaml.
   jantar | janta | dinner | date | encontro: []
   trabalho | trampo | escritório | reunião | entrevista | trabalhar | firma | work | office: []
   praia | pé na areia | beira-mar | piscina | litoral | beach | resort: []
-  passeio | almoço | brunch | churrasco | churras | barzinho | happy hour | faculdade | dia a dia | fim de semana | cinema | rolê | viagem: []
+  ? passeio | almoço | brunch | churrasco | churras | barzinho | happy hour | faculdade | dia a dia | fim de semana |
+    cinema | rolê | viagem
+  : []
   cerimônia | batizado | missa | culto | igreja: []
   velório | enterro | funeral: []
   réveillon | ano novo | virada do ano: []

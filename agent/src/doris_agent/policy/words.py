@@ -64,9 +64,8 @@ def _next_word(tokens: Tokens) -> Token:
 def _is_bargain(tokens: Tokens, index: int) -> bool:
     lead, rest = tokens[:index], tokens[index + 1 :]
     if tokens[index].text == "%":
-        return (has(rest[:1], "cheapest") or at(rest, 0).text == "off") and not any(
-            token.text.endswith("que") for token in rest
-        )
+        is_a_comparison = any(token.text.endswith("que") for token in rest)
+        return (has(rest[:1], "cheapest") or at(rest, 0).text == "off") and not is_a_comparison
     if not tokens[index].has("bargain") or _is_denied(lead):
         return False
     is_refuted = has(tokens, "refuted") or (has(lead, "shops_text") and any(token.text == "mas" for token in rest))

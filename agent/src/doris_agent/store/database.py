@@ -18,7 +18,9 @@ from sqlmodel import SQLModel
 
 from doris_agent.settings import SettingsError
 
-_STATEMENT_SECONDS = 5
+_CONNECTIONS = 10
+_QUEUE_SECONDS = 30
+_STATEMENT_SECONDS = 10
 _MIGRATION_SECONDS = 120
 _MIGRATION_LOCK = 0xD0215
 
@@ -39,8 +41,13 @@ class Database:
         else:
             query = {"ssl" if name == "sslmode" else name: value for name, value in address.query.items()}
             address = address.set(drivername="postgresql+asyncpg", query=query)
+        self._free_connections = asyncio.Semaphore(_CONNECTIONS)
         self._engine = create_async_engine(
-            address, isolation_level="AUTOCOMMIT", hide_parameters=True, pool_pre_ping=not self._is_sqlite
+            address,
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            pool_size=_CONNECTIONS,
+            pool_pre_ping=not self._is_sqlite,
         )
 
     @classmethod
@@ -80,8 +87,11 @@ class Database:
     @asynccontextmanager
     async def _connection(self, seconds: float) -> AsyncIterator[AsyncConnection]:
         try:
-            async with asyncio.timeout(seconds), self._engine.connect() as connection:
-                yield connection
+            # Waiting in line is no sign of an outage, so it does not count against the statement.
+            async with asyncio.timeout(_QUEUE_SECONDS) as timeout, self._free_connections:
+                timeout.reschedule(asyncio.get_running_loop().time() + seconds)
+                async with self._engine.connect() as connection:
+                    yield connection
         except (SQLAlchemyError, asyncpg.PostgresError, OSError) as error:
             cause = getattr(error, "orig", None) or error
             raise StoreUnavailable(str(cause).partition("\n")[0] or type(cause).__name__) from None
