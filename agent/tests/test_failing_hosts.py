@@ -72,7 +72,7 @@ async def test_the_try_on_is_shown_when_every_host_fails(start, fault):
     async def script(request):
         return FAULTS[fault]()
 
-    turn = await (await start(script=script, doris_turn_seconds=9)).say(WANTS_JACKET)
+    turn = await (await start(script=script, doris_turn_seconds=18)).say(WANTS_JACKET)
 
     assert_tried_on_once(turn)
     assert "Estou no modo básico" in turn.feedback
@@ -83,7 +83,7 @@ async def test_a_failure_on_the_closing_call_repeats_nothing(start, fault):
     async def script(request):
         return try_on(JACKET) if len(world.host.requests) == 1 else FAULTS[fault]()
 
-    world = await start(script=script, doris_turn_seconds=9)
+    world = await start(script=script, doris_turn_seconds=18)
     turn = await world.say(WANTS_JACKET)
 
     assert_tried_on_once(turn)

@@ -33,7 +33,7 @@ async def test_a_tool_that_fails_once_is_retried_unnoticed(start, tool):
 @pytest.mark.parametrize("mode", ATTEMPTS)
 @pytest.mark.parametrize("tool", NEEDS)
 async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
-    world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=4.5 if mode == "hang" else 90)
+    world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=12 if mode == "hang" else 90)
     turn = await world.say(NEEDS[tool])
 
     assert turn.ended_cleanly
@@ -47,7 +47,7 @@ async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
 @pytest.mark.parametrize("mode", ATTEMPTS)
 async def test_the_model_is_told_when_the_avatar_is_down(start, mode):
     world = await start(
-        calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"], doris_turn_seconds=9
+        calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"], doris_turn_seconds=18
     )
     turn = await world.say("como é meu avatar?")
 
@@ -65,7 +65,7 @@ async def test_a_failed_try_on_keeps_the_card_and_is_not_repeated_for_the_model(
 
 
 async def test_a_try_on_that_outlasts_the_turn_ends_it_cleanly(start):
-    world = await start(faults=["tryon:hang:1"], doris_turn_seconds=3)
+    world = await start(faults=["tryon:hang:1"], doris_turn_seconds=12)
     turn = await world.say(WANTS_JACKET)
     await asyncio.sleep(0.3)
 

@@ -79,7 +79,8 @@ colour:
   laranja | orange | alaranjado/a:
     [terracota, telha, ferrugem, coral, tangerina, abóbora, pêssego, tijolo, cenoura]
   vermelho/a | red:
-    [vinho | bordô | bordeaux | burgundy | borgonha | marsala | grená, cereja, carmim | carmesim, escarlate, rubi, urucum]
+    [vinho | bordô | bordeaux | burgundy | borgonha | marsala | grená, cereja, carmim | carmesim,
+     escarlate, rubi, urucum]
   rosa | cor-de-rosa | rosado/a:
     [pink | rosa choque | fúcsia | magenta, rosê | rosa antigo, rosa claro/a | rosa bebê, salmão, goiaba]
   roxo/a | purple | púrpura: [lilás, lavanda, violeta, uva, ameixa, berinjela, malva, ametista, orquídea]
