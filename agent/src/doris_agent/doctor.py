@@ -10,9 +10,8 @@ from openai import OpenAIError
 from PIL import Image
 from pydantic import BaseModel
 from pydantic_ai import BinaryContent, ToolReturnPart, UsageLimits
-from pydantic_ai.exceptions import ModelHTTPError
 
-from doris_agent.assistant.chain import FAILURES, trouble
+from doris_agent.assistant.chain import FAILURES, status_of, trouble
 from doris_agent.assistant.doris import Doris
 from doris_agent.assistant.hosts import Host
 from doris_agent.assistant.turn import Turn
@@ -46,7 +45,7 @@ async def examine(settings: Settings) -> bool:
         _report("database", True, "migrated and writable")
         passed = [await _check_proxy(doris), await _check_key(settings), await _check_embeddings(doris)]
         spent = Decimal(0)
-        for host in {(h.name, h.effort): h for hosts in doris.services.chain.hosts.values() for h in hosts}.values():
+        for host in {(h.name, h.effort): h for h in doris.services.chain.every_host}.values():
             is_well, cost = await _check_model(doris, host, _MOST_SPENT - spent)
             passed.append(is_well)
             spent += cost
@@ -111,7 +110,7 @@ async def _check_model(doris: Doris, host: Host, allowance: Decimal) -> tuple[bo
         try:
             await chain.ask(host, deps)
         except FAILURES as error:
-            status = error.status_code if isinstance(error, ModelHTTPError) else 0
+            status = status_of(error)
             advice = _ADVICE.get(status, "try again later") if status or not deps.usage.requests else _ADVICE[400]
             return _report(name, False, f"{trouble(error)}; {advice}"), deps.usage.cost or Decimal(0)
     cost, parts = deps.usage.cost or Decimal(0), [part for message in deps.transcript for part in message.parts]

@@ -26,8 +26,12 @@ class Chain:
     limits: UsageLimits
 
     @property
+    def every_host(self) -> list[Host]:
+        return [host for hosts in self.hosts.values() for host in hosts]
+
+    @property
     def has_a_host(self) -> bool:
-        return any(not host.is_resting for hosts in self.hosts.values() for host in hosts)
+        return any(not host.is_resting for host in self.every_host)
 
     async def answer(self, deps: Deps, tier: Tier) -> str:
         """Returns the name of the model that answered."""
@@ -60,7 +64,7 @@ class Chain:
                 host.health.takes_forced_tools = force_tools
                 return
             except ModelAPIError as error:
-                is_rejected = _status(error) in (400, 404, 413, 415, 422)
+                is_rejected = status_of(error) in (400, 404, 413, 415, 422)
                 blames_tools = force_tools and "tool" in str(error.body).lower()
                 if is_rejected and deps.has_sent_pictures and not blames_tools:
                     deps.can_see = False
@@ -103,29 +107,29 @@ class Chain:
         """A fault that one message could cause rests nothing, or one person could put everyone in basic mode."""
         if not isinstance(error, ModelAPIError):
             return
-        if _status(error) in (401, 402) and not _is_passing(error):
-            on_the_same_key = {h.name: h for hosts in self.hosts.values() for h in hosts}.values()
+        if status_of(error) in (401, 402) and not _is_passing(error):
+            on_the_same_key = {h.name: h for h in self.every_host}.values()
             for other in (h for h in on_the_same_key if h.model.system == host.model.system):
                 other.rest(_KEY_REST, trouble(error))
-        elif _status(error) not in (400, 403, 413, 415, 422):
+        elif status_of(error) not in (400, 403, 413, 415, 422):
             host.rest(min(error.retry_after or _HOST_REST, _KEY_REST), trouble(error))
 
 
 def trouble(error: Exception) -> str:
     """Never the body of the answer, which may echo the key or the person's words."""
     known = {401: "the key was refused", 402: "the key is out of credit", 429: "rate limited"}
-    status = _status(error)
+    status = status_of(error)
     return f"HTTP {status}, {known.get(status, type(error).__name__)}" if status else type(error).__name__
 
 
-def _status(error: Exception) -> int:
+def status_of(error: Exception) -> int:
     return error.status_code if isinstance(error, ModelHTTPError) else 0
 
 
 def _is_passing(error: ModelAPIError) -> bool:
     if isinstance(error, ModelRequestTimeout) or (error.retry_after or 0) > 1:
         return False
-    status = _status(error)
+    status = status_of(error)
     return status in (0, 408, 429) or status >= 500 or "openrouter_in_flight_budget" in str(error.body)
 
 

@@ -9,7 +9,7 @@ from doris_agent.assistant.lookups import LookupFailed
 from doris_agent.assistant.notebook import Notebook
 from doris_agent.language.dress_codes import BASICS, search_words
 from doris_agent.language.wording import query
-from doris_agent.policy.limits import terms_of
+from doris_agent.policy.ranking import liked
 from doris_agent.routing.router import Source
 
 _MOST_SEARCHES = 3
@@ -43,14 +43,14 @@ def first_queries(notebook: Notebook) -> list[str]:
     """In the shop's words: its search knows no negation, price or sentence."""
     need = notebook.need
     occasions = [search_words(term.name) for term in need.occasions[:2]]
-    likes = [term for fact in notebook.facts if fact.stance == "like" and not need.gift for term in terms_of(fact)]
-    liked = [term for term in likes if term.kind == "style"][-2:]  # The shop's tags know styles; its names do not.
-    hints = [*(words[0] for words in occasions), *(term.name for term in notebook.reading.styles or liked)]
-    wishes = [wish for wish in need.wishes if wish.role != "companion" and not wish.owned]
+    # The shop's tags know styles; its names do not.
+    styles = notebook.reading.styles or [term for term in liked(notebook.facts, need) if term.kind == "style"][-2:]
+    hints = [*(words[0] for words in occasions), *(term.name for term in styles)]
+    wishes = [wish for wish in need.sought if not wish.owned]
     if any(wish.piece for wish in wishes):
         queries = [[query(wish), *hints] for wish in wishes]
     else:
-        traits = [*map(query, wishes), *hints[len(occasions) :]]
+        traits = [*map(query, wishes), *(term.name for term in styles)]
         queries = [[*words[: 2 if traits else None], *traits] for words in occasions] or [traits]
         queries += [[BASICS, *hints]] if occasions or len(wishes) < len(need.wishes) else []
     return list(dict.fromkeys(" ".join(words) for words in queries if words))[:_MOST_SEARCHES]

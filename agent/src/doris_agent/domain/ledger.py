@@ -21,6 +21,11 @@ class Need(BaseModel, frozen=True):
     gift: bool = False
     seen: tuple[str, ...] = ()
 
+    @property
+    def sought(self) -> list[Wish]:
+        """The wishes, less pieces that were named only as something to go with."""
+        return [wish for wish in self.wishes if wish.role != "companion"]
+
 
 class Ledger(BaseModel, frozen=True):
     need: Need = Need()

@@ -31,6 +31,9 @@ class Term:
     def covers(self, other: "Term") -> bool:
         return self.kind == other.kind and other.lineage[: len(self.lineage)] == self.lineage
 
+    def overlaps(self, other: "Term") -> bool:
+        return self.covers(other) or other.covers(self)
+
     def covers_any(self, others: Iterable["Term"]) -> bool:
         return any(self.covers(other) for other in others)
 

@@ -79,7 +79,8 @@ def best_matches(wish: Wish, items: Iterable[Item]) -> list[Item]:
     """A word outside the vocabulary, such as "premium", narrows the matches to those that carry it."""
     unknown = [token.text for token in scan(" ".join(wish.words)) if token.is_unknown]
     scores = {item: shared_words(unknown, item.name) for item in items if matches(wish, item)}
-    return [item for item, score in scores.items() if score == max(scores.values())]
+    best = max(scores.values(), default=0)
+    return [item for item, score in scores.items() if score == best]
 
 
 def shared_words(wanted: Iterable[str], text: str) -> int:
@@ -97,7 +98,7 @@ def twin(product: Item, wardrobe: Iterable[Item]) -> Item | None:
 
     def agree(owned: Item, kind: TermKind, *, if_unstated: bool) -> bool:
         pairs = [(a, b) for a in traits(product) for b in traits(owned) if a.kind == b.kind == kind]
-        return any(a.covers(b) or b.covers(a) for a, b in pairs) if pairs else if_unstated
+        return any(a.overlaps(b) for a, b in pairs) if pairs else if_unstated
 
     kinds: dict[TermKind, bool] = {"piece": False, "colour": False, "feature": True, "fabric": True}
     return next((o for o in wardrobe if all(agree(o, kind, if_unstated=kinds[kind]) for kind in kinds)), None)

@@ -60,7 +60,7 @@ def _names(value: str, quote: str, words: Tokens, focus: Item | None) -> bool:
     """In the vocabulary's words or the person's, or as "essa cor" of the piece on screen."""
     said = [*terms_in(words), *(traits(focus) if focus and has(words, "this") else ())]
     terms, roots = terms_in(scan(value)), {stem[:5] for stem in stems(value)}
-    if terms and all(any(s.covers(term) or term.covers(s) for s in said) for term in terms):
+    if terms and all(any(s.overlaps(term) for s in said) for term in terms):
         return True
     return bool(roots) and roots <= {stem[:5] for stem in stems(quote)}
 

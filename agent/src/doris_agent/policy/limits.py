@@ -45,7 +45,7 @@ def limits_for(reading: Reading, need: Need, facts: list[Fact], own_cut: Cut | N
                 dislikes.add(term)
             elif not dislikes.isdisjoint(term.and_broader):
                 exceptions.add(term)
-    asked = [term for wish in need.wishes if wish.role != "companion" for term in wish.terms]
+    asked = [term for wish in need.sought for term in wish.terms]
     just_disliked = rejected(reading)
     standing = next((fact.amount for fact in facts if fact.kind == "budget"), None)
     return Limits(
@@ -79,8 +79,8 @@ def rejected(reading: Reading) -> set[Term]:
 def _try_ons(reading: Reading) -> int:
     if reading.try_on == "refused":
         return 0
-    colours = [term for wish in reading.wishes if wish.role == "wanted" for term in wish.terms if term.kind == "colour"]
     pieces = [wish for wish in reading.wishes if wish.role == "wanted"]
+    colours = [term for wish in pieces for term in wish.terms if term.kind == "colour"]
     names_several = reading.has("several") or max(len(pieces), len(colours), len(reading.positions)) > 1
     return MOST_TRY_ONS if reading.try_on == "asked" and names_several else 1
 

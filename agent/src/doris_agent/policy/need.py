@@ -16,7 +16,8 @@ def next_need(reading: Reading, ledger: Ledger) -> Need:
     if reading.has("off_topic") and not reading.has("clothes"):
         return ledger.need
     need = Need() if _is_new(reading, ledger) else ledger.need
-    need = need.model_copy(update={"wishes": tuple(_without(rejected(reading), wish) for wish in need.wishes)})
+    ruled_out = rejected(reading)
+    need = need.model_copy(update={"wishes": tuple(_without(ruled_out, wish) for wish in need.wishes)})
     wishes = tuple(_completed(wish, need, ledger) for wish in reading.wishes)
     # An amount that the reader could not make sense of still replaces the old limit.
     drops_budget = reading.has("anyway") or (reading.figures and reading.has("ceiling", "floor"))
@@ -45,7 +46,7 @@ def _is_new(reading: Reading, ledger: Ledger) -> bool:
     if any(matches(wish, item) for wish in reading.wishes for item in listed):
         return False
     if before and now:
-        return not any(a.covers(b) or b.covers(a) for a in before for b in now)
+        return not any(a.overlaps(b) for a in before for b in now)
     is_other_occasion = bool(reading.occasions) and set(reading.occasions).isdisjoint(need.occasions)
     return is_other_occasion and bool(need.occasions or (before and reading.has("seek")))
 
@@ -55,7 +56,7 @@ def _completed(wish: Wish, need: Need, ledger: Ledger) -> Wish:
     if wish.piece:
         return wish
     focus = ledger.items.get(ledger.focus or "")
-    earlier = next((w for w in need.wishes if w.piece and w.role != "companion"), None)
+    earlier = next((w for w in need.sought if w.piece), None)
     if earlier is None and focus and (piece := piece_of(focus)):
         earlier = Wish((piece,))
     if earlier is None:
@@ -105,7 +106,7 @@ def accepts_offer(reading: Reading, ledger: Ledger) -> bool:
 
 
 def forgotten(reading: Reading, ledger: Ledger) -> list[Fact]:
-    """What "esquece isso" takes back: the facts of the last message that stated any."""
+    """What "esquece isso" takes back: the facts that the previous message stated."""
     if reading.has("forget_that") and not (reading.facts or reading.wishes or reading.occasions):
         return [fact.model_copy(update={"stance": "forget"}) for fact in ledger.last_facts]
     return []

@@ -17,10 +17,12 @@ from doris_agent.policy.limits import Refusal
 def wrong_amount(tokens: Tokens, earlier: Tokens, evidence: Evidence) -> Refusal | None:
     """`earlier` is the sentence before, which an opening "ela" refers to."""
     said = {i: token.number for i, token in enumerate(tokens) if token.number is not None and _is_money(tokens, i)}
+    if not said:
+        return None
+    possible = _possible_amounts(evidence, _products_in(tokens, evidence), said.values())
     for previous, index in pairwise([-1, *said]):
         amount, trail = said[index], tokens[index + 1 :]
         lead = [token for token in tokens[previous + 1 : index] if not token.has("currency", "only")]
-        possible = _possible_amounts(evidence, _products_in(tokens, evidence), said.values())
         leeway = amount / 20 if has(lead[-1:], "flexible") else 0  # "Uns R$ 250".
         if not any(abs(amount - known) <= leeway for known in possible):
             return Refusal("amount", f"{brl(amount)} is no known price, budget, sum or difference")

@@ -24,7 +24,7 @@ _REASONS = {
 
 async def shop(deps: Deps) -> Plan:
     need, reading = deps.notebook.need, deps.notebook.reading
-    wishes = [wish for wish in need.wishes if wish.role != "companion"][:3]
+    wishes = need.sought[:3]
     is_styling_own = all(wish.owned for wish in wishes) and reading.has("pairing") and not reading.has("try_on")
     is_wardrobe_only = reading.has("wardrobe") and not reading.has("shop", "pairing")
     queries = [] if is_wardrobe_only else first_queries(deps.notebook)
