@@ -15,9 +15,9 @@ from doris_agent.settings import SettingsError, load_settings
 from doris_sandbox.bench.run import Part, run_bench
 from doris_sandbox.cases import load_scenarios
 from doris_sandbox.chat import Chat
+from doris_sandbox.demo import run_demo
 from doris_sandbox.evals import evaluate
 from doris_sandbox.faults import MODES, Fault
-from doris_sandbox.page import add_page
 from doris_sandbox.proxy import StandInProxy
 from doris_sandbox.servers import agent_client, agent_process, serving
 from doris_sandbox.shop import DATA, Shop
@@ -41,15 +41,7 @@ def demo(
     """Start the agent, a stand-in proxy and a chat page."""
 
     async def run() -> bool:
-        proxy, database = _proxy(shop, latency, fault), load_settings().database_url
-        async with (
-            serving(proxy.app, host, port) as url,
-            agent_process({"PROXY_URL": url, "DATABASE_URL": database}, quiet=False) as agent,
-        ):
-            add_page(proxy.app, Chat(proxy, agent.http))
-            mode = (await agent.http.get("/health")).json()["mode"]
-            print(f"\nDoris is at {url} ({mode} mode). Ctrl-C stops her.\n", flush=True)
-            return await agent.process.wait() == 0
+        return await run_demo(_proxy(shop, latency, fault), host, port)
 
     _run(run())
 
