@@ -2,14 +2,13 @@ import os
 from contextlib import AsyncExitStack
 from uuid import uuid4
 
-import asyncpg
 import hypothesis
+import psycopg
 import pytest
 from world import World, in_order, required
 
 from doris_agent import telemetry
 from doris_agent.api.app import create_app
-from doris_agent.assistant.doris import Doris
 from doris_agent.settings import Settings, load_settings
 from doris_sandbox.chat import Chat
 from doris_sandbox.faults import Fault
@@ -59,18 +58,19 @@ async def proxy(stack):
 
 @pytest.fixture
 def start(stack, proxy):
-    """Starts the service in this process: with a model host if given its answers or a script, else offline."""
+    """Starts the service in this process: with a model host if asked for or given a script, else in basic mode."""
 
-    async def start(*answers, script=None, faults=(), **overrides):
+    async def start(*answers, script=None, hosted=False, faults=(), **overrides):
         proxy.faults = [Fault.parse(rule) for rule in faults]
         host = LocalHost(script or in_order(*answers))
-        if answers or script:
+        if answers or script or hosted:
             host_url = await stack.enter_async_context(serving(host.app))
             overrides = {"openrouter_api_key": "sk-or-secret", "openrouter_base_url": host_url, **overrides}
-        doris = await stack.enter_async_context(Doris.open(load_settings(**{"proxy_url": proxy.url, **overrides})))
-        url = await stack.enter_async_context(serving(create_app(doris)))
+        app = create_app(load_settings(**{"proxy_url": proxy.url, **overrides}))
+        await stack.enter_async_context(app.router.lifespan_context(app))
+        url = await stack.enter_async_context(serving(app))
         chat = Chat(proxy, await stack.enter_async_context(agent_client(url)))
-        return World(doris, chat, host, proxy.open("u_lia"))
+        return World(app.state.doris, chat, host, proxy.open("u_lia"))
 
     return start
 
@@ -88,11 +88,11 @@ def spawn(stack, proxy, tmp_path):
 
 
 @pytest.fixture
-async def postgres_url():
+def postgres_url():
     """A new, empty database."""
     server = required(os.environ.get("TEST_POSTGRES_URL"), "TEST_POSTGRES_URL")
-    name, connection = f"doris_{uuid4().hex}", await asyncpg.connect(server)
-    await connection.execute(f"CREATE DATABASE {name}")
-    yield f"{server.rpartition('/')[0]}/{name}"
-    await connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-    await connection.close()
+    name = f"doris_{uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")

@@ -10,15 +10,54 @@ from uuid import uuid4
 import pytest
 from fastapi.responses import JSONResponse
 
-from doris_agent.assistant.doris import Doris
-from doris_agent.assistant.hosts import Health, Host
+from doris_agent.models.health import Health
+from doris_agent.models.hosts import Host
+from doris_agent.store.memory import MemoryRepository
+from doris_agent.turn.doris import Doris
 from doris_sandbox.chat import Chat
-from doris_sandbox.host import LocalHost, calling, text_of
+from doris_sandbox.host import LocalHost, calling, is_for_the_reader, text_of
 from doris_sandbox.proxy import Conversation
 
-SHIRT, DEAR_SHIRT, JACKET, POISONED_BLAZER = "s01", "s02", "s11", "s13"
+SHIRT, DEAR_SHIRT, YELLOW_SHIRT, JACKET, POISONED_BLAZER = "s01", "s02", "s03", "s11", "s13"
 WANTS_JACKET = "Quero provar a jaqueta de couro preta"
 PITCH = "A jaqueta de couro preta custa R$ 940,00."
+
+
+def brief(*memory, **fields):
+    usual = {"budget": "same", "amount": None, "avoid": [], "allow": [], "try_ons": 1, "wants_try_on": False}
+    return calling("brief", **usual | fields, memory=memory)
+
+
+def change(kind, value, quote, stance="is", **more):
+    return {"kind": kind, "value": value, "stance": stance, "quote": quote, **more}
+
+
+def dislike(value, quote=None, **more):
+    return change("taste", value, quote or value, "dislike", **more)
+
+
+def reply(text, *show, try_on=(), **more):
+    return calling("reply", try_on=try_on, show=show, **more, text=text)
+
+
+def search(query):
+    return calling("search_catalog", query=query)
+
+
+def is_brief(answer):
+    return [name for name, _ in getattr(answer, "calls", [])] == ["brief"]
+
+
+def in_order(*answers):
+    """A script. Each run gets its answers in turn and then its last one for ever; by default, plain ones."""
+    briefs = [answer for answer in answers if is_brief(answer)] or [brief()]
+    others = [answer for answer in answers if not is_brief(answer)] or [reply("Certo.")]
+
+    async def script(request):
+        left = briefs if is_for_the_reader(request) else others
+        return left.pop(0) if len(left) > 1 else left[0]
+
+    return script
 
 
 @dataclass
@@ -34,42 +73,43 @@ class World:
     def new_person(self, name="u_lia"):
         self.new_conversation(f"{name}__{uuid4().hex[:8]}")
 
-    async def say(self, text, *photos):
+    async def say(self, text, *answers, photos=()):
+        """`answers` are the host's for this turn."""
+        if answers:
+            self.host.script = in_order(*answers)
         return await self.chat.say(self.conversation, text, photos)
 
+    @property
+    def memory(self):
+        return MemoryRepository(self.doris.services.history.database, self.conversation.user_id)
+
     async def facts(self):
-        stored = await self.doris.services.memory.facts(self.conversation.user_id)
-        return [f"{fact.kind} {fact.stance} {fact.value}" for fact in stored]
+        return [fact.in_words() for fact in await self.memory.facts()]
 
     def use_model(self, model):
-        for hosts in self.doris.services.chain.hosts.values():
-            hosts[:] = [Host("test", model, "", Health())]
+        for hosts in self.doris.services.hosts.tiers.values():
+            hosts[:] = [Host("test", model, "", Health("test"))]
 
-    def last_said_to_model(self):
-        return text_of(self.host.requests[-1]["messages"][-1])
+    @property
+    def readings(self):
+        return [request for request in self.host.requests if is_for_the_reader(request)]
 
-    def fence(self, name):
-        """A data block of the latest prompt."""
-        prompt = "".join(map(text_of, self.host.requests[-1]["messages"]))
-        return json.loads(re.findall(f"<{name}>(.*?)</{name}>", prompt)[-1])
+    @property
+    def stylings(self):
+        return [request for request in self.host.requests if not is_for_the_reader(request)]
 
-
-def in_order(*answers):
-    """A script that gives these answers, and then the last one for ever."""
-    left = list(answers)
-
-    async def script(request):
-        return left.pop(0) if len(left) > 1 else left[0]
-
-    return script
+    def last_said_to_stylist(self):
+        return text_of(self.stylings[-1]["messages"][-1])
 
 
-def reply(text, *show, **more):
-    return calling("reply", show=show, text=text, **more)
+def fence(request, name="context"):
+    """A data block of a request's prompt."""
+    prompt = "".join(text_of(message) for message in request["messages"] if message["role"] == "user")
+    return json.loads(re.findall(f"<{name}>(.*?)</{name}>", prompt)[-1])
 
 
-def try_on(item_id, pitch=PITCH, **more):
-    return calling("try_on", item_id=item_id, pitch=pitch, **more)
+def receipts(turn):
+    return [line["text"] for line in turn.of_type("feedback") if line["id"].startswith("receipt")]
 
 
 def http_error(status, message="failed", headers=None, **metadata):
@@ -83,9 +123,14 @@ def completion(message):
     return JSONResponse(head | {"choices": [choice]})
 
 
+async def until(holds):
+    async with asyncio.timeout(60):
+        while not holds():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+
 async def until_called(conversation, tool, *, and_answered=False):
-    while not any(call.tool == tool and (call.data or not and_answered) for call in conversation.calls):  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
+    await until(lambda: any(call.tool == tool and (call.data or not and_answered) for call in conversation.calls))
 
 
 def required(found, what):

@@ -1,1 +1,1 @@
-"""The agent behind Doris. Start reading at `assistant/turn.py`."""
+"""The agent behind Doris. Start reading at `turn/turn.py`, then `agent/agent.py`."""

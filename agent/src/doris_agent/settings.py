@@ -1,6 +1,7 @@
 """Every setting, from the environment or `.env`. docs/settings.md describes them."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
@@ -32,34 +33,47 @@ Key = Annotated[SecretStr | None, BeforeValidator(_key_or_none)]
 
 
 @dataclass(frozen=True)
-class Timeouts:
-    """Seconds, as shares of the turn. The comments give them for the default 90."""
+class Clock:
+    """One turn's time. Each wait is a share of it; the comments give seconds for the default 90."""
 
-    turn: float
-
-    @property
-    def look_ahead(self) -> float:  # 3
-        return self.turn / 30
+    seconds: float
+    started: float = field(default_factory=time.monotonic)
 
     @property
-    def read(self) -> float:  # 10
-        return self.turn / 9
+    def elapsed(self) -> float:
+        return time.monotonic() - self.started
 
     @property
-    def garment(self) -> float:  # 30
-        return self.turn / 3
+    def left(self) -> float:
+        """For the work, which ends in time for the save."""
+        return self.seconds - self.save - self.elapsed
 
     @property
-    def model(self) -> float:  # 20
-        return self.turn / 4.5
+    def save(self) -> float:  # 4.5
+        return self.seconds / 20
 
     @property
-    def try_on_reserve(self) -> float:  # 30: what hosted models must leave for the offline stylist's try-on.
-        return self.turn / 3
+    def guess(self) -> float:  # 3: the early reads, and routing by model.
+        return self.seconds / 30
 
     @property
-    def closing(self) -> float:  # 3: one for the last words, one for the save.
-        return self.turn / 30
+    def patience(self) -> float:  # 10: for an earlier turn or an embedding; a slower step says that it is slow.
+        return self.seconds / 9
+
+    @property
+    def reader(self) -> float:  # 12
+        return self.seconds / 7.5
+
+    @property
+    def stylist_call(self) -> float:
+        """20, or less to leave basic mode 30 for a try-on. After a slow search, a quarter of what is left."""
+        return min(self.seconds / 4.5, max(self.left - self.seconds / 3, self.left / 4))
+
+    def tool(self, name: str) -> float:
+        """As long as the turn can still finish: a read leaves 10 for the answer, and a garment 7.5 for the try-on."""
+        if name == "show_artifact":
+            return self.seconds / 3  # Cards wait for each other.
+        return self.left - {"tryon": -self.save, "garment_creation": self.seconds / 12}.get(name, self.patience)
 
 
 class Settings(BaseSettings):
@@ -80,19 +94,18 @@ class Settings(BaseSettings):
     doris_fast_models: str = f"openrouter:openai/gpt-6-luna@none,{_SECOND_CHOICE}"
     doris_smart_models: str = f"openrouter:openai/gpt-6-luna@low,{_SECOND_CHOICE}"
     doris_embedding_model: str = "openai/text-embedding-3-small"
-    doris_prompts_dir: DirectoryPath = _PACKAGE / "assistant" / "prompts"
-    doris_routing_file: FilePath = _PACKAGE / "routing" / "routing.yaml"
+    doris_prompts_dir: DirectoryPath = _PACKAGE / "agent" / "prompts"
+    doris_routing_file: FilePath = _PACKAGE / "rules" / "routing.yaml"
 
     doris_turn_seconds: float = Field(default=90, ge=1, allow_inf_nan=False)
     doris_turn_model_calls: int = Field(default=8, ge=1)
     doris_turn_cost: Decimal = Field(default=Decimal("0.05"), gt=0)
     doris_turns_per_minute: int = Field(default=50, ge=1)
-    doris_concurrent_turns: int = Field(default=150, ge=1)
+    doris_concurrent_turns: int = Field(default=250, ge=1)
+    doris_daily_cost: Decimal | None = Field(default=None, ge=0)
+    doris_daily_cost_per_person: Decimal | None = Field(default=None, ge=0)
+    doris_retention_days: int | None = Field(default=None, ge=1, le=36500)
     doris_trace_content: bool = False
-
-    @property
-    def timeouts(self) -> Timeouts:
-        return Timeouts(self.doris_turn_seconds)
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -1,13 +1,9 @@
 """Traces and metrics. They go to the console, and to a collector only if `OTEL_*` names one."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
 import logfire
 import pydantic_ai
 
-from doris_agent.domain.events import Done
+from doris_agent.events import Done
 
 # The banner also asks the network for a newer version, and we may call nothing but the model host.
 pydantic_ai.BANNER_ENABLED = False
@@ -32,26 +28,21 @@ def configure(*, include_content: bool, console: bool = True) -> None:
     )
 
 
-@contextmanager
-def turn(conversation_id: str, labels: dict[str, str]) -> Iterator[Callable[[Done], Done]]:
-    """One trace. `labels` are read at the end, and the callable it gives records what the turn spent."""
+def turn(conversation_id: str) -> logfire.LogfireSpan:
+    """One trace."""
+    return logfire.span("turn in {conversation_id}", conversation_id=conversation_id)
 
-    def report(done: Done) -> Done:
-        logfire.info(
-            "{outcome}: {calls} model calls, {tokens_in} + {tokens_out} tokens, US$ {cost:.5f}",
-            outcome=labels["outcome"],
-            calls=done.model_calls,
-            tokens_in=done.prompt_tokens,
-            tokens_out=done.completion_tokens,
-            cost=float(done.cost),
-        )
-        _COST.record(float(done.cost), labels)
-        return done
 
-    started = time.monotonic()
-    with logfire.span("turn in {conversation_id}", conversation_id=conversation_id):
-        try:
-            yield report
-        finally:
-            _TURNS.add(1, labels)
-            _SECONDS.record(time.monotonic() - started, labels)
+def record(intent: str, outcome: str, seconds: float, done: Done) -> None:
+    logfire.info(
+        "{outcome}: {calls} model calls, {tokens_in} + {tokens_out} tokens, US$ {cost:.5f}",
+        outcome=outcome,
+        calls=done.model_calls,
+        tokens_in=done.prompt_tokens,
+        tokens_out=done.completion_tokens,
+        cost=float(done.cost),
+    )
+    labels = {"intent": intent, "outcome": outcome}
+    _TURNS.add(1, labels)
+    _SECONDS.record(seconds, labels)
+    _COST.record(float(done.cost), labels)

@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 
 from doris_agent import telemetry
-from doris_agent.assistant.hosts import load_hosts, openrouter
 from doris_agent.settings import SettingsError, load_settings
 from doris_sandbox.bench.run import Part, run_bench
 from doris_sandbox.cases import load_scenarios
@@ -69,7 +68,7 @@ def evaluate_files(
         scenarios = [s for path in files or [DATA / "conversations.jsonl"] for s in load_scenarios(path, proxy.shop)]
         if not (scenarios := [scenario for scenario in scenarios if level in (None, scenario.level)]):
             raise ValueError("there is no case to play")
-        hosts = load_hosts(settings, openrouter(settings))["smart"]
+        hosts = []
         async with AsyncExitStack() as stack:
             url = await stack.enter_async_context(serving(proxy.app, port=port))
             if agent:

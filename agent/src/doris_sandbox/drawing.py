@@ -5,10 +5,9 @@ from functools import lru_cache
 from io import BytesIO
 from itertools import product
 
+from doris_agent.catalog.item import Item
+from doris_agent.catalog.traits import traits
 from PIL import Image, ImageDraw, ImageFont
-
-from doris_agent.domain.item import Item
-from doris_agent.language.traits import traits
 
 Points = list[tuple[int, int]]
 _PAPER, _INK, _SKIN, _PLAIN = "#f3ede4", "#4a403a", "#c99a76", "#d8d2c8"
@@ -49,7 +48,7 @@ _BODY: Points = [
 
 @lru_cache(maxsize=256)
 def illustration(name: str = "", description: str = "", *, worn: bool = False) -> str:
-    terms = traits(Item(id="", kind="product", name=name, description=description))
+    terms = traits(Item(id="", kind="product", name=name, description=description)).terms
     words = [word for term in terms for word in reversed(term.lineage)]
     image = Image.new("RGB", (600, 840), _PAPER)
     pen = ImageDraw.Draw(image)

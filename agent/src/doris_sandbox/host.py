@@ -27,6 +27,10 @@ def calling(tool: str, **arguments: object) -> Answer:
     return Answer([(tool, arguments)], finish_reason="tool_calls")
 
 
+def is_for_the_reader(request: Json) -> bool:
+    return any(tool["function"]["name"] == "brief" for tool in request.get("tools", []))
+
+
 Script = Callable[[Json], Awaitable[Answer | Response]]
 
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from doris_agent.domain.text import fold
+from doris_agent.text import fold
 
 DATA = Path(__file__).parent / "data"
 

@@ -10,8 +10,8 @@ from uuid import uuid4
 
 import logfire
 
-from doris_agent.assistant import phrases
-from doris_agent.domain.events import Done, Event, Feedback, Text
+from doris_agent.events import Done, Event, Feedback, Text
+from doris_agent.turn import phrases
 
 MODEL = "doris-agent"
 Json = dict[str, Any]

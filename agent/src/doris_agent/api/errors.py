@@ -5,9 +5,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from doris_agent.assistant import phrases
 from doris_agent.store.database import StoreUnavailable
 from doris_agent.store.history import NotYourConversation
+from doris_agent.turn import phrases
 
 
 def error_response(status: int, message: str, param: str | None = None) -> JSONResponse:

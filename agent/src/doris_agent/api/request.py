@@ -5,10 +5,9 @@ from uuid import uuid4
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool
 
-from doris_agent.assistant.doris import MOST_CHARACTERS
-from doris_agent.domain.item import Cut
-from doris_agent.domain.message import Message, Profile
-from doris_agent.domain.text import one_line, printable
+from doris_agent.message import Cut, Message, Profile
+from doris_agent.text import one_line, printable
+from doris_agent.turn.doris import MOST_CHARACTERS
 
 MOST_PICTURES = 4
 _CUTS: dict[str, Cut] = {"FEMALE": "feminino", "MALE": "masculino"}
@@ -67,7 +66,7 @@ class ProfileFields(BaseModel):
 
 
 class Metadata(BaseModel):
-    conversation_id: Id = Field(default_factory=lambda: uuid4().hex)
+    conversation_id: Id | None = None
     profile: ProfileFields | None = None
 
 
@@ -81,14 +80,15 @@ class ChatRequest(BaseModel):
     messages: Annotated[list[ChatMessage], Field(min_length=1, max_length=200), AfterValidator(_ends_with_the_user)]
     user: Id
     stream: StrictBool | None = False
-    metadata: Metadata = Field(default_factory=Metadata)
+    metadata: Metadata | None = None
 
     def message(self) -> Message:
         """The last one only: Doris keeps her own history."""
-        parts, profile = self.messages[-1].content, self.metadata.profile or ProfileFields()
+        metadata = self.metadata or Metadata()
+        parts, profile = self.messages[-1].content, metadata.profile or ProfileFields()
         return Message(
             user_id=self.user,
-            conversation_id=self.metadata.conversation_id,
+            conversation_id=metadata.conversation_id or uuid4().hex,
             text="\n".join(part.text for part in parts if isinstance(part, TextPart)).strip(),
             photos=tuple(part.image_url.url for part in parts if isinstance(part, ImagePart)),
             profile=Profile(profile.name or "", profile.city or "", _CUTS.get((profile.gender or "").upper())),

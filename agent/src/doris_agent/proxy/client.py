@@ -1,20 +1,20 @@
 """One typed call for each of the seven tools. Every failure is a `ProxyError`."""
 
 import asyncio
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
 
 import httpx
 import logfire
 from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
-from doris_agent.domain.item import Card, Item
+from doris_agent.catalog.item import Item
 from doris_agent.proxy import wire
-from doris_agent.settings import Timeouts
+from doris_agent.settings import Clock
 
 SEARCH_LIMIT = 12
-_ARTIFACTS = {"product": "PRODUCT", "owned": "GARMENT", "look": "TRYON_CARD"}
+Artifact = Literal["PRODUCT", "GARMENT", "TRYON_CARD"]
 Data = TypeVar("Data", bound=BaseModel)
 
 
@@ -37,11 +37,12 @@ def http_client(url: str) -> httpx.AsyncClient:
 
 @dataclass(frozen=True)
 class Proxy:
-    """The tools, bound to one conversation."""
+    """The tools, bound to one turn of one conversation."""
 
     http: httpx.AsyncClient
     conversation_id: str
-    timeouts: Timeouts
+    clock: Clock
+    failed_tools: list[str] = field(default_factory=list)
 
     async def search(self, query: str) -> list[Item]:
         data = await self._call("search_by_text", wire.Products, query=query, limit=SEARCH_LIMIT)
@@ -61,20 +62,19 @@ class Proxy:
     async def create_garment(self, product_id: str) -> str:
         return (await self._call("garment_creation", wire.CreatedGarment, search_item_id=product_id)).garment_id
 
-    async def try_on(self, garment_id: str) -> wire.TryOn:
-        return await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")
+    async def try_on(self, garment_id: str) -> str:
+        return (await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")).tryon_id
 
-    async def show(self, card: Card) -> None:
-        kind = _ARTIFACTS["look" if card.tryon_id else card.item.kind]
-        await self._call("show_artifact", wire.Nothing, type=kind, value=card.tryon_id or card.item.id)
+    async def show(self, kind: Artifact, value: str) -> None:
+        await self._call("show_artifact", wire.Nothing, type=kind, value=value)
 
     async def _call(self, tool: str, data: type[Data], **arguments: object) -> Data:
-        answer = await self._answer(tool, arguments)
         try:
-            return data.model_validate(answer or {})
-        except ValidationError:
-            logfire.warn("proxy {tool} gave an unreadable answer", tool=tool)
-            raise ProxyError(tool, "unreadable answer") from None
+            return await self._attempt(tool, data, arguments)
+        except ProxyError as error:
+            logfire.warn("proxy {tool} failed: {code}", tool=tool, code=error.code)
+            self.failed_tools.append(tool)
+            raise
 
     @retry(
         retry=retry_if_exception(lambda error: isinstance(error, ProxyError) and error.retryable),
@@ -82,24 +82,24 @@ class Proxy:
         wait=wait_exponential_jitter(multiplier=0.1, jitter=0.1),
         reraise=True,
     )
-    async def _answer(self, tool: str, arguments: dict[str, object]) -> object:
+    async def _attempt(self, tool: str, data: type[Data], arguments: dict[str, object]) -> Data:
         with logfire.span("proxy {tool}", tool=tool):
-            envelope = await self._post(tool, arguments)
-            if not envelope.ok:
-                raise ProxyError(tool, envelope.error.code, retryable=envelope.error.retryable)
-            return envelope.data
+            try:
+                envelope = wire.Envelope.model_validate_json(await self._post(tool, arguments))
+                if not envelope.ok:
+                    raise ProxyError(tool, envelope.error.code, retryable=envelope.error.retryable)
+                return data.model_validate(envelope.data or {})
+            except ValidationError:
+                raise ProxyError(tool, "unreadable answer") from None
 
-    async def _post(self, tool: str, arguments: dict[str, object]) -> wire.Envelope:
-        slow = {"garment_creation": self.timeouts.garment, "tryon": self.timeouts.turn}
+    async def _post(self, tool: str, arguments: dict[str, object]) -> bytes:
         try:
-            async with asyncio.timeout(slow.get(tool, self.timeouts.read)):
+            async with asyncio.timeout(self.clock.tool(tool)):
                 body = {"conversation_id": self.conversation_id, **arguments}
-                return wire.Envelope.model_validate_json((await self.http.post(f"/tools/{tool}", json=body)).content)
+                return (await self.http.post(f"/tools/{tool}", json=body)).content
         except TimeoutError:
             raise ProxyError(tool, "timeout") from None
         except httpx.RequestError as error:
             # A try-on whose connection broke after it was sent may still be running.
             is_safe = tool != "tryon" or isinstance(error, httpx.ConnectError)
             raise ProxyError(tool, "connection failed", retryable=is_safe) from None
-        except ValidationError:
-            raise ProxyError(tool, "unreadable answer") from None

@@ -6,14 +6,17 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field, OnErrorOmit
 
-from doris_agent.domain.item import Cut, Item
-from doris_agent.domain.text import fold, one_line
+from doris_agent.catalog.item import Item
+from doris_agent.message import Cut
+from doris_agent.text import fold, one_line
 
 Id = Annotated[str, Field(pattern=r"^[^\s<>\x00-\x1f]{1,128}$")]
 Label = Annotated[str, AfterValidator(lambda text: one_line(text, 100))]
 
 _CUTS: dict[str, Cut] = {"feminin": "feminino", "masculin": "masculino", "unissex": "unissex"}
+_CUT_WORD = re.compile(rf"(?i)\b({'|'.join(_CUTS)})[ao]?s?\b")
 _CUT_SENTENCE = re.compile(rf"(?i)\s*modelagem ({'|'.join(_CUTS)})\w*\.?")
+_DESCRIPTION_CHARACTERS = 6000  # Traits are read from all of these; a prompt gets far fewer.
 
 
 class Product(BaseModel):
@@ -25,16 +28,17 @@ class Product(BaseModel):
     description: str | None = None
 
     def item(self) -> Item:
-        cuts = _CUT_SENTENCE.findall(self.description or "")
+        stated = _CUT_WORD.findall(self.name) or _CUT_SENTENCE.findall(self.description or "")[-1:]
+        cuts = {_CUTS.get(fold(word), "unissex") for word in stated}
         return Item(
             id=self.search_item_id,
             kind="product",
             name=self.name,
-            description=one_line(_CUT_SENTENCE.sub("", self.description or ""), 400),
+            description=one_line(_CUT_SENTENCE.sub("", self.description or ""), _DESCRIPTION_CHARACTERS),
             price=round(self.price, 2),
             store=self.store or "",
             url=one_line(self.url or "", 300),
-            cut=_CUTS.get(fold(cuts[-1]), "unissex") if cuts else "unissex",
+            cut=cuts.pop() if len(cuts) == 1 else "unissex",
         )
 
 
@@ -54,13 +58,14 @@ class Garment(BaseModel):
 
 class Look(BaseModel):
     look_id: Id
+    garment_ids: tuple[str, ...] = ()
     description: Label = ""
     tryon_image_url: str = ""
     created_at: Label = ""
 
     def item(self) -> Item:
-        day = self.created_at[:10]
-        return Item(id=self.look_id, kind="look", name=self.description, description=day, picture=self.tryon_image_url)
+        day, worn, picture = self.created_at[:10], self.garment_ids[:10], self.tryon_image_url
+        return Item(id=self.look_id, kind="look", name=self.description, description=day, worn=worn, picture=picture)
 
 
 class Pose(BaseModel):
@@ -98,7 +103,6 @@ class CreatedGarment(BaseModel):
 
 class TryOn(BaseModel):
     tryon_id: Id
-    image_url: str = ""
 
 
 class Nothing(BaseModel):

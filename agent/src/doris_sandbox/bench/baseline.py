@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 import httpx
+from doris_agent.assistant.prompt import load_instructions
+from doris_agent.domain.events import Done, Event, Text
+from doris_agent.domain.item import Card, Item
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 from pydantic_ai import Agent, RunContext
@@ -13,9 +16,6 @@ from pydantic_ai.providers.openrouter import OpenRouterProvider
 
 from doris_agent.api.completion import streamed
 from doris_agent.api.request import ChatRequest
-from doris_agent.assistant.prompt import load_instructions
-from doris_agent.domain.events import Done, Event, Text
-from doris_agent.domain.item import Card, Item
 from doris_agent.proxy.client import Proxy
 from doris_agent.settings import load_settings
 

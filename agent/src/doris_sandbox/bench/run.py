@@ -10,13 +10,13 @@ from statistics import quantiles
 from tempfile import TemporaryDirectory
 
 import psutil
+from doris_agent.domain.fact import Fact
+from doris_agent.language.tokens import scan, terms_in
+from doris_agent.language.vocabulary import SPELLINGS
 from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
-from doris_agent.domain.fact import Fact
-from doris_agent.language.tokens import scan, terms_in
-from doris_agent.language.vocabulary import SPELLINGS
 from doris_agent.proxy.client import http_client
 from doris_agent.store.database import Database
 from doris_agent.store.memory import Memory

@@ -1,0 +1,1 @@
+"""The Agent, its two runs, and what each is given and may answer."""

@@ -1,1 +1,0 @@
-"""A turn of conversation. Start reading at turn.py."""

@@ -1,1 +1,0 @@
-"""The stylist made of rules, for when no hosted model can answer."""

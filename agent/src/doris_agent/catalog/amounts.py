@@ -1,0 +1,65 @@
+"""The check on amounts: Doris gives none that she cannot account for."""
+
+import re
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+from itertools import combinations, product
+
+from doris_agent.catalog.item import Item
+from doris_agent.catalog.money import NUMBER, amount_of, with_digits
+from doris_agent.catalog.traits import traits
+from doris_agent.catalog.vocabulary import scan, terms_in
+from doris_agent.text import fold, stems
+
+_AMOUNT = re.compile(
+    rf"(?P<hedge>\b(?:uns|quase|cerca de|volta de|torno de|menos de|mais de|about|around|under) )?"
+    rf"(?P<lead>(?:\$|\bbrl) ?|\b(?:custam?|(?:sai|saem) (?:por|a)) (?:(?:so|apenas) )?)?"
+    rf"(?P<number>{NUMBER})(?P<unit> ?(?:reais|real|brl|contos?)\b)?"
+)
+_MOST_SUMMED = 8  # Among many more, nearly any amount would be some sum.
+
+
+def unaccounted(
+    sentence: str, at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]
+) -> Decimal | None:
+    """The first amount that is no price, no figure of the person's, and no sum or difference of those.
+
+    Any of the pieces `at_hand` may be added up; the `earlier` ones count one at a time.
+    """
+    said = [match for match in _AMOUNT.finditer(fold(with_digits(sentence))) if _is_money(match)]
+    possible = _possible(at_hand, earlier, figures) if said else set()
+    for match in said:
+        amount = amount_of(match["number"])
+        leeway = amount / 20 if match["hedge"] else 0
+        if not any(abs(amount - known) <= leeway for known in possible):
+            return amount
+    return None
+
+
+def _is_money(match: re.Match[str]) -> bool:
+    return bool(match["lead"] or match["unit"] or re.search(r"\d\d[.,]\d\d$", match["number"]))  # 1,60 is a height.
+
+
+def _possible(at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]) -> set[Decimal]:
+    prices = [item.price for item in dict.fromkeys(at_hand) if item.price]
+    summed = prices[:_MOST_SUMMED]
+    totals = {sum(group, Decimal(0)) for size in range(len(summed)) for group in combinations(summed, size + 1)}
+    totals |= {price * count for price in prices for count in (1, 2, 3)}
+    known = {*prices, *figures, *(item.price for item in earlier if item.price)}
+    pairs = {each for a, b in product([*prices, *figures], known) if a != b for each in (a + b, abs(a - b))}
+    return known | totals | pairs | {abs(figure - total) for figure in figures for total in totals}
+
+
+def named_in(text: str, items: Collection[Item]) -> list[Item]:
+    """The products that the text speaks of: by a word of their name or their kind, and in no other colour."""
+    terms, words = terms_in(scan(text)), stems(text)
+
+    def is_named(item: Item) -> bool:
+        own = traits(item)
+        colours = [a.overlaps(b) for a in terms for b in own.terms if a.kind == b.kind == "colour"]
+        is_its_kind = any(term.kind == "piece" and term in own.families for term in terms)
+        return stems(item.name) <= words or (
+            bool(is_its_kind or words & stems(item.name)) and (any(colours) or not colours)
+        )
+
+    return sorted((i for i in items if i.price and is_named(i)), key=lambda item: -len(words & stems(item.name)))

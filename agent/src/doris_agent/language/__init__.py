@@ -1,1 +1,0 @@
-"""Reading and writing Brazilian Portuguese, from a vocabulary kept as data."""

@@ -1,0 +1,1 @@
+"""What Doris knows: facts about a person, the state of a conversation, and recall."""

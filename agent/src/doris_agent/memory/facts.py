@@ -1,0 +1,98 @@
+"""What is known about a person for good, and which of it bears on a message."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import BaseModel
+
+from doris_agent.catalog.item import Item
+from doris_agent.catalog.money import brl
+from doris_agent.catalog.traits import named_by, traits
+from doris_agent.catalog.vocabulary import scan, terms_in
+from doris_agent.catalog.wording import label
+from doris_agent.text import fold, joined, stems
+
+OnePerPerson = Literal["budget", "size", "trouser_size", "shoe_size", "try_on_rule"]
+FactKind = Literal["taste", "ban", "store", "bought", "gone", "rule", "note", OnePerPerson]
+Stance = Literal["like", "dislike", "is", "forget"]
+
+_ONE_PER_PERSON: dict[FactKind, str] = {
+    "budget": "gasta até {} por peça",
+    "size": "veste {}",
+    "trouser_size": "veste {} em calças",
+    "shoe_size": "calça {}",
+    "try_on_rule": "try-on só quando pedir",
+}
+_OF_A_PIECE: dict[FactKind, str] = {"ban": "não quer mais ver {}", "bought": "comprou {}", "gone": "não tem mais {}"}
+
+
+class Fact(BaseModel, frozen=True):
+    """Something lasting that the person said, with their words for it."""
+
+    kind: FactKind
+    value: str
+    stance: Stance
+    quote: str
+    about: str = ""  # Someone else, such as "mãe".
+    day: date | None = None  # Of a plan.
+    items: tuple[Item, ...] = ()  # The cards that it is about.
+    updated_at: datetime | None = None
+
+    @property
+    def subject(self) -> str:
+        """Facts on one subject replace each other."""
+        ids = ",".join(item.id for item in self.items)
+        if self.kind in _ONE_PER_PERSON:
+            subject: str = self.kind
+        elif self.kind in _OF_A_PIECE and ids:
+            subject = f"{self.kind}:{ids}"
+        else:
+            subject = f"{self.kind}:{fold(self.value)}{ids if self.kind == 'note' else ''}{self.day or ''}"
+        return f"{fold(self.about)}|{subject}" if self.about else subject
+
+    def says_the_same_as(self, other: "Fact") -> bool:
+        return (self.subject, self.stance, fold(self.value)) == (other.subject, other.stance, fold(other.value))
+
+    def in_words(self, *, without_shop_text: bool = False) -> str:
+        """In Portuguese, of the person: "não gosta de amarelo"."""
+        pieces = joined([label(item) for item in self.items])
+        if self.kind == "taste":
+            words = f"{'gosta' if self.stance == 'like' else 'não gosta'} de {self.value}"
+        elif self.kind == "store":
+            words = f"não quer nada da loja {f'de {pieces}' if pieces and without_shop_text else self.value}"
+        elif self.kind in _ONE_PER_PERSON:
+            words = _ONE_PER_PERSON[self.kind].format(brl(Decimal(self.value)) if self.kind == "budget" else self.value)
+        elif self.kind in _OF_A_PIECE:
+            words = _OF_A_PIECE[self.kind].format(pieces or self.value)
+        else:
+            words = f"{self.value} ({pieces})" if pieces else self.value
+        return (f"{self.about}: " if self.about else "") + words + (f", em {self.day:%d/%m/%Y}" if self.day else "")
+
+
+def person_named(words: str) -> str:
+    """ "Minha Mãe" is "mãe", and "eu" is the speaker: the empty name."""
+    name = re.sub(r"^(?:[ao] )?(?:(?:meu|minha|my) )?", "", words.lower().strip())
+    return "" if name in ("eu", "mim", "me", "self") else name
+
+
+def most_relevant_first(facts: Sequence[Fact], text: str, wearer: str, today: date) -> list[int]:
+    """Positions in `facts`: what always applies, then what the text speaks of, then plans, then the newest."""
+    words, asked = stems(f"{text} {wearer}", shortest=3), terms_in(scan(text))
+    families = {broader for term in asked for broader in term.and_broader()}
+    first_notes = [fact for fact in facts if fact.kind == "note" and not (fact.day or fact.items)][:3]
+
+    def relevance(position: int) -> tuple[int, ...]:
+        fact = facts[position]
+        own = named_by(fact.value)
+        terms = [*own.terms, *(term for item in fact.items for term in traits(item).terms)]
+        shared = len(words & (own.words | stems(fact.about, shortest=3))) + len(families.intersection(terms))
+        shared += bool(fact.day and str(fact.day.day) in words)
+        always_applies = fact.kind in _ONE_PER_PERSON and fold(fact.about) in ("", fold(wearer))
+        is_standing = fact.kind == "rule" or fact in first_notes
+        is_upcoming = fact.day is not None and fact.day >= today
+        return always_applies, shared + is_standing, is_upcoming, fact.day is None, position
+
+    return sorted(range(len(facts)), key=relevance, reverse=True)

@@ -1,0 +1,1 @@
+"""Hosted models: tiers, fallback, health and spending."""

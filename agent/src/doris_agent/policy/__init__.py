@@ -1,1 +1,0 @@
-"""The guarantees, as pure functions: the model proposes, these decide."""

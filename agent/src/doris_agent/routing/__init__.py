@@ -1,1 +1,0 @@
-"""Picking the intent, the model tier and what to look ahead for."""

@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+
+import httpx
+from pydantic_ai import UsageLimits
+
+from doris_agent.agent.prompt import Instructions
+from doris_agent.models.hosts import Hosts
+from doris_agent.models.spending import SpendingCaps
+from doris_agent.rules.router import Router
+from doris_agent.settings import Settings
+from doris_agent.store.history import History
+
+
+@dataclass(frozen=True)
+class Services:
+    """What all turns share."""
+
+    settings: Settings
+    instructions: Instructions
+    router: Router
+    hosts: Hosts
+    proxy_http: httpx.AsyncClient
+    history: History
+    caps: SpendingCaps
+
+    @property
+    def stylist_limits(self) -> UsageLimits:
+        return UsageLimits(request_limit=self.settings.doris_turn_model_calls, cost_limit=self.settings.doris_turn_cost)
