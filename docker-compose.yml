@@ -2,15 +2,8 @@
 # The sandbox, from this repository:  docker compose up demo
 # PostgreSQL and two replicas: see agent/docs/operations.md
 
-x-agent: &agent
-  build: ./agent
-  env_file:
-    - path: .env
-      required: false
-  stop_grace_period: 100s # Longer than a turn.
-
 services:
-  proxy:
+  proxy: # The template's own, which must stay as it is.
     build: ./proxy
     ports: ["3000:3000"]
     environment:
@@ -20,30 +13,27 @@ services:
     volumes:
       - ./seed-images:/seed-images:ro
       - proxy-data:/data
-    depends_on:
-      agent:
-        condition: service_healthy
+    depends_on: [agent]
 
   agent:
-    <<: *agent
-    restart: unless-stopped
+    build: ./agent
+    env_file: .env # Without a DATABASE_URL there, the image keeps SQLite in /data.
     environment:
       PROXY_URL: http://proxy:3000
-      DATABASE_URL: ${DATABASE_URL:-sqlite:////data/doris.db}
     volumes: [agent-data:/data]
-    depends_on:
-      postgres:
-        condition: service_healthy
-        required: false
+    restart: unless-stopped # Also until PostgreSQL, if it is used, is up.
+    stop_grace_period: 100s # Longer than a turn.
 
   demo:
-    <<: *agent
     profiles: [demo]
+    build: ./agent
     command: [doris-sandbox, demo, --host, 0.0.0.0]
     ports: ["127.0.0.1:3000:3000"]
+    env_file: .env
     environment:
       DATABASE_URL: sqlite:////data/doris.db
     volumes: [demo-data:/data]
+    stop_grace_period: 100s
     healthcheck:
       disable: true
 
@@ -54,13 +44,9 @@ services:
       POSTGRES_USER: doris
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-} # The image refuses to start until you set one.
     volumes: [postgres-data:/var/lib/postgresql/data]
-    healthcheck:
-      test: [CMD, pg_isready, --host, 127.0.0.1, --username, doris]
-      interval: 3s
-      retries: 20
 
 volumes:
-  proxy-data:
-  agent-data:
-  demo-data:
-  postgres-data:
+  proxy-data: {}
+  agent-data: {}
+  demo-data: {}
+  postgres-data: {}

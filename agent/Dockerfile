@@ -16,6 +16,7 @@ USER doris
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000
+# http.client, unlike urllib, ignores http_proxy.
 HEALTHCHECK --interval=10s --timeout=8s --start-period=40s \
-    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
+    CMD ["python", "-c", "from http.client import HTTPConnection as C; c = C('127.0.0.1', 8000); c.request('GET', '/health'); assert c.getresponse().status == 200"]
 CMD ["doris-agent", "serve", "--host", "0.0.0.0", "--port", "8000"]

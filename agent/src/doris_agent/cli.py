@@ -4,12 +4,16 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from datetime import date, timedelta
 from typing import Annotated, TypeVar
 
 import typer
 
 from doris_agent import telemetry
 from doris_agent.api import server
+from doris_agent.doctor import examine
+from doris_agent.message import day_of, now
+from doris_agent.report import build_report
 from doris_agent.settings import SettingsError, load_settings
 from doris_agent.store.database import Database, StoreUnavailable
 from doris_agent.store.memory import MemoryRepository
@@ -31,6 +35,33 @@ def serve(
     """Run the service. SIGTERM lets running turns finish."""
     with _errors_told():
         server.serve(host, port, workers)
+
+
+@app.command()
+def doctor() -> None:
+    """Check the settings, database, proxy, key and each model. Spends under a cent."""
+    telemetry.configure(include_content=False, console=False)
+    with _errors_told():
+        if not asyncio.run(examine(load_settings())):
+            raise typer.Exit(1)
+
+
+def _day(since: str) -> date:
+    try:
+        day = day_of(now()) - timedelta(int(since[:-1])) if since.endswith("d") else date.fromisoformat(since)
+        return max(day, date(2000, 1, 1))
+    except (ValueError, OverflowError):
+        raise typer.BadParameter("write a day, as 2026-12-01, or a number of days back, as 7d") from None
+
+
+@app.command()
+def report(
+    since: Annotated[date | None, typer.Option(parser=_day, metavar="DAY", help="2026-12-01, or 7d.")] = None,
+    as_json: Annotated[bool, typer.Option("--json")] = False,
+) -> None:
+    """What shoppers asked for, how turns went and what they cost. Shows no messages and changes nothing."""
+    built = _on_the_database(lambda database: build_report(database, since), migrate=False)
+    print(built.model_dump_json(indent=2) if as_json else "\n".join(built.lines()))
 
 
 @memory.command()

@@ -18,7 +18,6 @@ from pydantic_ai import (
     ToolOutput,
     UnexpectedModelBehavior,
 )
-from pydantic_ai.output import OutputSpec
 
 from doris_agent.agent import prompt, prose, reads
 from doris_agent.agent.brief import Brief
@@ -31,7 +30,7 @@ from doris_agent.models.chain import Attempt
 from doris_agent.text import contains
 
 Output = TypeVar("Output", bound=BaseModel)
-agent = Agent(name="doris", deps_type=Deps, retries={"tools": 1, "output": 2})
+agent = Agent[Deps, str](name="doris", deps_type=Deps, retries={"tools": 1, "output": 2})
 
 
 async def read(deps: Deps, instructions: str, attempt: Attempt) -> Brief:
@@ -140,11 +139,11 @@ def _output(result: AgentRunResult[Output] | None) -> Output:
     return result.output
 
 
-_BRIEF: OutputSpec[Brief] = [
+_BRIEF: list[ToolOutput[Brief] | TextOutput[Brief]] = [
     ToolOutput(Brief, name="brief", description="Your reading of the message.", strict=False),
     TextOutput(_brief_from_prose),
 ]
-_REPLY: OutputSpec[Reply] = [
+_REPLY: list[ToolOutput[Reply] | TextOutput[Reply]] = [
     ToolOutput(_reviewed, name="reply", description="Answer the person and end the turn. Call it alone.", strict=False),
     TextOutput(_reply_from_prose),
 ]

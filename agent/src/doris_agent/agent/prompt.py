@@ -80,8 +80,8 @@ async def for_the_stylist(turn: TurnState) -> list[UserContent]:
     turn.sight.was_used = bool(photos)
     looks, pictures = await views.looks(turn)
     found, queries = turn.found, list(turn.found.searches)[-4:]
-    reads = {
-        **{source: str(ReadFailed(source)) for source in sorted(found.failed)},
+    reads: dict[str, object] = {
+        **{str(source): str(ReadFailed(source)) for source in sorted(found.failed)},
         **({"catalog": views.catalog(turn, queries, turn.guess)} if queries else {}),
         **({"looks": looks} if found.looks is not None else {}),
         "saved": views.checked(turn),
@@ -126,10 +126,10 @@ def _wearable(fact: Fact) -> tuple[Item, ...]:
 def history(turn: TurnState) -> list[ModelMessage]:
     """As plain text: no old tool call or picture is replayed. The first turn often sets terms, so it always stays."""
     pairs = [(unfenced(excerpt(past.message, 400)), unfenced(excerpt(past.answer, 450))) for past in turn.past]
-    first, *latest = _within(_HISTORY_CHARACTERS, [*pairs[:1], *reversed(pairs[1:])], at_least=2) or [None]
+    kept = _within(_HISTORY_CHARACTERS, [*pairs[:1], *reversed(pairs[1:])], at_least=2)
     return [
         message
-        for said, answered in filter(None, [first, *reversed(latest)])
+        for said, answered in [*kept[:1], *reversed(kept[1:])]
         for message in (
             ModelRequest.user_text_prompt(said or "(foto)"),
             ModelResponse([TextPart(answered or "(interrompida)")]),

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 import httpx
 import logfire
 from pydantic import BaseModel, ValidationError
-from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
 from doris_agent.catalog.item import Item
 from doris_agent.proxy import wire
@@ -27,6 +27,14 @@ class ProxyError(Exception):
     @property
     def is_stale_id(self) -> bool:
         return self.code == "not_found"
+
+
+_RETRYING = AsyncRetrying(
+    retry=retry_if_exception(lambda error: isinstance(error, ProxyError) and error.retryable),
+    stop=stop_after_attempt(3),
+    wait=wait_exponential_jitter(multiplier=0.1, jitter=0.1),
+    reraise=True,
+)
 
 
 def http_client(url: str) -> httpx.AsyncClient:
@@ -70,18 +78,15 @@ class Proxy:
 
     async def _call(self, tool: str, data: type[Data], **arguments: object) -> Data:
         try:
-            return await self._attempt(tool, data, arguments)
+            async for attempt in _RETRYING.copy():
+                with attempt:
+                    answer = await self._attempt(tool, data, arguments)
+            return answer
         except ProxyError as error:
             logfire.warn("proxy {tool} failed: {code}", tool=tool, code=error.code)
             self.failed_tools.append(tool)
             raise
 
-    @retry(
-        retry=retry_if_exception(lambda error: isinstance(error, ProxyError) and error.retryable),
-        stop=stop_after_attempt(3),
-        wait=wait_exponential_jitter(multiplier=0.1, jitter=0.1),
-        reraise=True,
-    )
     async def _attempt(self, tool: str, data: type[Data], arguments: dict[str, object]) -> Data:
         with logfire.span("proxy {tool}", tool=tool):
             try:

@@ -85,9 +85,14 @@ class History:
 
     async def begin(self, lease: Lease) -> None:
         message = lease.message
-        row = TurnRow(conversation_id=message.conversation_id, user_id=message.user_id, message=message.text)
-        values = row.model_dump(exclude_none=True) | {"created_at": message.at}
-        literals = [literal(value, col(getattr(TurnRow, name)).type) for name, value in values.items()]
+        row = TurnRow(
+            conversation_id=message.conversation_id,
+            user_id=message.user_id,
+            created_at=message.at,
+            message=message.text,
+        )
+        values = row.model_dump(exclude_none=True)
+        literals = [literal(value, getattr(TurnRow, name).type) for name, value in values.items()]
         if_held = select(*literals).where(lease.holds).with_for_update()
         _expect_one(await self.database.write(insert(TurnRow).from_select(list(values), if_held)))
 

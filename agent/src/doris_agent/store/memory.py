@@ -65,9 +65,8 @@ class MemoryRepository:
         self, since: date | None, until: date | None, model: str
     ) -> tuple[list[PastTurn], dict[int, Vector]]:
         """Their latest answered turns of those days, in any conversation, and any embeddings by that model."""
-        query = select(*PAST_TURN, col(TurnRow.embedding), col(TurnRow.embedding_model)).where(
-            col(TurnRow.user_id) == self.user_id, col(TurnRow.answer) != ""
-        )
+        query = select(*PAST_TURN).add_columns(col(TurnRow.embedding), col(TurnRow.embedding_model))
+        query = query.where(col(TurnRow.user_id) == self.user_id, col(TurnRow.answer) != "")
         if since:
             query = query.where(col(TurnRow.created_at) >= start_of(since))
         if until and until < now().date():

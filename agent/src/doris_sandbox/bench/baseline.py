@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 import httpx
-from doris_agent.assistant.prompt import load_instructions
-from doris_agent.domain.events import Done, Event, Text
-from doris_agent.domain.item import Card, Item
+from doris_agent.agent.prompt import Instructions
+from doris_agent.catalog.item import Item
+from doris_agent.events import Done, Event, Text
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 from pydantic_ai import Agent, RunContext
@@ -17,7 +17,7 @@ from pydantic_ai.providers.openrouter import OpenRouterProvider
 from doris_agent.api.completion import streamed
 from doris_agent.api.request import ChatRequest
 from doris_agent.proxy.client import Proxy
-from doris_agent.settings import load_settings
+from doris_agent.settings import Clock, load_settings
 
 
 @dataclass
@@ -50,24 +50,26 @@ async def create_garment(ctx: RunContext[Session], product_id: str) -> dict[str,
 
 @agent.tool
 async def try_on(ctx: RunContext[Session], garment_id: str) -> dict[str, str]:
-    return {"id": (await ctx.deps.proxy.try_on(garment_id)).tryon_id}
+    return {"id": await ctx.deps.proxy.try_on(garment_id)}
 
 
 @agent.tool
 async def show(ctx: RunContext[Session], item_id: str, tryon_id: str | None = None) -> dict[str, bool]:
-    await ctx.deps.proxy.show(Card(item=ctx.deps.items[item_id], tryon_id=tryon_id))
+    is_a_product = not tryon_id and ctx.deps.items[item_id].kind == "product"
+    await ctx.deps.proxy.show("PRODUCT" if is_a_product else "TRYON_CARD", tryon_id or item_id)
     return {"shown": True}
 
 
 def baseline_app(host_url: str, proxy_http: httpx.AsyncClient) -> FastAPI:
     app, settings = FastAPI(), load_settings()
     model = OpenRouterModel("openai/gpt-6-luna", provider=OpenRouterProvider(api_key="local", base_url=host_url))
-    instructions = load_instructions(settings.doris_prompts_dir)
+    instructions = Instructions.load(settings.doris_prompts_dir).stylist
 
     async def answer(request: ChatRequest) -> AsyncGenerator[Event]:
-        session = Session(Proxy(proxy_http, request.metadata.conversation_id, settings.timeouts))
+        message = request.message()
+        session = Session(Proxy(proxy_http, message.conversation_id, Clock(settings.doris_turn_seconds)))
         async with agent.run_stream(
-            request.message().text, model=model, deps=session, instructions=instructions
+            message.text, model=model, deps=session, instructions=instructions
         ) as run:
             yield Text(await run.get_output())
         yield Done(run.usage.requests, run.usage.input_tokens, run.usage.output_tokens, run.usage.cost or Decimal(0))

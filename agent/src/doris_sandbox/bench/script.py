@@ -2,10 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from doris_sandbox.host import Answer, calling, text_of
+from doris_sandbox.host import Answer, calling, is_for_the_reader, text_of
 from doris_sandbox.tools import Json
 
 
@@ -17,14 +17,29 @@ class Line:
     action: Literal["try on", "search", "look", "talk"]
     query: str = ""  # For the plain agent, which has no look-ahead.
     is_follow_up: bool = False
+    pick: int = 0  # The candidate that the stylist takes.
+    brief: Json = field(default_factory=dict)
 
 
-NAMED_PIECE = Line("named piece", 0, "Acha pra mim uma camisa de linho branca de até R$ 300", "try on", "camisa branca")
+_TASTES = [
+    {"kind": "taste", "value": "amarelo", "stance": "dislike", "quote": "Detesto amarelo"},
+    {"kind": "size", "value": "M", "stance": "is", "quote": "visto M"},
+    {"kind": "taste", "value": "minimalista", "stance": "like", "quote": "gosto de estilo minimalista"},
+]
+NAMED_PIECE = Line(
+    "named piece",
+    0,
+    "Acha pra mim uma camisa de linho branca de até R$ 300",
+    "try on",
+    "camisa branca",
+    brief={"budget": "piece", "amount": 300},
+)
 LINES = [
     NAMED_PIECE,
     Line("occasion", 1, "Vou a um casamento na praia no sábado, o que eu visto?", "try on", "casamento praia"),
+    Line("occasion, second pick", 1, "O que eu visto num casamento na praia?", "try on", "casamento praia", pick=1),
     Line("last look", 2, "O que achou do meu último look?", "look"),
-    Line("tastes", 0, "Detesto amarelo, visto M e gosto de estilo minimalista.", "talk"),
+    Line("tastes", 0, "Detesto amarelo, visto M e gosto de estilo minimalista.", "talk", brief={"memory": _TASTES}),
     Line("dinner", 0, "Me sugere alguma coisa para um jantar", "try on", "jantar"),
     Line("missing piece", 0, "Vocês têm jaqueta jeans?", "search", "jaqueta jeans"),
     Line("its alternative", 0, "Então quero provar a jaqueta de couro preta", "try on", "jaqueta", is_follow_up=True),
@@ -38,19 +53,23 @@ async def scripted(request: Json) -> Answer:
     messages = request["messages"]
     start, line = [(i, ln) for i, m in enumerate(messages) for ln in LINES if text_of(m).endswith(ln.text)][-1]
     results = [text_of(message) for message in messages[start:] if message["role"] == "tool"]
+    if is_for_the_reader(request):
+        unchanged = {"budget": "same", "amount": None, "avoid": [], "allow": [], "try_ons": 1, "memory": []}
+        return calling("brief", **unchanged | {"wants_try_on": line.action == "try on"} | line.brief)
     if any(tool["function"]["name"] == "reply" for tool in request["tools"]):
-        return _as_doris(line, text_of(messages[start]), results)
+        return _as_stylist(line, text_of(messages[start]))
     return _as_plain_agent(line, [json.loads(result) for result in results])
 
 
-def _as_doris(line: Line, prompt: str, results: list[str]) -> Answer:
-    if line.action == "talk" or results:
-        return calling("reply", show=[], text=_ADVICE)
-    found = json.loads(re.findall("<partial_results>(.*)</partial_results>", prompt)[0])
-    best = found["looks"]["newest_first"][0] if line.action == "look" else found["catalog"]["candidates"][0]
+def _as_stylist(line: Line, prompt: str) -> Answer:
+    if line.action == "talk":
+        return calling("reply", try_on=[], show=[], text=_ADVICE)
+    found = json.loads(re.findall("<found>(.*)</found>", prompt)[0])
+    best = found["looks"]["newest_first"][0] if line.action == "look" else found["catalog"]["candidates"][line.pick]
     if line.action == "try on":
-        return calling("try_on", item_id=best["id"], pitch=f"{best['name']}, por {best['price']}, é a minha escolha.")
-    return calling("reply", show=[best["id"]], text=f"Dá uma olhada nesta aqui. {_ADVICE}")
+        pitch = f"{best['name']}, por {best['price']}, é a minha escolha."
+        return calling("reply", try_on=[best["id"]], show=[], text=f"{pitch} {_ADVICE}")
+    return calling("reply", try_on=[], show=[best["id"]], text=f"Dá uma olhada nesta aqui. {_ADVICE}")
 
 
 def _as_plain_agent(line: Line, results: list[Json]) -> Answer:
