@@ -20,6 +20,7 @@ class Expectation(BaseModel, extra="forbid"):
     shows_one_of: set[str] = set()
     never: set[str] = set()
     max_price: float | None = None
+    max_total: float | None = None
     look: str | None = None
     no_tryon: bool = False
     no_cards: bool = False
@@ -58,6 +59,7 @@ def failures(exchange: Exchange, expect: Expectation, shop: Shop) -> list[str]:
     text, shown, prices = exchange.text, set(exchange.shown), {product.id: product.price for product in shop.catalog}
     made = {call.data["tryon_id"] for call in exchange.calls if call.tool == "tryon" and call.data}
     worn = {call.arguments["garment_ids"][0].removeprefix("g_") for call in exchange.calls if call.tool == "tryon"}
+    total = round(sum(prices.get(item, 0) for item in shown), 2)
     words = set(re.findall(r"\w+", re.sub(r"https?://\S+", "", text)))
     checks = {
         "ends cleanly": exchange.ended_cleanly,
@@ -69,6 +71,7 @@ def failures(exchange: Exchange, expect: Expectation, shop: Shop) -> list[str]:
         "shows_one_of": not expect.shows_one_of or expect.shows_one_of & shown,
         "never": not expect.never & (shown | worn),
         "max_price": expect.max_price is None or all(prices.get(item, 0) <= expect.max_price for item in shown),
+        "max_total": expect.max_total is None or total <= expect.max_total,
         "look": not expect.look or expect.look in shown,
         "no_tryon": not (expect.no_tryon and worn),
         "no_cards": not (expect.no_cards and "show_artifact" in exchange.tools),
