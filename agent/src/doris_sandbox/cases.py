@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from doris_agent.settings import explain
 from doris_sandbox.chat import Exchange
+from doris_sandbox.seeding import Facts
 from doris_sandbox.shop import Shop
 
 _MARKDOWN = re.compile(r"\*\*|__|`|^#+ |^[-*] |\]\(", re.MULTILINE)
@@ -40,6 +41,7 @@ class Scenario(BaseModel):
     kind: str
     level: str = "plain"
     user: str
+    facts: Facts = []
     turns: Annotated[list[Step], Field(min_length=1)]
 
 

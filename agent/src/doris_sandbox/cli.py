@@ -3,23 +3,18 @@
 import asyncio
 import signal
 from collections.abc import Coroutine
-from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from doris_agent import telemetry
-from doris_agent.assistant.hosts import load_hosts, openrouter
-from doris_agent.settings import SettingsError, load_settings
+from doris_agent.settings import SettingsError
 from doris_sandbox.bench.run import Part, run_bench
-from doris_sandbox.cases import load_scenarios
-from doris_sandbox.chat import Chat
 from doris_sandbox.demo import run_demo
-from doris_sandbox.evals import evaluate
+from doris_sandbox.evals.run import MAX_COST, Options, run_eval
 from doris_sandbox.faults import MODES, Fault
 from doris_sandbox.proxy import StandInProxy
-from doris_sandbox.servers import agent_client, agent_process, serving
 from doris_sandbox.shop import DATA, Shop
 
 app = typer.Typer(
@@ -56,30 +51,38 @@ def evaluate_files(
     fault: Faults = None,
     repeat: Annotated[int, typer.Option(min=1, help="A case passes only if every repeat does.")] = 1,
     level: Annotated[str | None, typer.Option(help="Only cases of this level: plain or subtle.")] = None,
-    judge: Annotated[bool, typer.Option(help="With a key, have a model judge honesty, specificity and tone.")] = True,
-    concurrency: Annotated[int, typer.Option(min=1)] = 4,
+    model: Annotated[
+        list[str] | None, typer.Option(help="Play on this model alone, as openai/gpt-6-luna@low. Repeat to compare.")
+    ] = None,
+    prompts: Annotated[
+        list[Path] | None, typer.Option(exists=True, file_okay=False, help="A prompts folder. Repeat to compare.")
+    ] = None,
+    max_cost: Annotated[float, typer.Option(help="Stop after this many US$, the judge's included.")] = MAX_COST,
+    judge: Annotated[bool, typer.Option(help="Have the first smart model judge honesty, specificity and tone.")] = True,
+    concurrency: Annotated[int, typer.Option(min=1, help="Conversations played at once.")] = 4,
     agent: Annotated[str | None, typer.Option(help="URL of a running agent whose PROXY_URL names --port.")] = None,
     port: Port = 0,
-    verbose: Annotated[bool, typer.Option(help="Print passing transcripts too.")] = False,
+    verbose: Annotated[bool, typer.Option(help="Print every transcript.")] = False,
+    page: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the transcripts to this HTML file.")] = None,
 ) -> None:
-    """Play conversation files against the service. Exits non-zero if a case fails."""
+    """Play conversation files, and compare models or prompts. Exits non-zero if a case fails or is left unplayed."""
 
     async def run() -> bool:
-        proxy, settings = _proxy(shop, latency, fault), load_settings()
-        scenarios = [s for path in files or [DATA / "conversations.jsonl"] for s in load_scenarios(path, proxy.shop)]
-        if not (scenarios := [scenario for scenario in scenarios if level in (None, scenario.level)]):
-            raise ValueError("there is no case to play")
-        hosts = load_hosts(settings, openrouter(settings))["smart"]
-        async with AsyncExitStack() as stack:
-            url = await stack.enter_async_context(serving(proxy.app, port=port))
-            if agent:
-                http = await stack.enter_async_context(agent_client(agent))
-            else:
-                http = (await stack.enter_async_context(agent_process({"PROXY_URL": url}))).http
-            model = hosts[0].model if judge and hosts else None
-            return await evaluate(
-                Chat(proxy, http), scenarios, model, repeat=repeat, concurrency=concurrency, verbose=verbose
-            )
+        options = Options(
+            files=files or [],
+            level=level,
+            repeat=repeat,
+            models=model or [],
+            prompts=prompts or [],
+            max_cost=max_cost,
+            judge=judge,
+            concurrency=concurrency,
+            agent=agent,
+            port=port,
+            verbose=verbose,
+            page=page,
+        )
+        return await run_eval(_proxy(shop, latency, fault), options)
 
     _run(run())
 

@@ -1,0 +1,1 @@
+"""Plays conversation files against the service. Start reading at `run.py`."""
