@@ -75,13 +75,20 @@ def start(stack, proxy):
     return start
 
 
+@pytest.fixture(params=["guess", "no guess"])
+async def world(start, request, tmp_path):
+    """A hosted service. Without the guess nothing is read early, and a turn must still be right."""
+    (routing := tmp_path / "no-guess.yaml").write_text("{intents: {open: {tier: smart}}, fallback: open}")
+    return await start(hosted=True, **({"doris_routing_file": routing} if request.param == "no guess" else {}))
+
+
 @pytest.fixture
 def spawn(stack, proxy, tmp_path):
     """Starts `doris-agent serve` as a process of its own."""
 
-    async def spawn(**settings):
+    async def spawn(workers=1, **settings):
         defaults = {"PROXY_URL": proxy.url, "DATABASE_URL": f"sqlite:///{tmp_path}/doris.db"}
-        agent = await stack.enter_async_context(agent_process(defaults | settings))
+        agent = await stack.enter_async_context(agent_process(defaults | settings, workers=workers))
         return agent.process, Chat(proxy, agent.http)
 
     return spawn

@@ -6,11 +6,12 @@ import json
 import pytest
 from inline_snapshot import snapshot
 from openai import AsyncOpenAI
-from world import JACKET, WANTS_JACKET, reply
+from world import JACKET, WANTS_JACKET, brief, reply
 
-from doris_agent.assistant import phrases
-from doris_agent.assistant.chain import Chain
+from doris_agent.models.chain import Chain
+from doris_agent.turn import phrases
 from doris_sandbox.drawing import illustration
+from doris_sandbox.host import is_for_the_reader
 
 CHAT = "/v1/chat/completions"
 HELLO = {"user": "u_lia", "messages": [{"role": "user", "content": "Oi"}]}
@@ -38,43 +39,24 @@ async def test_the_openai_client_works_streaming_or_not(start):
     assert whole.usage.total_tokens > 0
 
 
+@pytest.mark.parametrize("metadata", [None, {"conversation_id": None, "profile": None}])
+async def test_null_metadata_is_no_metadata(start, metadata):
+    assert (await post(await start(), HELLO | {"metadata": metadata})).status_code == 200
+
+
 async def test_the_stream_on_the_wire(start):
-    response = await post(await start(), HELLO | {"stream": True})
+    response = await post(await start(reply("Oi! Tudo bem?")), HELLO | {"stream": True})
     *chunks, done = [line.removeprefix("data: ") for line in response.text.split("\n\n") if line]
-    varying = ("id", "created", "object", "model")
+    varying = ("id", "created", "object", "model", "usage")
 
     assert response.headers["content-type"].startswith("text/event-stream")
     assert response.text.isascii()
     assert done == "[DONE]"
-    assert [{k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks] == snapshot(
-        [
-            {"choices": [{"index": 0, "delta": {"role": "assistant"}, "finish_reason": None}]},
-            {
-                "choices": [],
-                "doris": {"type": "feedback", "id": "reading", "text": "Lendo sua mensagem…", "state": "running"},
-            },
-            {
-                "choices": [],
-                "doris": {"type": "feedback", "id": "mode", "text": "Estou no modo básico", "state": "done"},
-            },
-            {"choices": [], "doris": {"type": "feedback", "id": "reading", "text": "Mensagem lida", "state": "done"}},
-            {"choices": [{"index": 0, "delta": {"content": "Oi!"}, "finish_reason": None}]},
-            {
-                "choices": [
-                    {"index": 0, "delta": {"content": " Sou a Doris, sua consultora de moda."}, "finish_reason": None}
-                ]
-            },
-            {"choices": [{"index": 0, "delta": {"content": " O que vamos vestir hoje?"}, "finish_reason": None}]},
-            {
-                "choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}],
-                "usage": {"model_calls": 0, "prompt_tokens": 0, "completion_tokens": 0, "cost": 0.0, "total_tokens": 0},
-            },
-        ]
-    )
+    assert [{k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks] == snapshot()
 
 
 async def test_a_bug_ends_the_stream_with_an_error_chunk(start, monkeypatch):
-    monkeypatch.setattr(Chain, "answer", None)
+    monkeypatch.setattr(Chain, "style", None)
     turn = await (await start()).say("oi")
 
     assert [event["text"] for event in turn.of_type("error")] == [phrases.BUG]
@@ -180,6 +162,8 @@ async def busy(start):
         has_begun, let_go = asyncio.Event(), asyncio.Event()
 
         async def script(request):
+            if is_for_the_reader(request):
+                return brief()
             has_begun.set()
             await let_go.wait()
             return reply(f"Resposta {len(request['messages']) // 2}.")
@@ -211,7 +195,7 @@ async def test_a_second_turn_in_a_conversation_waits_for_the_first(busy):
 
 
 async def test_a_second_turn_that_would_wait_too_long_is_refused(busy):
-    world, first, let_go = await busy(doris_turn_seconds=18)
+    world, first, let_go = await busy(doris_turn_seconds=9)
     second = await world.say("e aí?")
     let_go.set()
     await first

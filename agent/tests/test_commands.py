@@ -8,13 +8,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from world import completion, http_error, reply
+from typer.testing import CliRunner
+from world import brief, dislike, http_error, reply
 
-from doris_agent.assistant.prompt import load_instructions
+from doris_agent.agent.prompt import Instructions
+from doris_agent.cli import app
 from doris_agent.doctor import examine
-from doris_agent.routing.router import Router
+from doris_agent.rules.router import Router
 from doris_agent.settings import SettingsError, load_settings
-from doris_sandbox.host import LocalHost, calling
+from doris_sandbox.host import LocalHost, calling, is_for_the_reader, text_of
 from doris_sandbox.servers import serving
 
 
@@ -25,6 +27,11 @@ async def run(command, *arguments, **settings):
     )
     output, _ = await process.communicate()
     return process.returncode, output.decode()
+
+
+async def in_this_process(*arguments):
+    result = await asyncio.to_thread(CliRunner().invoke, app, arguments)
+    return result.exit_code, result.output
 
 
 @pytest.mark.parametrize(
@@ -66,21 +73,32 @@ def test_files_saved_on_windows_work_as_clean_ones_do(tmp_path):
     windows = load_settings()
 
     assert windows.openrouter_api_key.get_secret_value() == "sk-1"
-    assert load_instructions(windows.doris_prompts_dir) == load_instructions(clean.doris_prompts_dir)
+    assert Instructions.load(windows.doris_prompts_dir) == Instructions.load(clean.doris_prompts_dir)
     assert Router.load(windows.doris_routing_file) == Router.load(clean.doris_routing_file)
 
 
 async def test_memory_export_and_erase(start):
     world = await start()
     await world.say("odeio lilás")
-    _, exported = await run("doris-agent", "memory", "export", "u_lia")
+    _, exported = await in_this_process("memory", "export", "u_lia")
 
     assert [fact["value"] for fact in json.loads(exported)["facts"]] == ["lilás"]
-    assert await run("doris-agent", "memory", "erase", "u_lia") == (0, "Erased 3 rows.\n")
+    assert await in_this_process("memory", "erase", "u_lia") == (0, "Erased 3 rows.\n")
     assert await world.facts() == []
 
 
+@pytest.mark.parametrize("command", [["memory", "erase", "u_lia"], ["memory", "export", "u_lia"], ["report"]])
+def test_a_command_with_no_database_refuses_and_names_it(tmp_path, command):
+    result = CliRunner().invoke(app, command)
+
+    assert (result.exit_code, str(tmp_path / "doris.db") in result.output) == (1, True)
+    assert list(tmp_path.iterdir()) == []
+
+
 async def uses_a_tool(request):
+    if is_for_the_reader(request):
+        has_limits = "roxo" in text_of(request["messages"][-1])
+        return brief(dislike("roxo"), budget="piece", amount=120) if has_limits else brief()
     return reply("Tem, sim.") if request["messages"][-1]["role"] == "tool" else calling("get_wardrobe")
 
 
@@ -99,8 +117,9 @@ def doctor(stack, proxy, capsys):
 
 async def test_doctor_sends_each_model_a_picture_and_a_tool_round_trip(doctor):
     is_well, report, requests = await doctor()
+    readings, requests = ([r for r in requests if is_for_the_reader(r) == is_one] for is_one in (True, False))
 
-    assert is_well, report
+    assert (is_well, "WARN" in report, len(readings)) == (True, False, 6), report
     assert "US$ 4.50 left" in report
     assert len({(request["model"], request["reasoning"]["effort"]) for request in requests}) == 3
     assert all("data:image/png" in json.dumps(request) for request in requests)
@@ -124,57 +143,32 @@ async def test_doctor_says_what_to_change_about_a_model(doctor, answer, advice):
     assert (is_well, advice in report, "sk-or-secret" in report) == (False, True, False)
 
 
+async def test_doctor_warns_of_a_model_too_weak_to_read(doctor):
+    async def script(request):
+        return brief(budget="piece", amount=52) if is_for_the_reader(request) else await uses_a_tool(request)
+
+    is_well, report, _ = await doctor(script)
+
+    assert is_well
+    assert "too weak to be the reader: it misread a budget, a taste, a number that is no budget" in report
+
+
 async def test_doctor_fails_on_a_spent_key(doctor):
     is_well, report, _ = await doctor(credit=0)
 
     assert (is_well, "no credit left" in report) == (False, True)
 
 
-async def test_doctor_exits_non_zero_when_the_proxy_is_not_there(proxy):
-    code, output = await run("doris-agent", "doctor", PROXY_URL=f"{proxy.url}/nothing")
+async def test_doctor_exits_non_zero_when_the_proxy_is_not_there(proxy, monkeypatch):
+    monkeypatch.setenv("PROXY_URL", f"{proxy.url}/nothing")
+    code, output = await in_this_process("doctor")
 
     assert (code, "correct PROXY_URL" in output) == (1, True)
 
 
-def write_cases(tmp_path):
-    turns = [{"say": "prova a jaqueta", "expect": {"tryon_one_of": ["s11"]}}]
-    (tmp_path / "cases.jsonl").write_text(json.dumps({"id": "c", "kind": "search", "user": "u_lia", "turns": turns}))
-    return "cases.jsonl"
-
-
-async def test_eval_prints_the_transcript_of_a_failure_and_exits_non_zero(tmp_path):
-    code, output = await run("doris-sandbox", "eval", write_cases(tmp_path), "--fault", "tryon:fatal", "--repeat", "2")
-
-    assert code == 1
-    assert output.count("Doris: Achei a jaqueta") == 2
-    assert "Pass^2" in output
-
-
-async def test_eval_adds_a_judge_when_there_is_a_key(stack, tmp_path):
-    async def script(request):
-        if request.get("stream"):
-            return http_error(403)
-        verdict = json.dumps(
-            {"reason": "Too dry.", "pass": "warm" not in json.dumps(request["messages"][-1]), "score": 1}
-        )
-        call = {
-            "id": "1",
-            "type": "function",
-            "function": {"name": request["tools"][0]["function"]["name"], "arguments": verdict},
-        }
-        return completion({"tool_calls": [call]})
-
-    url = await stack.enter_async_context(serving(LocalHost(script).app))
-    code, output = await run(
-        "doris-sandbox", "eval", write_cases(tmp_path), OPENROUTER_API_KEY="k", OPENROUTER_BASE_URL=url
-    )
-
-    assert (code, "FAIL c tone: Too dry.\n" in output) == (1, True), output
-
-
 async def test_bench_plays_both_agents_and_draws_them(tmp_path):
     code, output = await run(
-        "doris-sandbox", "bench", "--only", "scenarios", "--latency", "0.01", "--model-seconds", "0"
+        "doris-sandbox", "bench", "--only", "scenarios", "--latency", "0.01", "--model-seconds", "0", "--workers", "1"
     )
 
     assert code == 0, output

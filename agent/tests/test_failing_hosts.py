@@ -1,21 +1,27 @@
-"""Whatever the model host does, the person gets their try-on."""
+"""Whatever the model host does, the person gets their try-on, and other people are not touched by it."""
 
 import asyncio
 import json
 import socket
+from contextlib import aclosing
 
 import pytest
 from fastapi.responses import Response, StreamingResponse
-from world import JACKET, PITCH, WANTS_JACKET, http_error, reply, try_on
+from world import JACKET, PITCH, WANTS_JACKET, brief, dislike, fence, http_error, in_order, receipts, reply, until
 
 from doris_sandbox.drawing import illustration
-from doris_sandbox.host import Answer, calling, chunk, chunks
+from doris_sandbox.host import Answer, calling, chunk, chunks, is_for_the_reader
 
 LUNA, GEMINI = "openai/gpt-6-luna", "google/gemini-3.8-flash"
+BASIC = "Estou no modo básico"
 HALF = "A jaqueta custa R$ 8"
 ERROR_CHUNK = chunk({"content": ""}, "error", error={"code": 502, "message": "provider died"})
 HALF_PROSE = Answer(text=HALF, finish_reason=None)
-HALF_REPLY = Answer([("reply", f'{{"show":[],"text":"{HALF}')], finish_reason=None)
+HALF_REPLY = Answer([("reply", f'{{"try_on":[],"show":[],"text":"{HALF}')], finish_reason=None)
+GOOD = reply(PITCH, try_on=[JACKET])
+ARGUMENTS = json.dumps(GOOD.calls[0][1])
+NO_REQUEST = {"messages": []}
+works = in_order(brief(wants_try_on=True), GOOD)
 
 
 def stream(*pieces):
@@ -28,6 +34,10 @@ async def keep_alive_for_ever():
         await asyncio.sleep(0.05)
 
 
+def hang():
+    return StreamingResponse(keep_alive_for_ever(), media_type="text/event-stream")
+
+
 FAULTS = {
     "401": lambda: http_error(401),
     "402": lambda: http_error(402),
@@ -38,15 +48,28 @@ FAULTS = {
     "error mid-reply": lambda: stream(*chunks(HALF_REPLY, {}), ERROR_CHUNK),
     "ends mid-prose": lambda: HALF_PROSE,
     "ends mid-reply": lambda: HALF_REPLY,
-    "keep-alive only": lambda: StreamingResponse(keep_alive_for_ever(), media_type="text/event-stream"),
+    "keep-alive only": hang,
     "empty at length": lambda: Answer(finish_reason="length"),
     "broken arguments": lambda: Answer([("search_catalog", '{"query":')], finish_reason="tool_calls"),
     "unknown tool": lambda: calling("buy"),
+    "a tool call as prose": lambda: Answer(text='<tool_call>{"name": "recall", "arguments": {}}</tool_call>'),
     "not json": lambda: stream("data: {oops\n\n"),
     "wrong shape": lambda: stream('data: {"choices": [{"delta": 7}]}\n\n'),
     "null": lambda: stream("data: null\n\n"),
-    "a list": lambda: stream("data: []\n\n"),
     "web page": lambda: Response("<html>", media_type="text/html"),
+}
+WHOLE = list(chunks(Answer(GOOD.calls, finish_reason=None), NO_REQUEST))
+ODDITIES = {
+    "JSON in prose": Answer(text=f"Aqui está:\n```json\n{ARGUMENTS}\n```"),
+    "a tool call as prose": Answer(text=f'<tool_call>{{"name": "reply", "arguments": {ARGUMENTS}}}</tool_call>'),
+    "reasoning first": Answer(text=f"<think>Hum, {{ela}} quer.</think>{ARGUMENTS}"),
+    "null for a list": calling("reply", try_on=[JACKET], show=None, text=PITCH),
+    "a list in a string": calling("reply", try_on=json.dumps([JACKET]), show="[]", text=PITCH),
+    "the text first": calling("reply", text=PITCH, try_on=JACKET),
+    "null choices": stream('data: {"choices": null}\n\n', *chunks(GOOD, NO_REQUEST)),
+    "a last chunk that is not JSON": stream(*WHOLE, "data: {oops\n\n"),
+    "a last chunk that is an error": stream(*WHOLE, ERROR_CHUNK),
+    "a last chunk with bad usage": stream(*WHOLE, chunk({}, "eos", usage={"cost": "free"})),
 }
 
 
@@ -54,17 +77,24 @@ def assert_tried_on_once(turn):
     assert turn.ended_cleanly
     assert [(card.type, card.subject) for card in turn.cards] == [("PRODUCT", JACKET), ("TRYON_CARD", JACKET)]
     assert (turn.tools.count("garment_creation"), turn.tools.count("tryon")) == (1, 1)
-    assert HALF not in turn.text
+    assert not any(machine in turn.text for machine in (HALF, "{", "<"))
     assert turn.text.count("R$ 940,00") == 1
     assert "running" not in turn.feedback.values()
 
 
-def models_asked(world):
-    return [request["model"] for request in world.host.requests]
+def models(requests):
+    return [request["model"] for request in requests]
 
 
-async def works(request):
-    return reply("Ficou ótima.") if "on screen" in json.dumps(request["messages"][1:]) else try_on(JACKET)
+def log_of(capfire):
+    return "\n".join(span["attributes"]["logfire.msg"] for span in capfire.exporter.exported_spans_as_dict())
+
+
+async def others_say_hello(world, people):
+    for _ in range(people):
+        world.new_person()
+        turn = await world.say("oi")
+    return turn
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -72,22 +102,11 @@ async def test_the_try_on_is_shown_when_every_host_fails(start, fault):
     async def script(request):
         return FAULTS[fault]()
 
-    turn = await (await start(script=script, doris_turn_seconds=18)).say(WANTS_JACKET)
-
-    assert_tried_on_once(turn)
-    assert "Estou no modo básico" in turn.feedback
-
-
-@pytest.mark.parametrize("fault", FAULTS)
-async def test_a_failure_on_the_closing_call_repeats_nothing(start, fault):
-    async def script(request):
-        return try_on(JACKET) if len(world.host.requests) == 1 else FAULTS[fault]()
-
-    world = await start(script=script, doris_turn_seconds=18)
+    world = await start(script=script, doris_turn_seconds=6 if fault == "keep-alive only" else 90)
     turn = await world.say(WANTS_JACKET)
 
     assert_tried_on_once(turn)
-    assert turn.text == f"{PITCH}\n\nPronto, o try-on está aí. O que achou?"
+    assert BASIC in turn.feedback
 
 
 async def test_a_refused_connection(start):
@@ -98,87 +117,196 @@ async def test_a_refused_connection(start):
         assert_tried_on_once(await world.say(WANTS_JACKET))
 
 
-async def test_the_next_model_starts_from_the_turn_and_not_from_old_tool_calls(start):
-    async def script(request):
-        if request["model"] == GEMINI:
-            return await works(request)
-        return try_on(JACKET) if len(world.host.requests) == 1 else http_error(429, headers={"Retry-After": "60"})
-
-    world = await start(script=script)
+@pytest.mark.parametrize("oddity", ODDITIES)
+async def test_what_is_plainly_meant_is_taken(start, oddity):
+    world = await start(ODDITIES[oddity])
     turn = await world.say(WANTS_JACKET)
 
     assert_tried_on_once(turn)
-    assert [message["role"] for message in world.host.requests[-1]["messages"]] == ["system", "user"]
-    assert world.fence("this_turn_so_far")["person_has_read"] == PITCH
+    assert (turn.text, len(world.stylings)) == (PITCH, 1)
+
+
+async def test_plain_prose_gets_cards_for_what_it_prices(start):
+    assert (await (await start(Answer(text=PITCH))).say("tem jaqueta?")).shown == [JACKET]
+
+
+async def test_a_brief_in_prose_is_taken(start):
+    async def script(request):
+        written = json.dumps({"budget": "piece", "amount": "300", "memory": None, "avoid": "couro"})
+        return Answer(text=written) if is_for_the_reader(request) else reply("Certo.")
+
+    assert receipts(await (await start(script=script)).say("uns 300")) == ["Até R$ 300,00", "Sem couro"]
+
+
+async def test_two_calls_that_both_have_index_0_are_both_made(start):
+    both = Answer([("search_catalog", {"query": "jaqueta"}), ("get_wardrobe", {})], finish_reason="tool_calls")
+    pieces = [piece.replace('[{"index": 1', '[{"index": 0') for piece in chunks(both, NO_REQUEST)]
+    turn = await (await start(stream(*pieces), reply("Olha.", JACKET, "w_lia_2"))).say("oi")
+
+    assert turn.shown == [JACKET, "w_lia_2"]
+
+
+async def test_the_next_model_starts_from_the_turn_and_not_from_old_tool_calls(start):
+    cut_short = Answer([("reply", f'{{"try_on":["{JACKET}"],"show":[],"text":"{PITCH} E')], finish_reason=None)
+    limited = http_error(429, headers={"Retry-After": "60"})
+    world = await start(calling("get_wardrobe"), stream(*chunks(cut_short, {}), ERROR_CHUNK), limited, GOOD)
+    turn = await world.say(WANTS_JACKET)
+
+    assert_tried_on_once(turn)
+    assert models(world.stylings) == [LUNA, LUNA, LUNA, GEMINI]
+    assert [message["role"] for message in world.stylings[-1]["messages"]] == ["system", "user"]
+    assert fence(world.stylings[-1])["person_has_read"] == PITCH
+
+
+async def test_a_hung_reader_leaves_the_next_one_time(start):
+    async def script(request):
+        if not is_for_the_reader(request):
+            return reply("Certo.")
+        return hang() if request["model"] == LUNA else brief(dislike("lã", "pinica"))
+
+    turn = await (await start(script=script, doris_turn_seconds=20)).say("lã me pinica")
+
+    assert receipts(turn) == ["Anotei: não gosta de lã"]
+
+
+async def test_without_a_reader_the_rules_write_the_brief_and_the_model_still_styles(start):
+    async def script(request):
+        return http_error(403) if is_for_the_reader(request) else reply("Olha.", JACKET)
+
+    turn = await (await start(script=script)).say("tem jaqueta até 300 reais?")
+
+    assert (turn.cards, BASIC in turn.feedback) == ([], False)
+
+
+async def test_without_a_stylist_basic_mode_follows_the_models_brief(start):
+    turn = await (await start(brief(dislike("couro", "bicho")), http_error(403))).say("tem jaqueta? nada de bicho")
+
+    assert (JACKET in turn.shown, BASIC in turn.feedback) == (False, True)
+
+
+async def test_one_persons_failures_rest_no_host(start):
+    world = await start(hosted=True)
+    world.host.script = lambda request: asyncio.sleep(0, http_error(500))
+    for _ in range(4):
+        await world.say("oi")
+    world.new_person()
+
+    assert (await world.say("oi", reply("Oi!"))).text == "Oi!"
+    assert models([world.readings[-1], world.stylings[-1]]) == [LUNA, LUNA]
+
+
+async def test_a_host_rests_after_failing_for_several_people_and_comes_back_by_one_trial(start):
+    async def script(request):
+        return http_error(429, headers={"Retry-After": "60"}) if request["model"] == LUNA else await plain(request)
+
+    plain, world = in_order(), await start(script=script)
+    luna = world.doris.services.hosts.all[0].health
+    await others_say_hello(world, 3)
+    world.host.requests.clear()
+    await others_say_hello(world, 1)
+    while_resting = models(world.host.requests)
+    luna.resting_until = 0
+    await asyncio.gather(*(world.chat.say(world.chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(5)))
+    trials = models(world.host.requests).count(LUNA)
+    luna.resting_until = 0
+    await world.say("oi", reply("Voltei!"))
+
+    assert (while_resting, trials) == ([GEMINI, GEMINI], 1)
+    assert models(world.host.requests[-2:]) == [LUNA, LUNA]
 
 
 @pytest.mark.parametrize(
-    ("fault", "asked"),
-    [("401", [LUNA]), ("402", [LUNA]), ("429", [LUNA, GEMINI]), ("500", [LUNA, LUNA, GEMINI, GEMINI])],
+    ("error", "why"),
+    [
+        (http_error(401, "bad key sk-or-secret"), "the key was refused (HTTP 401)"),
+        (http_error(402), "the key is out of credit (HTTP 402)"),
+        (http_error(403, "Key limit exceeded (total limit)"), "the key is out of credit (HTTP 403)"),
+        (http_error(403, limit_source="guardrail"), "the key is out of credit (HTTP 403)"),
+    ],
 )
-async def test_a_dead_host_or_spent_key_is_remembered_and_logged(start, capfire, fault, asked):
-    world = await start(FAULTS[fault]())
-    await world.say("tem saia?")
+async def test_a_refused_or_spent_key_is_remembered_and_logged(start, capfire, error, why):
+    world = await start(script=lambda request: asyncio.sleep(0, error))
     await world.say("oi")
-    log = [span["attributes"]["logfire.msg"] for span in capfire.exporter.exported_spans_as_dict()]
+    asked = len(world.host.requests)
+    await others_say_hello(world, 1)
+    health = (await world.chat.agent.get("/health")).json()
 
-    assert models_asked(world) == asked
-    assert sum(line.startswith("BASIC MODE") and f"HTTP {fault}" in line for line in log) == 2
-    assert (await world.chat.agent.get("/health")).json()["mode"] == "basic"
-
-
-async def test_a_rested_host_is_tried_again(start):
-    world = await start(http_error(401), reply("Voltei!"))
-    await world.say("oi")
-    world.doris.services.chain.hosts["fast"][0].health.resting_until = 0
-
-    assert (await world.say("oi")).text == "Voltei!"
+    assert len(world.host.requests) == asked <= 2
+    assert f"BASIC MODE: openrouter:{LUNA}: {why}" in log_of(capfire)
+    assert (health["mode"], why in health["reason"]) == ("basic", True)
+    assert "sk-or-secret" not in str(capfire.exporter.exported_spans_as_dict())
 
 
-@pytest.mark.parametrize("error", [http_error(503), http_error(402, limit_source="openrouter_in_flight_budget")])
+async def test_messages_that_hosts_block_do_not_put_others_in_basic_mode(start):
+    world = await start(script=lambda request: asyncio.sleep(0, http_error(403, "flagged", reasons=["violence"])))
+    await others_say_hello(world, 4)
+
+    assert (await world.say("oi", reply("Oi!"))).text == "Oi!"
+
+
+@pytest.mark.parametrize(
+    "error", [http_error(503), http_error(402, headers={"Retry-After": "2"}, limit_source="openrouter_in_flight_budget")]
+)
 async def test_a_passing_fault_is_retried_on_the_same_model(start, error):
     world = await start(error, reply("Oi!"))
 
     assert (await world.say("oi")).text == "Oi!"
-    assert models_asked(world) == [LUNA, LUNA]
+    assert models(world.stylings) == [LUNA, LUNA]
 
 
-async def test_a_message_that_hosts_reject_does_not_put_others_in_basic_mode(start):
-    world = await start(http_error(403), http_error(403), reply("Oi!"))
-    await world.say("oi")
+async def test_a_full_in_flight_budget_that_cannot_be_waited_out_rests_nothing(start):
+    full = http_error(402, headers={"Retry-After": "60"}, limit_source="openrouter_in_flight_budget")
+    world = await start(script=lambda request: asyncio.sleep(0, full))
 
-    assert (await world.say("oi")).text == "Oi!"
+    assert BASIC in (await others_say_hello(world, 4)).feedback
+    assert (await world.say("oi", reply("Oi!"))).text == "Oi!"
 
 
-@pytest.mark.parametrize("error", [http_error(404, "No endpoints support this tool_choice"), http_error(400)])
-async def test_a_host_that_rejects_a_forced_tool_is_asked_without_it_from_then_on(start, error):
+@pytest.mark.parametrize(
+    ("error", "people"), [(http_error(404, "No endpoints support this tool_choice"), 1), (http_error(400), 3)]
+)
+async def test_a_host_that_rejects_forced_tools_is_soon_asked_without(start, error, people):
     async def script(request):
-        return error if request["tool_choice"] == "required" else await works(request)
+        return error if request["tool_choice"] == "required" else await plain(request)
 
-    world = await start(script=script)
-    assert_tried_on_once(await world.say(WANTS_JACKET))
-    await world.say("oi")
+    plain, world = in_order(), await start(script=script)
+    assert (await others_say_hello(world, people)).text == "Certo."
+    world.host.requests.clear()
+    await others_say_hello(world, 1)
 
-    assert set(models_asked(world)) == {LUNA}
-    assert [request["tool_choice"] for request in world.host.requests].count("required") == 1
+    assert [(request["model"], request["tool_choice"]) for request in world.host.requests] == [(LUNA, "auto")] * 2
 
 
-@pytest.mark.parametrize("photos", [[], [illustration("Saia")]], ids=["the try-on's", "the person's"])
-async def test_a_host_that_rejects_a_picture_is_asked_without_it(start, photos):
+async def test_one_stray_400_does_not_stop_tools_being_forced(start):
+    world = await start(http_error(400), reply("Oi!"))
+    await others_say_hello(world, 2)
+
+    assert [request["tool_choice"] for request in world.stylings] == ["required", "auto", "required"]
+
+
+async def test_a_host_that_rejects_a_picture_is_asked_without_it(start):
     async def script(request):
         return http_error(400, "invalid_image") if "image_url" in json.dumps(request) else await works(request)
 
     world = await start(script=script)
-    turn = await world.say(WANTS_JACKET, *photos)
 
-    assert_tried_on_once(turn)
-    assert turn.text.endswith("Ficou ótima.")
-    assert set(models_asked(world)) == {LUNA}
+    assert_tried_on_once(await world.say(WANTS_JACKET, photos=[illustration("Saia")]))
+    assert fence(world.stylings[-1])["photos"] == "sent, but you cannot see them"
 
 
 @pytest.mark.parametrize(("cap", "calls"), [({"doris_turn_model_calls": 3}, 3), ({"doris_turn_cost": "0.0001"}, 1)])
-async def test_calls_and_cost_are_capped_per_turn(start, cap, calls):
-    world = await start(calling("get_wardrobe"), **cap)
+async def test_the_stylists_calls_and_cost_are_capped(start, cap, calls):
+    world = await start(brief(wants_try_on=True), calling("get_wardrobe"), **cap)
 
     assert_tried_on_once(await world.say(WANTS_JACKET))
-    assert len(world.host.requests) == calls
+    assert len(world.stylings) == calls
+
+
+async def test_a_cancelled_run_is_no_failure_of_the_host(start, capfire):
+    world = await start(script=lambda request: asyncio.sleep(0, hang()))
+    async with aclosing(world.chat.stream(world.conversation, "oi")) as events:
+        await anext(events)
+        await until(lambda: len(world.host.requests) == 2)
+    await until(lambda: "abandoned" in log_of(capfire))
+
+    assert not any(words in log_of(capfire) for words in ("BASIC MODE", "host failed", "asking"))

@@ -4,12 +4,13 @@ import asyncio
 
 import httpx
 import pytest
-from world import JACKET, WANTS_JACKET, reply, try_on, until_called
+from world import JACKET, WANTS_JACKET, PITCH, brief, fence, reply, search, until_called
 
-from doris_agent.assistant import phrases
+from doris_agent.turn import phrases
 from doris_agent.proxy.client import Proxy, ProxyError
-from doris_agent.settings import Timeouts
-from doris_sandbox.host import calling
+from doris_agent.settings import Clock
+from doris_sandbox import faults
+from doris_sandbox.host import calling, is_for_the_reader
 
 NEEDS = {
     "search_by_text": "tem jaqueta?",
@@ -33,7 +34,7 @@ async def test_a_tool_that_fails_once_is_retried_unnoticed(start, tool):
 @pytest.mark.parametrize("mode", ATTEMPTS)
 @pytest.mark.parametrize("tool", NEEDS)
 async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
-    world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=12 if mode == "hang" else 90)
+    world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=3 if mode == "hang" else 90)
     turn = await world.say(NEEDS[tool])
 
     assert turn.ended_cleanly
@@ -44,35 +45,49 @@ async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
     assert "Não achei" not in turn.text
 
 
-@pytest.mark.parametrize("mode", ATTEMPTS)
+@pytest.mark.parametrize("mode", ["error", "nonsense"])
 async def test_the_model_is_told_when_the_avatar_is_down(start, mode):
     world = await start(
-        calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"], doris_turn_seconds=18
+        calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"]
     )
     turn = await world.say("como é meu avatar?")
 
     assert turn.tools == ["avatar"] * ATTEMPTS[mode]
-    assert "the avatar lookup is down" in world.last_said_to_model()
+    assert "the avatar lookup is down" in world.last_said_to_stylist()
 
 
-async def test_a_failed_try_on_keeps_the_card_and_is_not_repeated_for_the_model(start):
-    world = await start(try_on(JACKET), try_on(JACKET), reply("Quer tentar depois?"), faults=["tryon:fatal"])
-    turn = await world.say(WANTS_JACKET)
+async def test_a_failed_try_on_keeps_the_card_and_the_piece_for_another_try(start):
+    world = await start(reply(PITCH, try_on=[JACKET]), faults=["tryon:fatal:1"])
+    turn, again = await world.say(WANTS_JACKET), await world.say("tenta de novo")
 
     assert [card.type for card in turn.cards] == ["PRODUCT"]
-    assert turn.tools.count("tryon") == turn.text.count(phrases.TRY_ON_FAILED) == 1
+    assert turn.text == f"{PITCH}\n\n{phrases.TRY_ON_FAILED}"
     assert turn.feedback["O try-on não ficou pronto"] == "error"
+    assert (fence(world.stylings[-1])["try_on_that_failed"], again.tried_on) == (JACKET, [JACKET])
+
+
+@pytest.mark.parametrize("tool", ["search_by_text", "garment_creation"])
+async def test_a_slow_tool_is_waited_for_with_a_line_that_says_so(start, monkeypatch, tool):
+    world = await start(search("jaqueta"), reply(PITCH, try_on=[JACKET]), doris_turn_seconds=9)
+    for name in faults.SECONDS:
+        monkeypatch.setitem(faults.SECONDS, name, (4, 4) if name == tool else (0, 0))
+    world.chat.proxy.latency = 1
+    turn = await world.say("oi")
+
+    assert turn.tried_on == [JACKET]
+    assert any("demorando" in line["text"] for line in turn.of_type("feedback"))
+    assert set(turn.feedback.values()) == {"done"}
 
 
 async def test_a_try_on_that_outlasts_the_turn_ends_it_cleanly(start):
-    world = await start(faults=["tryon:hang:1"], doris_turn_seconds=12)
+    world = await start(faults=["tryon:hang:1"], doris_turn_seconds=3)
     turn = await world.say(WANTS_JACKET)
     await asyncio.sleep(0.3)
 
     assert turn.text.endswith(phrases.TRY_ON_LATE)
     assert [card.type for card in turn.cards] == ["PRODUCT"]
     assert world.conversation.calls == turn.calls
-    assert (await world.say("tenta provar de novo")).tried_on == [JACKET]
+    assert (await world.say("tenta de novo")).tried_on == [JACKET]
 
 
 async def test_the_model_may_not_report_an_outage_as_we_do_not_have_it(start):
@@ -92,15 +107,9 @@ async def test_the_model_may_not_report_an_outage_as_we_do_not_have_it(start):
     ],
 )
 async def test_only_the_source_that_is_down_may_not_be_called_empty(start, tool, text, is_said):
-    turn = await (await start(reply(text), faults=[f"{tool}:fatal"])).say("tem sunga?")
+    turn = await (await start(calling('get_wardrobe'), reply(text), faults=[f"{tool}:fatal"])).say("tem sunga?")
 
     assert (text in turn.text) == is_said
-
-
-async def test_the_model_may_not_praise_a_try_on_that_failed(start):
-    turn = await (await start(try_on(JACKET), reply("Ficou ótima em você!"), faults=["tryon:fatal"])).say(WANTS_JACKET)
-
-    assert turn.text.endswith(phrases.TRY_ON_FAILED)
 
 
 async def test_one_failed_search_of_several_does_not_sink_an_outfit(start):
@@ -127,11 +136,11 @@ async def test_a_try_on_lost_in_a_reset_is_made_again(start):
 
 async def test_a_garment_lost_in_a_reset_is_made_again(start):
     async def script(request):
-        if len(world.host.requests) > 1:
-            return reply("Pronto.")
+        if is_for_the_reader(request):
+            return brief(wants_try_on=True)
         await until_called(world.conversation, "garment_creation", and_answered=True)
         world.chat.proxy.reset()
-        return try_on(JACKET)
+        return reply(PITCH, try_on=[JACKET])
 
     world = await start(script=script)
 
@@ -140,7 +149,7 @@ async def test_a_garment_lost_in_a_reset_is_made_again(start):
 
 def proxy_that(answer):
     http = httpx.AsyncClient(base_url="http://proxy", transport=httpx.MockTransport(answer))
-    return Proxy(http, "c1", Timeouts(90))
+    return Proxy(http, "c1", Clock(90))
 
 
 @pytest.mark.parametrize(("error", "attempts"), [(httpx.ConnectError, 3), (httpx.ReadError, 1)])

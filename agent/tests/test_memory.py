@@ -1,213 +1,297 @@
-"""What is stored, and what is found again."""
+"""What Doris knows of a person, across conversations."""
 
 import asyncio
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
-from world import SHIRT, http_error, reply
+from fastapi import Request
+from world import JACKET, SHIRT, YELLOW_SHIRT, brief, change, dislike, fence, receipts, reply, search, until
 
-from doris_agent.assistant import phrases
-from doris_agent.store.database import Database, StoreUnavailable
-from doris_sandbox.host import calling
+from doris_agent.catalog.vocabulary import SPELLINGS
+from doris_agent.memory.changes import MOST_FACTS
+from doris_agent.memory.facts import Fact
+from doris_agent.message import Message, day_of, now
+from doris_agent.store.history import Lease
+from doris_agent.turn import phrases
+from doris_sandbox.host import calling, is_for_the_reader, prompt_of, tokens
+
+ERASE = brief(change("everything", "", "tudo", "forget"))
+YES = brief(change("everything", "", "sim", "forget"))
 
 
-def fact(kind, stance, value, quote):
-    return {"kind": kind, "stance": stance, "value": value, "quote": quote}
+def notes(count, words="compromisso {} com a família, que ela pediu para guardar sem falta"):
+    return [Fact(kind="note", value=words.format(number), stance="is", quote="guarda") for number in range(count)]
 
 
-@pytest.mark.parametrize(
-    ("messages", "stored"),
-    [
-        (["Odeio amarelo, visto M e curto boho"], ["size is M", "taste dislike amarelo", "taste like boho"]),
-        (["odeio amarelo", "DETESTO roupa AMARELA"], ["taste dislike amarelo"]),
-        (["adoro preto", "não gosto mais de preto"], ["taste dislike preto"]),
-        (["odeio amarelo", "não odeio mais amarelo"], []),
-        (["visto M", "agora visto GG", "calço 38"], ["size is GG", "shoe_size is 38"]),
-        (["odeio amarelo", "só dessa vez, quero um vestido amarelo"], ["taste dislike amarelo"]),
-        (["visto M", "odeio rosa", "esquece isso"], ["size is M"]),
-        (["visto M", "odeio rosa", "apaga tudo"], []),
-        (["visto M", "não apaga tudo não"], ["size is M"]),
-        (["visto M", "vou viajar e tenho medo de esquecer tudo"], ["size is M"]),
-        (["visto M", "quero uma bolsa pra minha mãe. Ela esquece tudo"], ["size is M"]),
-        (["visto M", "ah, esquece tudo. Me mostra uma saia"], ["size is M"]),
-        (["visto M", "Doris, pode apagar tudo que você sabe sobre mim, por favor?"], ["size is M"]),
-        (["visto M", "quero que você apague tudo que sabe de mim"], []),
-        (["odeio rosa", "tem saia?", "esquece isso"], ["taste dislike rosa"]),
-        (["não gosto do vestido, mostra outro", "não gosto de calça apertada", "odeio couro preto"], []),
-        (["quero camisa pro meu pai, tamanho GG", "a blusa tamanho P apertou", "uso p trabalho uma calça"], []),
-        (["sempre compro aqui e hoje tenho 200 reais", "sempre quis ter uma de 900 reais"], []),
-        (["visto M", "esquece tudo, vamos começar de novo", "esquece o tamanho, mostra saias"], ["size is M"]),
-        (["visto M", "esquece meu tamanho"], []),
-        (
-            ["odeio calça que aperta", "ela é alta, tamanho G", "odeio saia e visto M"],
-            ["size is M", "taste dislike saia"],
-        ),
-        (["adoro amarelo", "não quero mais saber de amarelo"], ["taste dislike amarelo"]),
-        (["odeio floral", "sabe que eu não odeio mais floral?"], []),
-        (["nunca gasto mais de 250 reais por peça"], ["budget is 250"]),
-        (["quero uma camisa até 250 pra um jantar"], []),
-        (["minha irmã odeia verde e veste P"], []),
-        (['ela disse "odeio verde"'], []),
-        (["eu odeio verde?"], []),
-        (["engordei e minha barriga me incomoda"], []),
-    ],
-)
-async def test_what_the_reader_stores(start, messages, stored):
-    world = await start()
-    for message in messages:
-        await world.say(message)
+async def shows(world, query, item):
+    """Whether a new conversation would show it."""
+    world.new_conversation()
+    return bool((await world.say("o que tem?", search(query), reply("Olha.", item))).cards)
 
-    assert await world.facts() == stored
+
+async def past_turns(world, messages, days_ago=0):
+    history = world.doris.services.history
+    lease = Lease(Message(world.conversation.user_id, world.conversation.id, ""))
+    await history.take(lease)
+    for text in messages:
+        turn = Lease(Message("u_lia", world.conversation.id, text, at=now() - timedelta(days_ago)), lease.token)
+        await history.begin(turn)
+        await history.finish(turn, answer="Uma resposta comprida, com muitas palavras. " * 12)
+    await history.keep(lease, await history.conversation(lease.message), and_release=True)
 
 
 @pytest.mark.parametrize(
-    ("message", "proposed", "stored"),
+    ("told", "receipt"),
     [
-        ("linho me dá coceira", fact("taste", "dislike", "Linho", "linho me dá coceira"), ["taste dislike linho"]),
-        (
-            "roupa preta me deprime",
-            fact("taste", "dislike", "preto", "roupa preta me deprime"),
-            ["taste dislike preto"],
-        ),
-        ("odeio amarelo", fact("taste", "dislike", "cor amarela", "odeio amarelo"), ["taste dislike amarelo"]),
-        ("adoro rosa, só que não", fact("taste", "dislike", "rosa", "adoro rosa, só que não"), ["taste dislike rosa"]),
-        ("meu teto é 300 reais, guarda isso", fact("budget", "is", "300", "meu teto é 300 reais"), ["budget is 300"]),
-        ("odeio amarelo", fact("taste", "like", "amarelo", "odeio amarelo"), ["taste dislike amarelo"]),
-        ("me fala desse blazer", fact("taste", "like", "blazer", "desse blazer"), []),
-        ("visto M. esquece, mostra saias", fact("size", "forget", "M", "mostra saias"), ["size is M"]),
-        ("visto M. exclua minhas informações", fact("everything", "forget", "", "exclua minhas informações"), []),
-        ("oi", fact("taste", "like", "amarelo", "eu amo amarelo"), []),
-        ("adoro verde", fact("taste", "like", "amarelo", "adoro verde"), ["taste like verde"]),
-        ("minha mãe odeia azul", fact("taste", "dislike", "azul", "odeia azul"), []),
-        ("tem saia até 200?", fact("budget", "is", "200", "até 200"), []),
+        (dislike("Cor Amarela", "isso"), "não gosta de amarelo"),
+        (change("taste", "boho", "isso", "like"), "gosta de boho"),
+        (change("size", "g", "isso", about="Minha mãe"), "mãe: veste G"),
+        (change("shoe_size", 42, "isso"), "calça 42"),
+        (change("budget", "mil e duzentos", "isso"), "gasta até R$ 1.200,00 por peça"),
+        (change("rule", "chamar de Nina", "isso"), "chamar de Nina"),
+        (change("try_on_rule", "", "isso"), "try-on só quando pedir"),
+        (change("note", "casamento", "isso", day="2099-01-10"), "casamento, em 10/01/2099"),
+        (change("ban", "", "isso", cards=[1]), "não quer mais ver jaqueta de couro preta"),
+        (change("bought", "essa", "isso"), "comprou jaqueta de couro preta"),
+        (change("store", "", "isso", cards=[1]), "não quer nada da loja Rua Aurora"),
+        (change("gone", "blazer", "isso"), "não tem mais blazer"),
     ],
 )
-async def test_the_model_stores_only_what_the_person_said(start, message, proposed, stored):
-    world = await start(reply("Certo.", memory=[proposed]))
-    await world.say(message)
+async def test_each_kind_has_a_receipt_outlives_a_restart_and_can_be_forgotten(start, told, receipt):
+    world = await start(hosted=True)
+    await world.say("tem jaqueta?", reply("Tenho.", JACKET))
+    saved = await world.say("guarda ISSO!", brief(told))
+    world = await start(hosted=True)
+    forgot = await world.say("esquece aquilo", brief(change(told["kind"], "", "aquilo", "forget", replaces=1)))
 
-    assert await world.facts() == stored
+    assert receipts(saved) == [f"Anotei: {receipt}"]
+    assert fence(world.stylings[0])["memory"][0].startswith(receipt)
+    assert (receipts(forgot), await world.facts()) == ([f"Esqueci: {receipt}"], [])
 
 
-async def test_a_change_that_was_refused_is_not_left_confirmed(start):
-    world = await start(reply("Anotei!", memory=[fact("taste", "like", "amarelo", "amo amarelo")]))
+@pytest.mark.parametrize(
+    ("told", "trouble"),
+    [
+        (dislike("verde", "odeio verde"), "unclear"),
+        (change("ban", "amarelo", "oi"), "unclear"),
+        (change("budget", "pouco", "oi"), "unclear"),
+        (change("taste", "verde", "oi", "forget"), "unknown"),
+    ],
+)
+async def test_a_change_that_is_dropped_is_told_in_the_text(start, told, trouble):
+    world = await start(brief(told))
+    turn = await world.say("oi")
 
-    assert (await world.say("oi")).text == f"Anotei! {phrases.NOT_CHANGED}"
-
-
-async def test_each_full_user_id_is_its_own_person(start):
-    world = await start()
-    await world.say("odeio amarelo")
-    world.new_conversation("u_lia__2")
-
+    assert (turn.text, receipts(turn)) == (f"Certo.\n\n{phrases.MEMORY_TROUBLES[trouble]}", [])
     assert await world.facts() == []
 
 
-async def test_a_permanent_budget_holds_in_later_conversations(start):
-    world = await start()
-    await world.say("nunca gasto mais de 300 por peça")
+async def test_the_newest_statement_wins_and_a_repeat_writes_nothing(start):
+    world = await start(hosted=True)
+    await world.say("até 200, sem amarelo", brief(change("budget", "200", "200"), dislike("amarelo")))
+    newer = change("budget", "250", "sobe", replaces=1), change("taste", "amarela", "amo", "like")
+    await world.say("sobe aquele teto em 50, e agora amo amarela", brief(*newer))
+    repeat = await world.say("oi", brief(*newer))
+
+    assert await world.facts() == ["gasta até R$ 250,00 por peça", "gosta de amarelo"]
+    assert (repeat.text, receipts(repeat)) == ("Certo.", [])
+
+
+async def test_a_ban_keeps_out_one_product_and_not_its_colour(world):
+    await world.say("tem vestido amarelo?", search("vestido amarelo"), reply("Tenho.", "s24", "s22"))
+    await world.say("esse amarelo nunca mais", brief(change("ban", "vestido amarelo", "nunca mais")))
+
+    assert [await shows(world, "amarelo", item) for item in ("s24", "s21")] == [False, True]
+
+
+async def test_a_store_ban_keeps_out_all_its_products(world):
+    await world.say("nada da rua aurora", brief(change("store", "rua aurora", "nada da rua aurora")))
+
+    assert [await shows(world, "camisa jaqueta", item) for item in (JACKET, SHIRT)] == [False, True]
+
+
+async def test_a_principle_keeps_out_each_of_its_fabrics(world):
+    await world.say("nada de bicho", brief(dislike("couro, lã e seda", "bicho")))
+
+    assert [await shows(world, "couro lã seda camisa inverno", i) for i in (JACKET, "s10", "s08", SHIRT)] == [0, 0, 0, 1]
+
+
+async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
+    world = await start(hosted=True)
+    await world.say("tem jaqueta?", reply("Tenho.", JACKET))
+    await world.say("comprei", brief(change("bought", "jaqueta", "comprei", cards=[1])))
     world.new_conversation()
+    worn = await world.say("me acha uma jaqueta até 100", brief(budget="total", amount=100), reply("A sua.", try_on=[JACKET]))
+    found = fence(world.stylings[-1], "found")
+    await world.say("doei a jaqueta", brief(change("gone", "jaqueta", "doei")))
 
-    assert (await world.say("tem camisa de linho branca?")).shown == [SHIRT]
-
-
-async def test_tastes_told_at_once_in_several_conversations_are_all_kept(start):
-    world, colours = await start(), ["amarelo", "azul", "bege", "cinza", "rosa", "roxo", "verde", "vermelho"]
-    await asyncio.gather(*(world.chat.say(world.chat.proxy.open("u_lia"), f"odeio {colour}") for colour in colours))
-
-    assert sorted(await world.facts()) == [f"taste dislike {colour}" for colour in colours]
-
-
-async def test_erasing_everything_takes_the_history_too(start):
-    world = await start()
-    await world.say("prova a camisa listrada")
-    await world.say("apaga tudo")
-    export = await world.doris.services.memory.export("u_lia")
-
-    assert [turn["message"] for turn in export["turns"]] == ["apaga tudo"]
-    assert "listrada" not in str(export)
+    assert [card.type for card in worn.cards] == ["GARMENT", "TRYON_CARD"]
+    assert JACKET not in [entry["id"] for entry in found["catalog"]["candidates"]]
+    assert JACKET in [entry["id"] for entry in found["wardrobe"]["pieces"]]
+    assert await world.facts() == ["não tem mais jaqueta"]
 
 
-@pytest.fixture
-def break_database(monkeypatch):
-    async def unavailable(self, statement):
-        raise StoreUnavailable("gone")
+async def test_what_they_gave_away_is_out_though_the_proxy_lists_it(world):
+    await world.say("doei o blazer", brief(change("gone", "o blazer bege", "doei o blazer")))
+    world.new_conversation()
+    turn = await world.say("um look", calling("get_wardrobe"), reply("Olha.", "w_lia_1", "w_lia_2"))
 
-    return lambda: monkeypatch.setattr(Database, "run", unavailable)
-
-
-async def test_without_a_database_doris_still_shops_and_claims_no_memory(start, break_database):
-    world = await start()
-    break_database()
-    turn = await world.say("odeio amarelo. me acha uma camisa de linho até 300")
-
-    assert (await world.chat.agent.get("/health")).status_code == 503
-    assert turn.tried_on == [SHIRT]
-    assert "Anotei" not in turn.text
-    assert turn.text.endswith(phrases.NOT_SAVED)
+    assert turn.shown == ["w_lia_2"]
+    assert await shows(world, "blazer", "s13")
 
 
-async def test_the_model_may_not_claim_to_remember_without_a_database(start, break_database):
-    world = await start(reply("Anotei, nada de amarelo!"), reply("Entendi."))
-    break_database()
+async def test_a_saved_look_comes_back_at_todays_price_less_what_has_left(world):
+    await world.say("mostra", search("camisa saia"), reply("Olha.", SHIRT, "s20"))
+    await world.say("salva esse look", brief(change("note", "look salvo", "salva", cards=[1, 2])))
+    shop = world.chat.proxy.shop
+    shop.catalog = [p.model_copy(update={"price": 199}) for p in shop.catalog if p.id != "s20"]
+    world.new_conversation()
+    answers = reply("Por R$ 269,00.", SHIRT, "s20"), reply("A saia saiu; a camisa está R$ 199,00.", try_on=[SHIRT])
+    turn = await world.say("prova aquele look", *answers)
 
-    assert (await world.say("odeio amarelo")).text == f"Entendi. {phrases.NOT_SAVED}"
+    assert "s20 has left the shop" in world.last_said_to_stylist()
+    assert (turn.text, turn.tried_on) == ("A saia saiu; a camisa está R$ 199,00.", [SHIRT])
 
 
-async def test_a_save_that_fails_at_the_end_is_owned_up_to(start, break_database):
+async def test_a_plan_is_upcoming_until_its_day_is_past(start):
+    world, today = await start(hosted=True), day_of(now())
+    days = {"show": today - timedelta(1), "festa": today}
+    await world.say("guarda", brief(*(change("note", name, "guarda", day=str(day)) for name, day in days.items())))
+    await world.say("o que eu tenho marcado?", reply("A festa."))
+
+    assert [line.split()[-1] for line in fence(world.stylings[-1])["memory"]] == ["(past)", "(upcoming)"]
+
+
+async def test_another_persons_tastes_apply_only_while_shopping_for_them(world):
+    await world.say("odeio amarelo, minha mãe odeia preto", brief(dislike("amarelo"), dislike("preto", about="mãe")))
+    world.new_conversation()
+    skirts = search("saia"), reply("Olha.", "s20", "s21")
+    hers = await world.say("saia pra minha mãe", brief(wearer="minha mãe", cut="feminino"), *skirts)
+    still_hers = await world.say("de novo", *skirts)
+    mine = await world.say("e pra mim?", brief(wearer="eu"), *skirts)
+
+    assert [hers.shown, still_hers.shown, mine.shown] == [["s21"], ["s21"], ["s20"]]
+
+
+async def test_try_ons_only_when_asked_holds_for_a_model_and_for_basic_mode(start):
+    world = await start(hosted=True)
+    await world.say("nunca prova sem eu pedir", brief(change("try_on_rule", "", "nunca prova")))
+    unasked = await world.say("me acha uma jaqueta", reply("Olha.", try_on=[JACKET]))
+    asked = await world.say("pode provar", brief(wants_try_on=True), reply("Olha.", try_on=[JACKET]))
+    basic = await (await start()).say("me acha uma jaqueta")
+
+    assert [unasked.tried_on, asked.tried_on, basic.tried_on] == [[], [JACKET], []]
+
+
+async def test_at_the_cap_doris_says_so_and_still_changes_and_forgets(start):
+    world = await start(hosted=True)
+    await world.memory.save(notes(MOST_FACTS))
+    full = await world.say("visto M", brief(change("size", "M", "visto M")))
+    swapped = await world.say("troca", brief(change("size", "M", "troca", replaces=1)))
+
+    assert full.text.endswith(phrases.MEMORY_TROUBLES["full"])
+    assert (receipts(swapped), len(await world.facts())) == (["Anotei: veste M"], MOST_FACTS)
+
+
+async def test_with_500_facts_and_turns_prompts_stay_small_and_list_what_matters(start):
+    world = await start(hosted=True)
+    oldest = [dislike("amarelo"), change("rule", "chamar de Nina", "-"), change("size", "M", "-"), dislike("lantejoula")]
+    likes = [change("taste", t.name, "-", "like") for t in SPELLINGS if t.kind in ("piece", "print")][:96]
+    await world.memory.save([*(Fact(**fact) for fact in oldest + likes), *notes(400)])
+    await past_turns(world, ["Uma mensagem comprida sobre o meu dia. " * 30] * 500)
+    wide = "camisa calça saia vestido blazer blusa"
+    await world.say("mostra tudo", search(wide), reply("Olha.", *(f"s{n:02}" for n in range(1, 13))), reply("Olha.", SHIRT))
+    world.host.requests.clear()
+    turn = await world.say("me acha algo de lantejoula pra uma festa na praia", search("açafrão"), reply("Olha.", YELLOW_SHIRT))
+
+    assert turn.shown == []
+    for request in (world.readings[0], world.stylings[0]):
+        context = fence(request)
+        assert tokens(prompt_of(request)) < 6000
+        assert all(words in " ".join(context["memory"]) for words in ("Nina", "veste M", "lantejoula"))
+        assert len(context["memory"]) + context["more_facts_not_listed"] == 500
+
+
+async def test_erasing_everything_asks_first_and_then_leaves_nothing_in_the_files(start):
+    world = await start(hosted=True)
+    await world.say("odeio berinjela", brief(dislike("berinjela")))
+    asked = await world.say("esquece tudo", ERASE, reply("Já apaguei!"))
+    kept = await world.facts()
+    erased = await world.say("sim", YES)
+
+    assert (asked.text, kept) == (phrases.ASK_TO_ERASE["everything"], ["não gosta de berinjela"])
+    assert erased.text == phrases.ERASED["everything"]
+    assert await world.memory.export() == {"user": "u_lia", "facts": [], "turns": [], "conversations": []}
+    assert not [file for file in Path().glob("doris.db*") if b"berinjela" in file.read_bytes()]  # noqa: ASYNC240
+
+
+async def test_only_the_very_next_turn_can_say_yes(start):
+    world = await start(hosted=True)
+    await world.say("esquece tudo", ERASE)
+    await world.say("não, deixa", reply("Tudo bem."))
+
+    assert (await world.say("sim", YES)).text == phrases.ASK_TO_ERASE["everything"]
+
+
+async def test_an_order_that_names_their_data_needs_no_question(start):
+    turn = await (await start(ERASE)).say("apaga tudo que você sabe sobre mim")
+
+    assert turn.text == phrases.ERASED["everything"]
+
+
+async def test_erasing_a_conversation_leaves_the_others_and_the_facts(start):
+    world = await start(hosted=True)
+    await world.say("primeira conversa", reply("Oi."))
+    world.new_conversation()
+    await world.say("visto M", brief(change("size", "M", "visto M")))
+    for text in ("apaga essa conversa", "sim"):
+        await world.say(text, brief(change("conversation", "", text, "forget")))
+
+    assert [turn["message"] for turn in (await world.memory.export())["turns"]] == ["primeira conversa"]
+    assert await world.facts() == ["veste M"]
+
+
+async def test_a_turn_that_is_running_writes_nothing_after_an_erasure(start):
     async def script(request):
-        break_database()
-        return reply("Anotei!", memory=[fact("taste", "dislike", "lã", "lã me pinica")])
+        await is_erased.wait()
+        return brief(dislike("amarelo")) if is_for_the_reader(request) else reply("Certo.")
 
-    assert (await (await start(script=script)).say("lã me pinica")).text == f"Anotei! {phrases.NOT_SAVED}"
+    world, is_erased = await start(script=script), asyncio.Event()
+    running = asyncio.create_task(world.say("odeio amarelo"))
+    await until(lambda: world.readings)
+    await world.memory.erase()
+    is_erased.set()
+
+    assert phrases.FACTS_NOT_SAVED in (await running).text
+    assert await world.memory.export() == {"user": "u_lia", "facts": [], "turns": [], "conversations": []}
 
 
-@pytest.fixture
-async def remembering(start):
-    """Three earlier turns, and an embedder that knows one meaning: keeping warm."""
-    world = await start(reply("Certo."))
-    world.embedded = []
+async def test_recall_keeps_the_sentence_that_matches_and_other_peoples_turns_out(start):
+    world = await start(hosted=True)
+    await past_turns(world, ["Que semana corrida. " * 40 + "A entrevista no banco é dia 22.", "oi"], days_ago=7)
+    world.new_conversation()
+    await world.say("lembra?", calling("recall", query="dia 22"), reply("Lembro."))
+    mine = world.last_said_to_stylist()
+    world.new_person()
+    await world.say("lembra?", calling("recall", query="dia 22"), reply("Não."))
+
+    assert "A entrevista no banco é dia 22." in mine
+    assert world.last_said_to_stylist() == "Nothing matches."
+
+
+async def test_recall_by_meaning_embeds_each_turn_once(start):
+    world, embedded = await start(hosted=True), []
 
     @world.host.app.post("/embeddings")
-    async def embed(body: dict):
-        if world.embedded is None:
-            return http_error(500)
-        world.embedded.append(body["input"])
-        vectors = [[1.0, 0.1] if "suéter" in text or "quentinho" in text else [0.1, 1.0] for text in body["input"]]
-        return {"data": [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]}
+    async def embeddings(request: Request):
+        embedded.append(texts := (await request.json())["input"])
+        is_warm = ["quent" in text or "suéter" in text for text in texts]
+        return {"data": [{"index": n, "embedding": [float(warm), float(not warm)]} for n, warm in enumerate(is_warm)]}
 
-    for message in ("tem saia?", "tem suéter?", "tem bolsa?"):
-        await world.say(message)
-    world.new_conversation()
-    return world
+    await past_turns(world, ["tem suéter?", *["tem saia?"] * 5])
+    for _ in range(2):
+        await world.say("e aquela?", calling("recall", query="peça quentinha"), reply("Lembro."))
 
-
-async def recalled(world, query):
-    found = await world.doris.services.recall.search(world.conversation.user_id, query)
-    return [turn.message for turn in found]
-
-
-async def test_recall_goes_by_meaning_and_costs_other_turns_nothing(remembering):
-    assert remembering.embedded == []
-    assert (await recalled(remembering, "algo quentinho"))[0] == "tem suéter?"
-    assert (await recalled(remembering, "aquele quentinho"))[0] == "tem suéter?"
-    assert [len(texts) for texts in remembering.embedded] == [4, 1]
-
-
-async def test_recall_goes_by_words_when_embeddings_fail(remembering):
-    remembering.embedded = None
-
-    assert await recalled(remembering, "aquelas saias") == ["tem saia?"]
-
-
-async def test_recall_never_crosses_to_another_person(remembering):
-    remembering.new_person()
-
-    assert await recalled(remembering, "suéter") == []
-
-
-async def test_a_recalled_product_may_be_shown(start):
-    world = await start(reply("Olha.", SHIRT), calling("recall", query="camisa"), reply("Era esta.", SHIRT))
-    await world.say("tem camisa branca?")
-    world.new_conversation()
-
-    assert (await world.say("qual era mesmo?")).shown == [SHIRT]
+    assert "suéter" in world.last_said_to_stylist()
+    assert [len(texts) for texts in embedded] == [7, 2]

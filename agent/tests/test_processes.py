@@ -4,9 +4,10 @@ import asyncio
 import sqlite3
 from contextlib import aclosing, closing
 
+import pytest
 from world import JACKET, SHIRT, WANTS_JACKET, until_called
 
-from doris_agent.assistant import phrases
+from doris_agent.turn import phrases
 
 
 async def test_a_browser_that_leaves_mid_try_on(start):
@@ -15,10 +16,10 @@ async def test_a_browser_that_leaves_mid_try_on(start):
         await anext(events)
         await until_called(world.conversation, "tryon")
     turn = await world.say("prova ela")
-    first = (await world.doris.services.memory.export("u_lia"))["turns"][0]
+    first = (await world.memory.export())["turns"][0]
 
     assert turn.tried_on == [JACKET]
-    assert await world.facts() == ["size is M"]
+    assert await world.facts() == ["veste M"]
     assert "R$ 940,00" in first["answer"]
     assert phrases.TRY_ON_LATE not in first["answer"]
 
@@ -35,8 +36,9 @@ async def test_a_kill_keeps_what_the_person_said_and_frees_the_conversation(spaw
     assert (await chat.say(conversation, "tem camisa de linho?")).shown == [SHIRT]
 
 
-async def test_sigterm_lets_a_running_turn_finish(spawn, proxy):
-    process, chat = await spawn()
+@pytest.mark.parametrize("workers", [1, 2])
+async def test_sigterm_lets_a_running_turn_finish(spawn, proxy, workers):
+    process, chat = await spawn(workers)
     conversation, proxy.latency = proxy.open("u_lia"), 0.15
     turn = asyncio.create_task(chat.say(conversation, WANTS_JACKET))
     await until_called(conversation, "tryon")

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from fastapi import FastAPI, Request, Response
-from world import JACKET, WANTS_JACKET, in_order, reply, try_on
+from world import JACKET, WANTS_JACKET, in_order, reply
 
 from doris_sandbox.drawing import illustration
 from doris_sandbox.host import LocalHost
@@ -25,7 +25,7 @@ sys.addaudithook(note)
 
 
 async def test_a_turn_is_one_trace(start, capfire):
-    world = await start(try_on("s02"), try_on(JACKET), reply("Pronto."))
+    world = await start(reply("Olha.", "s99"), reply("Pronto.", try_on=[JACKET]))
     capfire.exporter.clear()
     await world.say(WANTS_JACKET)
     spans = capfire.exporter.exported_spans_as_dict()
@@ -37,7 +37,7 @@ async def test_a_turn_is_one_trace(start, capfire):
         "route shop",
         "chat openai",
         "proxy tryon",
-        "policy refused",
+        "sent back: unknown id",
         "3 model calls",
     ):
         assert expected in lines
@@ -45,7 +45,7 @@ async def test_a_turn_is_one_trace(start, capfire):
 
 @pytest.fixture
 async def host_settings(stack):
-    script = in_order(reply("Segredinho custa R$ 1,23."), try_on(JACKET), reply("Segredinho guardado."))
+    script = in_order(reply("Segredinho custa R$ 1,23."), reply("Segredinho guardado.", try_on=[JACKET]))
     return {
         "OPENROUTER_API_KEY": "sk-or-secret",
         "OPENROUTER_BASE_URL": await stack.enter_async_context(serving(LocalHost(script).app)),
@@ -75,7 +75,7 @@ async def test_a_collector_gets_traces_and_metrics_and_words_only_if_asked(
 
     assert b"proxy tryon" in received["traces"]
     assert all(name in received["metrics"] for name in (b"doris.turns", b"doris.turn.duration", b"doris.turn.cost"))
-    assert (b"Segredinho" in everything, b"iVBOR" in everything) == (is_asked_for, is_asked_for)
+    assert (b"Segredinho" in everything, b"/9j/4AAQ" in everything) == (is_asked_for, is_asked_for)
     assert b"sk-or-secret" not in everything
 
 

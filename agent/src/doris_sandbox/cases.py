@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
+from doris_agent.memory.facts import Fact
 from doris_agent.settings import explain
 from doris_sandbox.chat import Exchange
-from doris_sandbox.seeding import Facts
 from doris_sandbox.shop import Shop
 
 _MARKDOWN = re.compile(r"\*\*|__|`|^#+ |^[-*] |\]\(", re.MULTILINE)
@@ -41,7 +41,7 @@ class Scenario(BaseModel):
     kind: str
     level: str = "plain"
     user: str
-    facts: Facts = []
+    facts: list[Fact] = []
     turns: Annotated[list[Step], Field(min_length=1)]
 
 

@@ -9,12 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from doris_agent import telemetry
-from doris_agent.settings import SettingsError
+from doris_agent.settings import SettingsError, load_settings
+from doris_agent.store.database import StoreUnavailable
 from doris_sandbox.bench.run import Part, run_bench
 from doris_sandbox.demo import run_demo
 from doris_sandbox.evals.run import MAX_COST, Options, run_eval
 from doris_sandbox.faults import MODES, Fault
 from doris_sandbox.proxy import StandInProxy
+from doris_sandbox.regression import case_from
 from doris_sandbox.shop import DATA, Shop
 
 app = typer.Typer(
@@ -88,17 +90,33 @@ def evaluate_files(
 
 
 @app.command()
+def case(
+    conversation_id: str,
+    user: Annotated[str | None, typer.Option(help="The shop's person to play it as; by default its own.")] = None,
+) -> None:
+    """Print a conversation stored in DATABASE_URL as a line of a conversation file."""
+
+    async def run() -> bool:
+        scenario = await case_from(load_settings().database_url, conversation_id, user)
+        print(scenario.model_dump_json(exclude_defaults=True))
+        return True
+
+    _run(run())
+
+
+@app.command()
 def bench(
     shop: ShopFolder = DATA,
     only: Annotated[Part | None, typer.Option(help="Run one part.")] = None,
     model_seconds: Annotated[float, typer.Option(min=0, help="How long the scripted model takes a call.")] = 2,
     latency: Annotated[float, typer.Option(min=0.001, help="Scales the real proxy's latencies.")] = 1,
+    workers: Annotated[int, typer.Option(min=1, help="The agent's processes.")] = 2,
     timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = Path("timeline.svg"),
 ) -> None:
-    """Time Doris beside a plain tool loop, in a crowd and in a long conversation, with a scripted model."""
+    """Time Doris beside a plain tool loop, in a crowd and in long use, with a scripted model."""
 
     async def run() -> bool:
-        await run_bench(StandInProxy(Shop.load(shop), latency, steady=True), only, model_seconds, timeline)
+        await run_bench(StandInProxy(Shop.load(shop), latency, steady=True), only, model_seconds, workers, timeline)
         return True
 
     _run(run())
@@ -121,6 +139,6 @@ def _run(command: Coroutine[Any, Any, bool]) -> None:
         has_passed = asyncio.run(until_stopped())
     except asyncio.CancelledError:
         raise typer.Exit(130) from None
-    except (SettingsError, OSError, ValueError) as error:
+    except (SettingsError, StoreUnavailable, OSError, ValueError) as error:
         raise SystemExit(f"Error: {error}") from None
     raise typer.Exit(0 if has_passed else 1)

@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping
 
-from doris_agent.domain.fact import Fact
+from doris_agent.memory.facts import Fact
 from doris_agent.store.database import Database
-from doris_agent.store.memory import Memory
-
-Facts = list[Fact]
+from doris_agent.store.memory import MemoryRepository
 
 
-async def seed(database_url: str, people: Mapping[str, Facts]) -> None:
+async def seed(database_url: str, people: Mapping[str, list[Fact]]) -> None:
     """Each person's facts are stored oldest first."""
     async with Database.open(database_url) as database:
         for user_id, facts in people.items():
-            for fact in facts:
-                await Memory(database).apply(user_id, fact)
+            await MemoryRepository(database, user_id).save([*{fact.subject: fact for fact in facts}.values()])

@@ -67,11 +67,9 @@ async def style(deps: Deps, instructions: str, follow: Callable[[object], None],
         usage_limits=attempt.limits,
         conversation_id=deps.conversation_id,
     ) as events:
-        try:
-            async for event in events:
-                follow(event)
-        finally:
-            deps.turn.transcript += [message for message in events.new_messages() if isinstance(message, ModelResponse)]
+        async for event in events:
+            follow(event)
+    deps.turn.transcript = [message for message in events.new_messages() if isinstance(message, ModelResponse)]
     return _output(events.result)
 
 

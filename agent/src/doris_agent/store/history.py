@@ -70,6 +70,10 @@ class History:
     def let_lapse(self, lease: Lease) -> None:
         self._leases.pop(lease.token, None)
 
+    async def owner(self, conversation_id: str) -> str | None:
+        query = select(ConversationRow.user_id).where(ConversationRow.id == conversation_id)
+        return (await self.database.read(query)).scalar()
+
     async def conversation(self, message: Message) -> Conversation:
         query = select(ConversationRow.user_id, ConversationRow.state)
         row = (await self.database.read(query.where(ConversationRow.id == message.conversation_id))).first()

@@ -7,8 +7,6 @@ from pydantic_ai.models import Model
 from pydantic_evals.evaluators import EvaluationReason, Evaluator, EvaluatorContext
 from pydantic_evals.evaluators.llm_as_a_judge import judge_output
 
-from doris_agent.assistant.hosts import load_hosts, openrouter
-from doris_agent.settings import Settings
 from doris_sandbox.evals.spending import Spending
 from doris_sandbox.evals.trials import Played, Trial, as_text, transcript
 
@@ -19,11 +17,6 @@ RUBRICS = {
     "without repeating herself or judging a body.",
 }
 _SETTINGS = ModelSettings(max_tokens=2000, request_timeout=60)
-
-
-def judging_model(settings: Settings) -> Model | None:
-    """The first smart model of the settings, whichever models are compared."""
-    return next((host.model for host in load_hosts(settings, openrouter(settings))["smart"]), None)
 
 
 @dataclass

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
+from doris_agent.models.hosts import Hosts
 from doris_agent.settings import load_settings
 from doris_sandbox.cases import Scenario, load_scenarios
 from doris_sandbox.chat import Chat
 from doris_sandbox.evals.contenders import Contender, line_up
-from doris_sandbox.evals.judge import Judge, judging_model
+from doris_sandbox.evals.judge import Judge
 from doris_sandbox.evals.page import write_page
 from doris_sandbox.evals.play import Player
 from doris_sandbox.evals.report import Report
@@ -59,10 +60,11 @@ async def run_eval(proxy: StandInProxy, options: Options) -> bool:
     settings, spending = load_settings(), Spending(options.max_cost)
     contenders = line_up(options.models, options.prompts, has_key=bool(settings.openrouter_api_key))
     scenarios = _load(options, proxy.shop)
-    model = judging_model(settings) if options.judge else None
     trials = schedule(scenarios, contenders, options.repeat)
 
     async with AsyncExitStack() as stack:
+        smart = (await stack.enter_async_context(Hosts.open(settings))).tiers["smart"]
+        model = smart[0].model if smart and options.judge else None  # Whichever models are compared.
         proxy_url, chats = await stack.enter_async_context(serving(proxy.app, port=options.port)), {}
         for contender in contenders:
             agent = agent_client(options.agent) if options.agent else _own_agent(contender, trials, proxy_url)
