@@ -11,6 +11,8 @@ import httpx
 from doris_sandbox.proxy import Call, Conversation, StandInProxy
 from doris_sandbox.tools import Card, Json
 
+NO_ANSWER = "A Doris parou de responder."
+
 
 @dataclass
 class Exchange:
@@ -114,7 +116,7 @@ class Chat:
                     if event := _event(line):
                         events.put_nowait(event)
         except httpx.HTTPError as error:
-            events.put_nowait({"event": "error", "text": f"O agente não respondeu ({type(error).__name__})."})
+            events.put_nowait({"event": "error", "text": NO_ANSWER, "cause": type(error).__name__})
 
 
 def _first(events: list[Json]) -> float:

@@ -26,6 +26,7 @@ class Card:
     price: float | None = None
     store: str = ""
     made: str = ""  # The try-on's id, if it was made here.
+    url: str = ""  # A product's page in its shop.
 
 
 class Tools:
@@ -89,7 +90,7 @@ class Tools:
     def show_artifact(self, type: str, value: str) -> Card:
         if type == "PRODUCT":
             p = self._products[value]
-            return Card(type, p.id, p.name, illustration(p.name, p.description), p.price, p.store)
+            return Card(type, p.id, p.name, illustration(p.name, p.description), p.price, p.store, url=p.url)
         if type == "GARMENT":
             subject, name = self._garments[value]
             return Card(type, subject, name.capitalize(), illustration(name))
