@@ -51,11 +51,17 @@ class RunningAgent:
     http: httpx.AsyncClient
 
 
-@asynccontextmanager
-async def agent_process(settings: Mapping[str, str], *, quiet: bool = True) -> AsyncIterator[RunningAgent]:
-    """`doris-agent serve` as a child process, on a throwaway database unless `settings` names one."""
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+        return int(probe.getsockname()[1])
+
+
+@asynccontextmanager
+async def agent_process(
+    settings: Mapping[str, str], *, quiet: bool = True, port: int = 0
+) -> AsyncIterator[RunningAgent]:
+    """`doris-agent serve` as a child process, on a throwaway database unless `settings` names one."""
+    port = port or free_port()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         environment = {**os.environ, "DATABASE_URL": f"sqlite:///{folder}/doris.db", **settings}
         command = [sys.executable, "-m", "doris_agent", "serve", "--port", str(port)]
