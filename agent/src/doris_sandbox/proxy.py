@@ -43,9 +43,10 @@ class StandInProxy:
         self.app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
         self.app.post("/tools/{tool}")(self._serve)
 
-    def open(self, user_id: str) -> Conversation:
+    def open(self, user_id: str, conversation_id: str | None = None) -> Conversation:
         """Each conversation counts the fault rules afresh."""
         conversation = Conversation(user_id, deepcopy(self.faults))
+        conversation.id = conversation_id or conversation.id
         self.conversations[conversation.id] = conversation
         return conversation
 
