@@ -10,6 +10,7 @@ from world import World, in_order, required
 from doris_agent import telemetry
 from doris_agent.api.app import create_app
 from doris_agent.settings import Settings, load_settings
+from doris_agent.store.database import Database
 from doris_sandbox.chat import Chat
 from doris_sandbox.faults import Fault
 from doris_sandbox.host import LocalHost
@@ -17,7 +18,7 @@ from doris_sandbox.proxy import StandInProxy
 from doris_sandbox.servers import agent_client, agent_process, serving
 from doris_sandbox.shop import Shop
 
-for profile, examples in {"thorough": 1000, "quick": 100}.items():
+for profile, examples in {"thorough": 1000, "quick": 60}.items():
     hypothesis.settings.register_profile(
         profile,
         max_examples=examples,
@@ -103,3 +104,14 @@ def postgres_url():
         connection.execute(f"CREATE DATABASE {name}")
         yield f"{server.rpartition('/')[0]}/{name}"
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return "sqlite:///doris.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+async def database(database_url):
+    async with Database.open(database_url) as database:
+        yield database

@@ -1,103 +1,128 @@
-"""The same storage tests on SQLite and on PostgreSQL."""
+"""Storage on SQLite and on PostgreSQL, and turns when it fails."""
 
 import asyncio
+import os
+import shutil
 import sqlite3
-from contextlib import AsyncExitStack, closing
-from decimal import Decimal
-from pathlib import Path
+import time
+from contextlib import closing
+from datetime import timedelta
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import create_engine, event, make_url
 from sqlmodel import SQLModel
-from world import JACKET
+from world import SHIRT, YELLOW_SHIRT, brief, dislike, receipts, reply, required, until
 
-from doris_agent.domain.fact import Fact
-from doris_agent.domain.item import Card, Item
-from doris_agent.domain.ledger import Ledger
-from doris_agent.domain.message import Message
-from doris_agent.store.database import Database
-from doris_agent.store.history import History, NotYourConversation
-from doris_agent.store.memory import Memory
+from doris_agent.catalog.item import Card, Item
+from doris_agent.memory.conversation import Conversation
+from doris_agent.memory.facts import Fact
+from doris_agent.message import Message, now
+from doris_agent.store import database as database_module
+from doris_agent.store.database import Database, StoreUnavailable
+from doris_agent.store.history import CARDS, History, Lease, LeaseLost, NotYourConversation
+from doris_agent.store.memory import MemoryRepository
+from doris_agent.turn import phrases
+from doris_sandbox.servers import free_port
 
 MESSAGE = Message("ana", "c1", "tem saia? 👗")
-SKIRT = Item(id="p1", kind="product", name="Saia", price=Decimal("99.90"))
-RELEASES = sorted((Path(__file__).parent / "released").glob("*.sql"))
+SKIRT = Item(id="p1", kind="product", name="Saia", price="99.90")
+SAVED = Fact(kind="note", value="festa", stance="is", quote="guarda", about="mãe", day="2027-01-09", items=(SKIRT,))
 
 
-def dislike(value):
+def taste(value):
     return Fact(kind="taste", value=value, stance="dislike", quote=f"odeio {value}")
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def url(request):
-    return "sqlite:///doris.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+async def fill(database, message=MESSAGE):
+    history, lease, memory = History(database), Lease(message), MemoryRepository(database, message.user_id)
+    await history.take(lease)
+    await history.begin(lease)
+    await memory.save([SAVED], lease=lease)
+    await history.finish(lease, answer="Tenho.", cards=CARDS.dump_json([Card(item=SKIRT)]).decode())
+    await history.keep(lease, Conversation().after_showing([SKIRT]), and_release=True)
+    return memory
 
 
-@pytest.fixture
-async def database(url):
-    async with Database.open(url) as database:
-        yield database
+async def test_all_comes_back_as_it_was_saved(database):
+    memory = await fill(database)
+    (turn,), (fact,) = await History(database).window(MESSAGE), await memory.facts()
+    await memory.keep_embeddings("model", {turn.id: [0.5, 0.25]})
+
+    assert (turn.at, turn.message, turn.answer, turn.cards) == (MESSAGE.at, MESSAGE.text, "Tenho.", (Card(item=SKIRT),))
+    assert fact.model_copy(update={"updated_at": None}) == SAVED
+    assert (await History(database).conversation(MESSAGE)).numbered == [SKIRT]
+    assert list((await memory.turns(MESSAGE.day, MESSAGE.day, "model"))[1][turn.id]) == [0.5, 0.25]
+    assert (await memory.turns(None, None, "another model"))[1] == {}
 
 
-async def fill(database):
-    history = History(database)
-    await history.lease(MESSAGE, 5)
-    turn_id = await history.begin(MESSAGE, Ledger())
-    await history.finish(turn_id, "Tenho.", [Card(item=SKIRT)], Ledger(items={"p1": SKIRT}, listed=("p1",)), "[]")
-    await history.keep_embedding(turn_id, "model", [0.5, 0.25])
-    await Memory(database).apply("ana", dislike("rosa"))
+async def test_one_turn_holds_a_conversation_and_a_late_one_cannot_free_or_change_it(database, monkeypatch):
+    history, late, leases = History(database), Lease(MESSAGE), [Lease(MESSAGE) for _ in range(10)]
+    with monkeypatch.context() as lapsed:
+        lapsed.setattr("doris_agent.store.history.LEASE_SECONDS", -1)
+        await history.take(late)
 
-
-async def test_a_turn_comes_back_as_it_was_saved(database):
-    await fill(database)
-    (turn,), ledger = await History(database).latest("c1", 6)
-
-    assert (turn.message, turn.answer, turn.cards) == (MESSAGE.text, "Tenho.", (Card(item=SKIRT),))
-    assert ledger.items == {"p1": SKIRT}
-    assert [list(vector) for _, vector in await History(database).of_person("ana", 9, "model")] == [[0.5, 0.25]]
-    assert [vector for _, vector in await History(database).of_person("ana", 9, "another model")] == [None]
-
-
-async def test_one_turn_holds_a_conversation_until_its_lease_lapses(database):
-    history = History(database)
-
-    assert sum(await asyncio.gather(*(history.lease(MESSAGE, 60) for _ in range(10)))) == 1
-    await history.set_lease("c1", 0)
+    assert sum(await asyncio.gather(*map(history.take, leases))) == 1
+    for write in (
+        history.keep(late, Conversation(), and_release=True),
+        history.begin(late),
+        MemoryRepository(database, "ana").save([SAVED], lease=late),
+    ):
+        with pytest.raises(LeaseLost):
+            await write
+    await history.renew_leases()
+    assert not await history.take(Lease(MESSAGE))
     with pytest.raises(NotYourConversation):
-        await history.lease(Message("bia", "c1", "oi"), 60)
-    assert await history.lease(MESSAGE, 60)
+        await history.take(Lease(Message("bia", "c1", "oi")))
 
 
 async def test_two_hundred_writers_at_once_lose_nothing(database):
-    await asyncio.gather(*(Memory(database).apply("ana", dislike(f"cor {n}")) for n in range(200)))
+    memory = MemoryRepository(database, "ana")
+    await asyncio.gather(*(memory.save([taste(f"cor {n}")]) for n in range(200)))
 
-    assert len(await Memory(database).facts("ana")) == 200
-
-
-async def test_waiting_for_a_connection_is_not_an_outage(database, monkeypatch):
-    monkeypatch.setattr("doris_agent.store.database._STATEMENT_SECONDS", 1)
-    async with AsyncExitStack() as busy:
-        for _ in range(10):
-            await busy.enter_async_context(database._connection(60))
-        waiting = asyncio.create_task(Memory(database).facts("ana"))
-        await asyncio.sleep(1.2)
-
-    assert await waiting == []
+    assert len(await memory.facts()) == 200
 
 
-async def test_export_and_erase_cover_every_table_and_one_person(database):
-    memory = Memory(database)
+async def test_a_starved_event_loop_is_no_outage(database):
+    reading = asyncio.create_task(database.read(SQLModel.metadata.tables["fact"].select(), seconds=1))
+    await asyncio.sleep(0)
+    time.sleep(1.1)  # noqa: ASYNC251
+
+    assert (await reading).all() == []
+
+
+async def test_export_and_erase_cover_one_person_and_every_table_but_spending(database):
+    memory, other = await fill(database), await fill(database, Message("bia", "c2", "oi"))
+    export = await memory.export()
+
+    assert {name.removesuffix("s") for name in export} - {"user"} == set(SQLModel.metadata.tables) - {"spending"}
+    assert (export["facts"][0]["items"][0]["name"], export["facts"][0]["day"]) == ("Saia", "2027-01-09")
+    assert await memory.erase() == 3
+    assert await memory.export() == {"user": "ana", "facts": [], "turns": [], "conversations": []}
+    assert len(await other.facts()) == 1
+
+
+async def test_an_erasure_that_fails_half_way_removes_nothing(database):
+    memory = await fill(database)
+    before = await memory.export()
+
+    @event.listens_for(database._engine.sync_engine, "before_cursor_execute", retval=True)
+    def break_the_last_statement(connection, cursor, statement, parameters, *_):
+        return statement.replace("DELETE FROM fact", "DELETE FROM nothing_here"), parameters
+
+    with pytest.raises(StoreUnavailable):
+        await memory.erase()
+    assert await memory.export() == before
+
+
+async def test_retention_removes_old_turns_and_their_conversations_but_no_fact(database):
+    memory = await fill(database, Message("ana", "old", "antiga", at=now() - timedelta(31)))
     await fill(database)
-    await memory.apply("bia", dislike("azul"))
-    export = await memory.export("ana")
 
-    assert {name.removesuffix("s") for name in export if name != "user"} == set(SQLModel.metadata.tables)
-    assert (export["turns"][0]["embedding"], export["facts"][0]["quote"]) == ([0.5, 0.25], "odeio rosa")
-    assert await memory.erase("ana") == 3
-    assert await memory.export("ana") == {"user": "ana", "facts": [], "turns": [], "conversations": []}
-    assert await memory.facts("bia") == [dislike("azul")]
+    assert await History(database).expire(now() - timedelta(30)) == 1
+    export = await memory.export()
+    assert [[row.get("id") for row in export[name]] for name in ("facts", "conversations")] == [[None], ["c1"]]
 
 
 async def test_the_migrations_build_the_tables_that_the_code_declares():
@@ -107,14 +132,87 @@ async def test_the_migrations_build_the_tables_that_the_code_declares():
         engine.dispose()
 
 
-@pytest.mark.parametrize("dump", RELEASES, ids=lambda path: path.stem)
-async def test_a_released_database_opens_whole(start, proxy, dump):
-    with closing(sqlite3.connect("doris.db")) as connection:
-        connection.executescript(dump.read_text("utf-8"))
-    world = await start()
-    proxy.conversations["released"], world.conversation.id = world.conversation, "released"
-    export = await world.doris.services.memory.export("u_lia")
+async def test_a_hosted_services_connection_string(postgres_url):
+    options = "sslmode=prefer&channel_binding=prefer&connect_timeout=5&application_name=doris"
+    async with Database.open(f"{postgres_url.replace('postgresql:', 'postgres:')}?{options}") as database:
+        assert len(await (await fill(database)).facts()) == 1
 
-    assert await world.facts() == ["size is M", "taste dislike amarelo"]
-    assert [len(turn["cards"]) for turn in export["turns"]] == [0, 2, 1]
-    assert (await world.say("sim")).tried_on == [JACKET]
+
+async def test_behind_pgbouncer_in_transaction_mode(postgres_url, tmp_path):
+    program, server, port = required(shutil.which("pgbouncer"), "pgbouncer"), make_url(postgres_url), free_port()
+    (tmp_path / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host={server.host} port={server.port} user={server.username}\n[pgbouncer]\n"
+        f"listen_addr=127.0.0.1\nlisten_port={port}\nunix_socket_dir=\nauth_type=any\npool_mode=transaction\n"
+        "default_pool_size=2\n"
+    )
+    as_nobody = ["-u", "nobody"] if os.geteuid() == 0 else []
+    bouncer = await asyncio.create_subprocess_exec(program, *as_nobody, "pgbouncer.ini", stderr=asyncio.subprocess.PIPE)
+    try:
+        await bouncer.stderr.readuntil(b"process up")
+        async with Database.open(server.set(port=port).render_as_string(hide_password=False)) as database:
+            people = await asyncio.gather(*(fill(database, Message(f"u{n}", f"c{n}", "oi")) for n in range(30)))
+            assert [len(await memory.facts()) for memory in people] == [1] * 30
+    finally:
+        bouncer.kill()
+        await bouncer.wait()
+
+
+@pytest.fixture
+async def remembering(start, monkeypatch):
+    """A world whose person dislikes yellow, and whose SQLite waits only briefly for a lock."""
+    monkeypatch.setattr(database_module, "_LOCK_SECONDS", 1)
+    world = await start(hosted=True)
+    await world.say("odeio amarelo", brief(dislike("amarelo")))
+    return world
+
+
+async def test_with_a_locked_file_everyone_is_answered_and_dislikes_still_hold(remembering):
+    world, chat = remembering, remembering.chat
+    with closing(sqlite3.connect("doris.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        turn = await world.say("camisa de linho? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT, YELLOW_SHIRT))
+        crowd = await asyncio.gather(*(chat.say(chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(20)))
+        health = await chat.agent.get("/health")
+
+    assert (turn.shown, receipts(turn), turn.feedback["Memória indisponível"]) == ([SHIRT], [], "error")
+    assert turn.text.endswith(phrases.FACTS_NOT_SAVED)
+    assert all(each.ended_cleanly for each in crowd)
+    assert health.status_code == 503
+
+
+async def test_a_failed_last_save_is_told(remembering):
+    async def script(request):
+        if not other.in_transaction:
+            other.execute("BEGIN IMMEDIATE")
+        return await usual(request)
+
+    usual, remembering.host.script = remembering.host.script, script
+    with closing(sqlite3.connect("doris.db")) as other:
+        assert (await remembering.say("oi")).text == f"Certo.\n\n{phrases.TURN_NOT_SAVED}"
+
+
+async def test_a_database_that_never_answers_is_inside_the_deadline(start, monkeypatch):
+    world = await start(doris_turn_seconds=1)
+    monkeypatch.setattr(Database, "_connected", lambda *_: until(lambda: is_over))
+    is_over = False
+    turn = await world.say("oi")
+    is_over = True
+
+    assert (turn.ended_cleanly, turn.text.startswith(phrases.OUT_OF_TIME)) == (True, True)
+
+
+async def test_health_fails_on_a_full_disk(start):
+    world = await start()
+    engine = world.doris.services.history.database._engine
+    event.listen(engine.sync_engine, "checkout", lambda held, *_: held.cursor().execute("PRAGMA max_page_count=1"))
+
+    assert (await world.chat.agent.get("/health")).status_code == 503
+
+
+async def test_without_a_readable_database_doris_still_shops_and_claims_no_memory(remembering):
+    with closing(sqlite3.connect("doris.db")) as other:
+        other.execute("DROP TABLE fact")
+    turn = await remembering.say("tem camisa? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT))
+
+    assert (turn.shown, turn.text) == ([SHIRT], f"Olha.\n\n{phrases.FACTS_NOT_SAVED}")
+    assert (await remembering.say("oi", reply("Oi."))).text.startswith("Oi.")

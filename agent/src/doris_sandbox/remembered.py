@@ -2,20 +2,11 @@
 
 from doris_agent.settings import load_settings
 from doris_agent.store.database import Database
-from doris_agent.store.memory import Memory
-
-_WORDING = {
-    "like": "Gosta de {}",
-    "dislike": "Não gosta de {}",
-    "size": "Veste {}",
-    "trouser_size": "Veste calça {}",
-    "shoe_size": "Calça {}",
-    "budget": "Gasta até R$ {} por peça",
-}
+from doris_agent.store.memory import MemoryRepository
 
 
 async def remembered(user_id: str) -> list[str]:
     """Short Portuguese phrases, oldest first."""
-    async with Database.open(load_settings().database_url) as database:
-        facts = await Memory(database).facts(user_id)
-    return [_WORDING[fact.stance if fact.kind == "taste" else fact.kind].format(fact.value) for fact in facts]
+    async with Database.open(load_settings().database_url, migrate=False) as database:
+        phrases = [fact.in_words() for fact in await MemoryRepository(database, user_id).facts()]
+    return [phrase[0].upper() + phrase[1:] for phrase in phrases]

@@ -58,13 +58,13 @@ def free_port() -> int:
 
 @asynccontextmanager
 async def agent_process(
-    settings: Mapping[str, str], *, quiet: bool = True, port: int = 0
+    settings: Mapping[str, str], *, quiet: bool = True, port: int = 0, workers: int = 1
 ) -> AsyncIterator[RunningAgent]:
     """`doris-agent serve` as a child process, on a throwaway database unless `settings` names one."""
     port = port or free_port()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         environment = {**os.environ, "DATABASE_URL": f"sqlite:///{folder}/doris.db", **settings}
-        command = [sys.executable, "-m", "doris_agent", "serve", "--port", str(port)]
+        command = [sys.executable, "-m", "doris_agent", "serve", "--port", str(port), "--workers", str(workers)]
         output = log if quiet else None
         process = await asyncio.create_subprocess_exec(*command, env=environment, stdout=output, stderr=output)
         try:

@@ -1,0 +1,100 @@
+"""What earlier releases stored, and the files that operators wrote for them, keep working."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, create_engine
+from world import DEAR_SHIRT, JACKET, SHIRT, fence, reply
+
+import doris_agent.store
+from doris_agent.report import build_report
+from doris_agent.settings import Settings
+from doris_agent.store.database import Database
+from doris_sandbox.host import text_of
+
+RELEASED = Path(__file__).parent / "released"
+SETTINGS_OF_1_0_0 = """
+    proxy_url openrouter_api_key openrouter_base_url database_url doris_api_key doris_fast_models doris_smart_models
+    doris_embedding_model doris_prompts_dir doris_routing_file doris_turn_seconds doris_turn_model_calls
+    doris_turn_cost doris_turns_per_minute doris_concurrent_turns doris_trace_content
+"""
+
+
+def restore(release, then=""):
+    """Returns its rows, by table."""
+    with closing(sqlite3.connect("doris.db")) as connection:
+        connection.executescript((RELEASED / f"{release}.sql").read_text("utf-8") + then)
+        connection.row_factory = sqlite3.Row
+        return {name: [*map(dict, connection.execute(f"SELECT * FROM {name}"))] for name in ("conversation", "turn", "fact")}
+
+
+def resume(world):
+    world.chat.proxy.conversations["released"], world.conversation.id = world.conversation, "released"
+    return world
+
+
+@pytest.mark.parametrize("release", sorted(path.stem for path in RELEASED.glob("*.sql")))
+async def test_a_released_database_opens_whole_with_its_offer(start, release):
+    before = restore(release)
+    world = resume(await start())
+    with closing(sqlite3.connect("doris.db")) as connection:
+        for name, rows in before.items():
+            assert connection.execute(f"SELECT {', '.join(rows[0])} FROM {name}").fetchall() == [
+                tuple(row.values()) for row in rows
+            ]
+
+    assert {"veste M", "não gosta de amarelo"} <= set(await world.facts())
+    assert (await world.say("sim")).tried_on == [JACKET]
+
+
+async def test_an_old_conversations_cards_budget_and_try_on_hold_in_the_next_turn(start):
+    restore("1.0.0", then="DELETE FROM turn WHERE id = 3;")
+    world = resume(await start(reply("Olha.", SHIRT, DEAR_SHIRT)))
+    turn = await world.say("tem outra camisa branca?")
+    context = fence(world.stylings[0])
+
+    assert turn.shown == [SHIRT]
+    assert context["limits"]["budget"] == "até R$ 300,00"
+    assert [(card["id"], card["note"]) for card in context["on_screen"]] == [(SHIRT, "tried on")]
+
+
+async def test_a_1_0_0_database_on_postgresql_is_migrated(start, postgres_url):
+    engine = create_engine(postgres_url.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(Path(doris_agent.store.__file__).parent / "migrations"))
+        command.upgrade(config, "0001")
+        (schema := MetaData()).reflect(connection)
+        for name, rows in restore("1.0.0").items():
+            connection.execute(schema.tables[name].insert(), rows)
+        connection.exec_driver_sql("SELECT setval('turn_id_seq', 3)")
+    engine.dispose()
+
+    assert (await resume(await start(database_url=postgres_url)).say("sim")).tried_on == [JACKET]
+
+
+async def test_the_report_reads_a_1_0_0_database_and_leaves_it_as_it_is():
+    restore("1.0.0")
+    async with Database.open_existing("sqlite:///doris.db", migrate=False) as database:
+        report = await build_report(database, None)
+
+        assert "outcome" not in await database.columns("turn")
+    assert (report.people, report.outcomes, report.end_seconds) == (1, {"unknown": 3}, None)
+    assert report.most_tried_on == {"Camisa de linho branca (s01)": 1}
+
+
+async def test_a_1_0_0_persona_is_followed_by_todays_mechanics(start):
+    world = await start(reply("Oi!"), doris_prompts_dir=RELEASED / "prompts-1.0.0")
+    turn = await world.say("oi")
+    instructions = text_of(world.stylings[0]["messages"][0])
+
+    assert turn.text == "Oi!"
+    assert instructions.index("`waiver`") < instructions.index("This overrides anything above")
+
+
+def test_every_1_0_0_setting_is_still_read():
+    assert set(SETTINGS_OF_1_0_0.split()) <= set(Settings.model_fields)
