@@ -1,5 +1,5 @@
 # Phrases that say what a person means, by cue. The longest phrase wins, so "não gosto" is not "gosto".
-# Case, accents and doubled letters do not matter. routing.yaml may name any cue.
+# Case, accents and doubled letters do not matter. routing.yaml may name any cue, so none may be removed.
 
 # What is asked
 try_on: >
@@ -232,6 +232,8 @@ courtesy: >
   amanhã, tenho, vou, tô, to, estou, tava, num, numa, pode me, alguma, algum, com, no, na, k, kk, rs, de novo, novo,
   nova, legal, bonito, bonita, lindo, linda, sábado, domingo
 
+measure: cintura, quadril, busto, peso, altura, idade, comprimento, largura, número
+
 # Phrases that only look like one of the above, or like a misspelt garment.
 plain: >
   não perca, não deixe, não só, não é só, não é que, por que não, sem dúvida, cheia de graça, cheio de graça,
@@ -241,4 +243,4 @@ plain: >
   resgata, carreira, certeira, cadeira, não custa, quer que, tô sem, estou sem, ando sem, fiquei sem, não deu,
   não consegui, não conseguiu, não funcionou, não rolou, não tem problema, banca, barrado, bêbado, braço, brinca,
   bronca, calado, calçada, cancelada, cancelado, cansaço, carteiro, comete, creche, dobrada, dobrado, gravava, macaco,
-  macarrão, organiza, relata
+  macarrão, organiza, relata, te, casco

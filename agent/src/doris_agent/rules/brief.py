@@ -1,0 +1,110 @@
+"""The brief that the rules write when no model can. What is not plainly said changes nothing."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from doris_agent.agent.brief import Brief
+from doris_agent.agent.deps import TurnState
+from doris_agent.catalog.wording import describe, label
+from doris_agent.memory.changes import Change
+from doris_agent.rules.clauses import REQUESTS, Clause, is_about_fashion
+from doris_agent.rules.grammar import Line
+from doris_agent.rules.guess import Guess, guess_for
+from doris_agent.rules.reading import Reading, excluded_in, items_in, numbers, read_text
+from doris_agent.text import contains
+
+
+def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
+    guess = guess_for(turn, reading)
+    requests = [clause.line for clause in reading.of_kind(*REQUESTS)]
+    wearer = _wearer(turn, reading, requests)
+    ruling_out = reading.of_kind("refusal", "their_dislike" if wearer.get("wearer") or turn.conversation.wearer else "refusal")
+    avoid = [words for line in requests if is_about_fashion(line) for words in excluded_in(line)]
+    asked_for = len(guess.pointed) or sum(wish.role == "wanted" for wish in reading.wishes)
+    several = 3 if reading.has("several") and not guess.pointed else max(asked_for, 1)
+    return Brief(
+        **_budget(turn, reading, guess),
+        **wearer,
+        avoid=[*avoid, *(words for clause in ruling_out for words in items_in(clause.line))],
+        allow=list(_allowed(turn, reading, guess)),
+        try_ons=0 if reading.has("refuses_try_on") else several if reading.has("asks_try_on") else 1,
+        wants_try_on=guess.expects_try_on,
+        try_on_rule="only_when_asked" if reading.of_kind("try_on_rule") else "same",
+        memory=[*_undoing(turn, reading), *(c for clause in reading.clauses for c in _changes(clause, turn, guess))],
+    )
+
+
+def _budget(turn: TurnState, reading: Reading, guess: Guess) -> dict[str, Any]:
+    if len(reading.budgets) == 1:
+        budget = reading.budgets[0]
+        return {"budget": "total" if budget.is_total else "piece", "amount": budget.ceiling, "floor": budget.floor}
+    is_too_dear = any(item.price and item.price > (turn.limits.budget.ceiling or item.price) for item in guess.pointed)
+    if reading.of_kind("lift", "forget_budget") or (reading.of_kind("insist") and is_too_dear):
+        return {"budget": "lifted"}
+    return {"budget": "usual" if turn.conversation.budget and _has_moved_on(turn, reading) else "same"}
+
+
+def _has_moved_on(turn: TurnState, reading: Reading) -> bool:
+    """Whether the budget was plainly for one kind of piece, and they now plainly ask for another."""
+    setting = read_text(turn.conversation.budget_set_by)
+    before, now = ([w.traits.piece for w in each.wishes if w.traits.piece and w.is_plain] for each in (setting, reading))
+    was_for_a_piece = before and setting.budgets and not (setting.budgets[0].is_total or setting.has("lasting"))
+    is_another = now and reading.has("seek", "browse") and not any(a.overlaps(b) for a in before for b in now)
+    return bool(was_for_a_piece and (is_another or reading.of_kind("drop")) and not reading.has("pairing"))
+
+
+def _wearer(turn: TurnState, reading: Reading, requests: list[Line]) -> dict[str, Any]:
+    cuts = [cut for cue, cut in (("womens", "feminino"), ("mens", "masculino")) if any(line.first(cue) for line in requests)]
+    if recipient := Line(next((found for line in requests for found in line.find("recipient")), ())).first("relative"):
+        cuts += ["feminino"] if Line(recipient).first("woman") else ["masculino"] if Line(recipient).first("man") else []
+        typed = [word for word in turn.message.text[:800].split() if contains(word, recipient[0].text)]
+        return {"wearer": (typed or [recipient[0].text])[0].strip(".,!?"), "cut": (cuts or ["any"])[0]}
+    is_back = turn.conversation.wearer and reading.has("for_me") and requests and not reading.has("gift")
+    return {"wearer": "eu" if is_back else "", "cut": cuts[0] if len(cuts) == 1 else "same"}
+
+
+def _allowed(turn: TurnState, reading: Reading, guess: Guess) -> Iterator[str]:
+    """What is ruled out, and yet asked for by name. It is worded narrowly, so that it frees nothing else."""
+    yield from (label(item) for item in guess.pointed if (why := turn.refusal(item)) and why.reason == "avoided")
+    for wish in reading.wishes:
+        for exclusion in turn.limits.exclusions if wish.is_plain or reading.has("asks_try_on") else ():
+            if exclusion.hits(wish.traits):
+                yield describe(wish.traits)
+            elif wish.is_owned and wish.traits.piece and not exclusion.traits.piece:
+                yield " ".join([describe(wish.traits), *(term.name for term in exclusion.traits.terms)])
+
+
+def _undoing(turn: TurnState, reading: Reading) -> Iterator[Change]:
+    """Each takes a message that says nothing else."""
+    forget, asked = partial(Change, stance="forget", quote=turn.message.text), turn.conversation.asked_to_erase
+    if asked and reading.is_only("yes") and reading.has("agrees") and reading.line.first("firm_yes"):
+        yield forget(kind=asked)
+    elif reading.of_kind("erase_data", "erase_everything", "erase_conversation"):
+        yield forget(kind="conversation" if reading.of_kind("erase_conversation") else "everything")
+    elif reading.is_only("forget_last") and turn.past:
+        just_told = (n for n, fact in enumerate(turn.facts, 1) if contains(turn.past[-1].message, fact.quote))
+        yield from (forget(kind=turn.facts[number - 1].kind, replaces=number) for number in just_told)
+
+
+def _changes(clause: Clause, turn: TurnState, guess: Guess) -> Iterator[Change]:
+    line, conversation, change = clause.line, turn.conversation, partial(Change, stance="is", quote=clause.sentence)
+    match clause.kind:
+        case "like" | "dislike" | "forget_taste":
+            stance = "forget" if clause.kind == "forget_taste" else clause.kind
+            listed = Line(line.tokens[line.reach("{<lead>} <love>", 0) :])  # "Curto" is a verb here.
+            yield from (change(kind="taste", value=words, stance=stance) for words in items_in(listed))
+        case "vegan":
+            yield change(kind="taste", value="origem animal", stance="dislike")
+        case "size" | "trouser_size" | "shoe_size":
+            yield change(kind=clause.kind, value="".join(token.text for token in line.first("measurement")))
+        case "usual_budget":
+            yield change(kind="budget", value=str(numbers(line.tokens)[0]).replace(".", ","))
+        case "forget_size" | "forget_shoe_size" | "forget_budget":
+            yield change(kind=clause.kind.removeprefix("forget_"), stance="forget")
+        case "try_on_rule" if contains(clause.sentence, "nunca") or contains(clause.sentence, "sempre"):
+            yield change(kind="try_on_rule")
+        case "bought" | "ban" | "favourite" if len(guess.pointed) == 1 and guess.pointed[0].kind == "product":
+            if line.first("place") or len(conversation.on_screen) == 1 or guess.pointed[0].id in conversation.try_ons:
+                kind, value = ("note", "favorito") if clause.kind == "favourite" else (clause.kind, "")
+                yield change(kind=kind, value=value, cards=[conversation.numbered.index(guess.pointed[0]) + 1])

@@ -1,0 +1,199 @@
+# What the rules read. A fact or a limit needs a clause that one of `clauses` matches from end to end.
+#
+#   a | b   either      ( )   a group      [ ]   optional      { }   any number of times
+#   <name>  one of `parts`, a cue of cues.yaml, a kind of term in vocabulary.yaml, or one of these:
+#           <small> a number up to 60 (a size, a day), <medium> one under 200 (an age, a height), <large>, <ordinal>,
+#           <mark> punctuation, <unknown> a word that is no term and no cue, <any> word,
+#           <more> any word that does not end the clause, <end> of the clause.
+#
+# Case, accents and doubled letters do not matter. Inside { }, the first alternative that fits is taken.
+
+clauses: # Each may have <lead> words before it and <tail> words after it. The longest wins, then the first.
+  erase_data: >
+    <erase> (tudo [o] (que | q) [<you>] (sabe | guardou | anotou | tem | lembra | salvou) (sobre | de) mim
+    | tudo sobre mim | [todos | todas] [os | as] (meus dados [pessoais] | minhas informações))
+  erase_everything: >
+    (apaga | apague | apagar | deleta | deletar | exclui | exclua) tudo
+    | <erase> ([todas] [as] minhas preferências | [toda] [a] sua memória | [todo] [o] meu histórico
+    | tudo [o] (que | q) [<you>] (sabe | guardou | anotou))
+  erase_conversation: (apaga | apague | apagar | deleta | deletar | exclui | exclua) [a] (essa | esta | nossa | a) conversa
+  forget_last: <forget_that>
+  forget_size: <erase> [o] meu (tamanho | manequim)
+  forget_shoe_size: <erase> ([o] meu número (de <shoe> | do pé) | quanto eu calço)
+  forget_budget: <erase> [o] meu (limite | teto | orçamento) [de preço | por peça]
+  forget_taste: (<reconciled> | <erase> (que | q) [eu] (<hate> | <love>)) <tastes>
+  drop: (esquece | esqueça) [tudo] [isso | [o] que <you> (mostrou | sugeriu | falou)] | deixa (pra lá | quieto) | <new_need>
+
+  dislike: <hate> <tastes> [de jeito nenhum] | <item> [eu] (odeio | detesto | (não | nunca) (uso | visto | gosto))
+  like: <love> <tastes> | <item> é [a | o] (minha cor | meu tecido | meu estilo) <favourite>
+  vegan: (sou | virei) (vegana | vegano)
+  their_dislike: (ela | ele) <their_dislike> <tastes>
+  shoe_size: >
+    (calço | meu pé é | tô calçando) [o] [número] <small> | <i_take> <small> (no pé | nos pés | (de | em) <shoe>)
+    | (uso | meu) <shoe> [é] [número | tamanho] <small>
+  trouser_size: <i_take> (<small> | <letter>) (de | em | na | nas) <trousers> | (uso | visto) <trousers> [tamanho] <small>
+  size: >
+    (visto | uso | tô vestindo | estou vestindo) [o] [tamanho] <letter> | visto <small>
+    | ((visto | uso | sou) [o] (tamanho | manequim) | [o] meu (tamanho | manequim) [agora] [é]) (<letter> | <small>)
+  usual_budget: >
+    (nunca | jamais) (gasto | pago | [mais] <show> [nada | peça | peças | roupa | roupas]) <over> <money> [<each>]
+    | sempre (gasto | pago) <at_most> <money> [<each>] | nunca passo de <marked> [<each>]
+    | [o] meu <limit> (é sempre | sempre é | de sempre é) [de | até] <money> [<each>]
+  try_on_rule: (nunca | não) <try> [nada] [em mim] sem eu pedir | só <try> [em mim] (quando | se) eu pedir
+  bought: (comprei | levei | acabei de comprar) <card>
+  ban: nunca mais <show> <card> | não <show> (mais <card> | <card> nunca mais)
+  favourite: (salva | guarda | anota) <card> (nos [meus] favoritos | como favorita | como favorito) | favorita <card>
+
+  lift: >
+    sem (limite | teto) [de preço | de valor] | qualquer preço | (não importa | tanto faz) o (preço | valor)
+    | [o] (preço | valor) (não importa | tanto faz) | (esquece | tira | ignora) o (<limit> | preço)
+  insist: (<try> | <show> | quero [ver | provar]) [<card>] <anyway> | mesmo assim [eu] (quero [ver | provar] | <try>) [<card>]
+  budget: >
+    ([só] (tenho | tô com | estou com) (<marked> | <large> | <at_most> <money> | uns <marked> | <money> (pra | para) gastar)
+    | [só] (posso | quero | pretendo | consigo | dá pra | vou) (gastar | pagar | investir | ir) [<at_most> | uns] <money>
+    | [o] [meu] <limit> [é] [de] [até | uns] <money>
+    | não (quero | posso | vou | pode) (gastar | pagar | passar) (<over> | de) <money>
+    | não (gasto | pago) <over> <money> | <over> <money> ([eu] não (pago | posso | dá) | é caro | fica caro))
+    [no máximo] [(pra | para) gastar] {<bit>}
+  request: "{<bit>} (<ask> | não <show> <ceiling>) {<ask> | <bit>}"
+  refusal: (não | n) quero [nada | mais] <items> | <items> (nem pensar | não dá)
+  "yes": (<yes> | isso mesmo | pode apagar | tenho certeza | confirmo | apaga | quero sim) {sim | claro | pode | quero}
+  aside: >
+    <greeting> | <thanks> | <lead> | <tail> | <praise> | enjoei | cansei | mudei de ideia | corrigindo | pensando bem
+    | (anota | guarda | lembra) [aí | isso | disso] | (pra | para) (<you> (saber | me conhecer) | ser sincera | ser sincero)
+    | a propósito | por sinal | que pena | achei caro | (tá | muito) caro | <no_try_on> | sem provar
+  # With no verb of its own, it counts only beside a clause that is understood.
+  fragment: "[pode ser | prefiro] <bit> {<bit>}"
+
+signals: # Found anywhere in a message. routing.yaml may name them.
+  verdict: >
+    como (ficou | ficaram | fiquei) (<end> | em mim | com | [o | a | meu | minha] (<piece> | look | try on))
+    | (qual | quais) (ficou | caiu | [<any>] [<any>] [<any>] (ficou | caiu | vestiu)) (melhor | mais)
+    | (ficou | fiquei | caiu) (bom | boa | bem | legal | bonita | bonito) [em mim] ?
+    | (que | q | oq) [<you>] achou (<end> | do try on | da prova) | (compara | compare) (os | as) (dois | duas | try ons | looks)
+  compares: qual | quais | compara | compare
+  remembers: provei | experimentei | [me] (mostrou | indicou | sugeriu | recomendou) | conversamos | falamos
+  retry: (tenta | tente | tentar | tenta aí | faz) (de novo | novamente | outra vez | mais uma vez) | try again
+  praise: <praise>
+  favourites: meus favoritos | minhas favoritas | (peças | que) [eu] (favoritei | salvei) <end>
+  for_me: (pra | para) mim | eu (visto | uso)
+  lasting: <always> | hoje | tudo | nenhuma | nenhum | qualquer | cada | conversa | mês | coisas
+
+parts:
+  lead: >
+    ah | ai | oi | olha | bom | bah | nossa | doris | eu | agora | também | tb | já | na verdade | aliás | sinceramente | enfim
+    | por favor | (anota | lembra | saiba | guarda | sabe) [aí] (que | q) | antes de tudo
+  tail: >
+    viu | tá | ok | né | hein | k | kk | rs | haha | por favor | pf | pfv | pfvr | please | doris | aí | mesmo | demais | muito
+    | agora | também | tb | (pra | para) sempre
+  joiner: <mark> | e | mas | porém | só que | porque | pq | pois | então | but
+  hearsay: <reported> | <quote> | dizem | falam | fala | repete | repetindo | frase | exemplo | supondo | digamos
+  joking: sqn | só que não | mentira | brincadeira | brincando | zoeira | ironia | até parece
+  you: você | vc | tu | vocês | vcs
+  erase: >
+    [quero que <you> | quero | pode] (apaga | apague | apagar | esquece | esqueça | esquecer | deleta | delete | deletar
+    | exclui | exclua | excluir | remove | remova | remover | limpa | limpe | limpar | zera | zere | zerar)
+  praise: amei | adorei | gostei | curti | apaixonei | arrasou | perfeito | perfeita | [que] (linda | lindo) | ficou (ótimo | lindo | linda)
+  displeased: (não | nem) <praise>
+  firm_yes: sim | claro | quero | pode | confirmo | tenho certeza | com certeza | apaga | isso | yes | s
+
+  # Tastes and sizes
+  love: >
+    (amo | adoro | gosto | curto | sou [muito] fã | sou (apaixonada | apaixonado | louca | louco) por | passei a gostar
+    | comecei a gostar | voltei a gostar | i love | i like) {muito | mto | demais | bastante | mesmo}
+    | [o] meu estilo [<favourite>] é [mais | bem] | [a | o] (minha cor | meu tecido) <favourite> é
+    | [as] minhas cores <favourite> são
+  favourite: favorita | favorito | favoritas | preferida | preferido | preferidas
+  hate: <dislike> {muito | mto | nada | mais | mesmo | nem um pouco}
+  tastes: <item> {(, | e | ou | nem) [nem | e] <item>}
+  items: <item> {(nem | ou) <item> | e <colour>}
+  item: >
+    [de | a | ao | com] [usar | vestir] [nada [de | em | com]] ([a | o | da | do | as | das] <sort> [de | em | com])
+    <described> | [de | a | ao | com] [usar | vestir] [nada [de | em | com]] <described> | (o | do) <colour>
+  sort: cor | cores | tom | tons | estilo | tecido | tecidos | roupa | roupas | peça | peças | look | looks
+  fashion: <sort> | visto | vestir
+  described: >
+    <piece> {[de | com] <trait>} | (<colour> | <fabric>) [<colour>] | <print> [[de] <print>] | <feature> | <style>
+  trait: <colour> | <fabric> | <print> | <feature>
+  i_take: (uso | visto | sou) [o] [tamanho | número]
+  letter: g 1 | g 2 | g 3 | p | m | g | xg | xp | xl | eg
+  measurement: <letter> | <small>
+  shoe: sapato | sapatos | tênis | calçado | calçados
+  trousers: calça | calças | jeans
+
+  # Money
+  number: <small> | <medium> | <large>
+  marked: <currency> <number> [<currency>] | <number> <currency>
+  money: <marked> | <medium> | <large>
+  limit: limite | teto | orçamento | budget
+  at_most: (até | no máximo | máximo [de] | no máx | máx | menos de | abaixo de | under | up to | below) [até | uns]
+  over: mais (de | que | do que) | acima de
+  each: por peça | cada | (numa | em uma) (peça | roupa) | (em | com) (roupa | roupas)
+  whole: no total | ao todo | (pra | para | por | somando) tudo | pelos dois | pelas duas | (pro | no | o) (conjunto [todo] | look (todo | inteiro | completo))
+  ceiling: >
+    <at_most> <money> | [uns] <money> no (máximo | máx) | (nada | sem ser) <over> <money>
+    | (que não (passe | passem | custe mais) | sem passar | dentro | por volta | em torno | na faixa) (de | dos) [uns] <money>
+    | (por | uns) <marked> | (de | por) uns <money>
+  floor: (a partir de | acima de | mais de | no mínimo | pelo menos) <money>
+  range: entre (<money> e <money> | <small> e <marked>) | [de] (<money> (a | até) <money> | <small> a <marked>)
+  # Not plainly a budget, but worth asking about.
+  maybe_ceiling: >
+    (<at_most> | tenho | gastar | pagar | passar de | <limit> [é] [de]) (<marked> | <number> (<end> | pra | pro))
+    | <piece> {<trait> | de | por} <marked>
+
+  # Requests
+  show: "[me] (mostra | mostre | mostrar | sugere | sugira | indica | ofereça | oferece)"
+  try: prova | prove | provar | experimenta | experimentar | [faz | faça | gera | gere | fazer | gerar] [o] (try on | try ons | tryon)
+  ask: <seek> | <browse> | <try_on> | comprar | usar | vestir | dar | custe | seja
+  bit: >
+    <range> | <ceiling> | <floor> | <whole> | <each> | <exclusion> | <recipient> | sem provar
+    | <piece> [<own_name> | <unknown>] | <trait> [<unknown>] | <style> | (tenho | vou [a | em | pra]) [um | uma | num | numa] <occasion>
+    | <occasion> | <wear> | <something> | <cheapest> | <womens> | <mens> | <pairing> | <day> | <gift>
+    | (tamanho | tam | número) (<letter> | <small>) | <small> ou <small> | (da | do) (minha | meu) <relative>
+    | (tô | estou | tava | ando) (procurando | querendo | precisando | buscando | atrás) | [da | na] loja
+    | a | o | as | os | um | uma | uns | umas | de | do | da | em | no | na | num | numa | com | ou | pra | para | pro | por | que | me | mim
+    | eu | só | bem | mais | cor | tom | estilo | <you> | algum | alguma | outra | outro | todas | todos | meu | minha | aí | pode
+    | ir | sair | nova | novo | bonita | bonito | linda | lindo | legal | boa | bom | simples | leve | i | an
+  own_name: (de | do | da) <unknown>
+  day: hoje | amanhã | sábado | domingo | segunda | terça | <ordinal> | (semana | mês) que vem | dia <small>
+  exclusion: >
+    (sem [ser] | nada | menos | exceto | tirando | [que] não (seja | sejam | pode ser | quero) | without) <items>
+    | liso | lisa | lisos | lisas
+  # Spoken of, but not asked for.
+  unwanted: >
+    (<hate> | <their_taste> | amo | adoro | gosto | <reconciled>) [muito] <tastes> | não <try> [a | o] <item>
+    | <items> (nem pensar | não dá | eu não | [eu] já tenho)
+  garment: >
+    {<trait>} <piece> {[<unknown>] {de | em | na | cor | com | bem | mais | ou | e | que | seja} (<trait> | <style>)} [<own_name>]
+    | <trait> {{de | em | ou | e} (<trait> | <style>)}
+  no_try: >
+    (não | n | nem | nunca | sem | dispenso | nada de) {precisa | quero | é pra | me | o | de | ainda} <try> [nada] [em mim]
+    | <no_try_on> | <try> (não precisa | não <end>) | não quero (me ver | ver {<bit>} em mim)
+  woman: mãe | irmã | namorada | esposa | mulher | filha | amiga | tia | vó | sogra | prima | sobrinha | cunhada
+  man: pai | irmão | namorado | marido | esposo | filho | amigo | tio | sogro | primo | sobrinho | cunhado | noivo
+  relative: <woman> | <man> | avó | colega | chefe
+  recipient: (pra | para | pro | presentear) [a | o] [minha | meu | uma | um] <relative>
+  theirs: >
+    (o | os | último | últimos | no | do) (look | looks | armário | guarda roupa | closet)
+    ((da | do) (<unknown> | [minha | meu] <relative>) | dela | dele)
+
+  # Cards and days
+  card: (essa | esse | esta | este) [peça | <piece>] | ela | ele | <place>
+  place: >
+    (a | o | da | do | opção | número) [opção | número | peça] (<ordinal> | <first> | <second> | <third> | <last> | quarta | quarto
+    | um <end> | dois | três | quatro | <small>)
+  price_tag: (a | o | <piece> | <trait>) (de | que custa) [<currency>] <number>
+  superlative: (a | o) [<piece>] mais (barata | barato | cara | caro | em conta)
+  cheaper: mais (barata | barato | baratas | baratos | em conta)
+  every: todas | todos
+  something_else: (a | o | um | uma) <unknown> | <logistics>
+
+# A taste for one of these needs a word such as "cor" or "estilo". So does one for a shade, a style or a feature,
+# unless it is `only_fashion`.
+other_meanings: >
+  negro ouro prata top colar carteira meia polo body bata vest suit short slide flor onça zebra leopardo tropical
+  folhagem print vinil crepe malha lona alpaca acrílico pele castanho relógio mochila dress black bolinha
+only_fashion: >
+  lilás bordô marsala pink fúcsia magenta nude off-white turquesa terracota marinho navy azul verde amarelo rosa
+  minimalista minimalismo boho streetwear casual decote decotado cropped alfaiataria oversized skinny cintura gola
+  plissado babado tomara

@@ -1,0 +1,181 @@
+"""What a message probably asks for, given what came before it. It is read from the stored turns, whoever wrote them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from doris_agent.agent.deps import TurnState
+from doris_agent.catalog.dress_codes import DRESS_CODES
+from doris_agent.catalog.item import Item
+from doris_agent.catalog.limits import Exclusion, Limits
+from doris_agent.catalog.money import Budget
+from doris_agent.catalog.ranking import Preference
+from doris_agent.catalog.traits import Traits, named_by, traits
+from doris_agent.catalog.wording import describe
+from doris_agent.rules.reading import Reading, Wish, excluded_in, numbers, read_text
+from doris_agent.text import stems
+
+_TURNS_READ = 4
+_PLACES = {"prim": 1, "um": 1, "segu": 2, "dois": 2, "meio": 2, "terc": 3, "tres": 3, "quar": 4, "quat": 4, "ulti": 0}
+
+
+@dataclass(frozen=True)
+class Need:
+    """What is being shopped for."""
+
+    wishes: tuple[Wish, ...] = ()
+    occasions: tuple[str, ...] = ()
+
+    def after(self, reading: Reading) -> "Need":
+        if reading.has("clothes") and (any(wish.traits.piece for wish in reading.wishes) or reading.occasions):
+            wishes = tuple(self._completed(wish) if reading.has("try_on") else wish for wish in reading.wishes)
+            return Need(wishes, reading.occasions)
+        if reading.of_kind("drop"):
+            return Need()
+        return Need(tuple(map(self._completed, reading.wishes)) or self.wishes, reading.occasions or self.occasions)
+
+    def _completed(self, wish: Wish) -> Wish:
+        """After a white midi dress, "e em preto?" is a black midi dress and "e de seda?" any silk dress."""
+        if wish.traits.piece or not self.wishes:
+            return wish
+        is_a_colour = {term.kind for term in wish.traits.terms} == {"colour"}
+        kept = [t for t in self.wishes[0].traits.terms if t.kind == "piece" or (is_a_colour and t.kind != "colour")]
+        return replace(wish, traits=Traits((*kept, *wish.traits.terms)))
+
+
+@dataclass(frozen=True)
+class Guess:
+    need: Need
+    preference: Preference
+    queries: tuple[str, ...]
+    pointed: tuple[Item, ...]
+    expects_try_on: bool
+    days: tuple[date | None, date | None]
+    means_the_look_before: bool
+
+    def looks_meant(self, turn: TurnState) -> list[Item]:
+        looks, named = turn.found.looks or [], [wish.traits for wish in self.need.wishes if wish.traits.piece]
+        if self.means_the_look_before:
+            return looks[1:2]
+        return [look for wish in named[:3] for look in [each for each in looks if wish.describes(traits(each))][:1]]
+
+
+def guess_for(turn: TurnState, reading: Reading) -> Guess:
+    stands_alone = reading.has("look") or (reading.wishes and all(wish.traits.piece for wish in reading.wishes))
+    need = (Need() if stands_alone else need_before(turn)).after(reading)
+    need = replace(need, wishes=tuple(_less_the_ruled_out(wish, turn, reading) for wish in need.wishes))
+    wanted = [wish.traits for wish in need.wishes if wish.role != "companion"]
+    budget = reading.budgets[0] if reading.budgets else Budget(reading.maybe_ceiling)
+    limits = Limits(budget, tuple(Exclusion(words, named_by(words)) for words in excluded_in(reading.line)))
+    return Guess(
+        need=need,
+        preference=Preference((*wanted, *(Traits((style,)) for style in reading.styles)), need.occasions, limits),
+        queries=_queries(need, [style.name for style in reading.styles]),
+        pointed=tuple(pointed_at(turn, reading)),
+        expects_try_on=_expects_try_on(turn, reading),
+        days=_days(reading, turn.message.day),
+        means_the_look_before=reading.has("older"),
+    )
+
+
+def need_before(turn: TurnState) -> Need:
+    need = Need()
+    for past in turn.past[-_TURNS_READ:]:
+        need = need.after(read_text(past.message))
+        # The first card is an outfit's main piece, or what a model understood and the rules did not.
+        piece = next((traits(card.item).piece for card in past.cards if card.item.kind != "look"), None)
+        if piece and not any(wish.traits.piece and wish.traits.piece.overlaps(piece) for wish in need.wishes):
+            need = replace(need, wishes=(Wish(Traits((piece,))),))
+    return need
+
+
+def _less_the_ruled_out(wish: Wish, turn: TurnState, reading: Reading) -> Wish:
+    """After "odeio amarelo", an earlier wish for a yellow dress is a wish for a dress."""
+    said_now = [term for each in reading.wishes for term in each.traits.terms]
+    out = [*(exclusion.traits for exclusion in turn.limits.exclusions), *map(named_by, excluded_in(reading.line))]
+    kept = [t for t in wish.traits.terms if t in said_now or not any(each.describes(Traits((t,))) for each in out)]
+    return replace(wish, traits=Traits(tuple(kept)))
+
+
+def _queries(need: Need, styles: list[str]) -> tuple[str, ...]:
+    """In the shop's words: its search knows no negation, price or sentence."""
+    occasions = [DRESS_CODES["occasions"][name]["search"] for name in need.occasions[:2]]
+    hints = [*(words.split()[0] for words in occasions), *styles]
+    sought = [wish for wish in need.wishes if not wish.is_owned and wish.role != "companion"]
+    if pieces := [wish for wish in sought if wish.traits.piece]:
+        queries = [[describe(wish.traits), wish.own_name, *hints] for wish in pieces]
+    else:
+        details = [*(term.name for wish in sought for term in wish.traits.terms), *styles]
+        queries = [[words, *details] for words in occasions] or [details]
+        queries += [[DRESS_CODES["basics"], *hints]] if occasions or not details else []
+    return tuple(dict.fromkeys(" ".join(filter(None, words)) for words in queries if words))[:3]
+
+
+def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
+    if reading.has("asks_try_on", "refuses_try_on") or (reading.has("retry") and turn.conversation.try_on_failed):
+        return not reading.has("refuses_try_on")
+    is_for_another = reading.has("gift") or (turn.conversation.wearer and not reading.has("for_me"))
+    if turn.tries_on_only_when_asked or is_for_another or reading.has("price", "opinion", "look", "remembers"):
+        return False
+    verbs = [token for token in reading.line.tokens if token.has("seek", "browse")]
+    return reading.has("clothes") and bool(verbs) and verbs[-1].has("seek")
+
+
+def pointed_at(turn: TurnState, reading: Reading) -> list[Item]:
+    """The earlier cards that "a segunda", "a de 259", "a mais barata", "sim" or "prova ela" mean."""
+    conversation, line = turn.conversation, reading.line
+    listed = [item for item in conversation.numbered[: len(conversation.on_screen)] if item.kind != "look"]
+    is_about_a_card = reading.has("asks_try_on", "price") or reading.of_kind("insist", "bought", "ban", "favourite")
+    if reading.has("look", "another", "remembers") or reading.occasions or turn.message.photos or reading.budgets:
+        return []
+    if tag := numbers(line.first("price_tag")):
+        return [item for item in conversation.numbered if item.price and abs(item.price - tag[0]) < 1][:1]
+    if reading.wishes:
+        alike = [[item for item in listed if is_meant(wish, item)] for wish in reading.wishes]
+        if not (all(alike) and is_about_a_card):
+            return []
+        if len(alike) > 1:
+            return list(dict.fromkeys(best_named(items, turn)[0] for items in alike))
+        listed = best_named(alike[0], turn)
+    if places := [found[-1].text for found in line.find("place")]:
+        counts = [_PLACES[place[:4]] if place.isalpha() else int("".join(filter(str.isdigit, place))) for place in places]
+        is_a_choice = is_about_a_card or not any(token.is_unknown for token in line.tokens if token.text not in places)
+        return [listed[count - 1] for count in counts if listed and count <= len(listed) and is_a_choice]
+    by_price = sorted((item for item in listed if item.price), key=lambda item: item.price or 0)
+    if by_price and reading.has("cheapest", "dearest") and (is_about_a_card or line.first("superlative")):
+        return [by_price[0 if reading.has("cheapest") else -1]]
+    if reading.of_kind("insist") and conversation.left_out:
+        return [conversation.left_out[0]]
+    if not (is_about_a_card or reading.has("retry")):
+        return []
+    if reading.has("several") and not reading.has("accepts") and len(listed) > 1:
+        return listed
+    named = best_named(listed, turn)
+    if reading.wishes or len(named) == 1 < len(listed):
+        return named[:1]
+    is_of_something_else = line.first("something_else") and not reading.has("retry")
+    return [conversation.cards[conversation.focus]] if conversation.focus and not is_of_something_else else []
+
+
+def is_meant(wish: Wish, item: Item) -> bool:
+    is_theirs_if_asked = item.kind != "product" or not wish.is_owned
+    return is_theirs_if_asked and wish.traits.describes(traits(item)) and stems(wish.own_name) <= traits(item).words
+
+
+def best_named(items: Sequence[Item], turn: TurnState) -> list[Item]:
+    """Those with the most words of the message in their name: "a premium"."""
+    said = stems(turn.message.text[:300])
+    most = max((len(said & stems(item.name)) for item in items), default=0)
+    return [item for item in items if len(said & stems(item.name)) == most]
+
+
+def _days(reading: Reading, today: date) -> tuple[date | None, date | None]:
+    text, monday = f" {' '.join(token.text for token in reading.line.tokens)} ", today - timedelta(today.weekday())
+    last_month, recent = today - timedelta(today.day), [today - timedelta(days) for days in range(62)]
+    periods = {
+        "anteontem": (recent[2], recent[2]),
+        "ontem": (recent[1], recent[1]),
+        "semana passada": (monday - timedelta(7), monday - timedelta(1)),
+        "mes passado": (last_month.replace(day=1), last_month),
+    } | {f"dia {day.day}": (day, day) for day in reversed(recent)}
+    return next((days for words, days in periods.items() if f" {words} " in text), (None, None))
