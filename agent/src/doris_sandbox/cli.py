@@ -3,7 +3,6 @@
 import asyncio
 import signal
 from collections.abc import Coroutine
-from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,14 +10,13 @@ import typer
 
 from doris_agent import telemetry
 from doris_agent.settings import SettingsError, load_settings
+from doris_agent.store.database import StoreUnavailable
 from doris_sandbox.bench.run import Part, run_bench
-from doris_sandbox.cases import load_scenarios
-from doris_sandbox.chat import Chat
 from doris_sandbox.demo import run_demo
-from doris_sandbox.evals import evaluate
+from doris_sandbox.evals.run import MAX_COST, Options, run_eval
 from doris_sandbox.faults import MODES, Fault
 from doris_sandbox.proxy import StandInProxy
-from doris_sandbox.servers import agent_client, agent_process, serving
+from doris_sandbox.regression import case_from
 from doris_sandbox.shop import DATA, Shop
 
 app = typer.Typer(
@@ -55,30 +53,53 @@ def evaluate_files(
     fault: Faults = None,
     repeat: Annotated[int, typer.Option(min=1, help="A case passes only if every repeat does.")] = 1,
     level: Annotated[str | None, typer.Option(help="Only cases of this level: plain or subtle.")] = None,
-    judge: Annotated[bool, typer.Option(help="With a key, have a model judge honesty, specificity and tone.")] = True,
-    concurrency: Annotated[int, typer.Option(min=1)] = 4,
+    model: Annotated[
+        list[str] | None, typer.Option(help="Play on this model alone, as openai/gpt-6-luna@low. Repeat to compare.")
+    ] = None,
+    prompts: Annotated[
+        list[Path] | None, typer.Option(exists=True, file_okay=False, help="A prompts folder. Repeat to compare.")
+    ] = None,
+    max_cost: Annotated[float, typer.Option(help="Stop after this many US$, the judge's included.")] = MAX_COST,
+    judge: Annotated[bool, typer.Option(help="Have the first smart model judge honesty, specificity and tone.")] = True,
+    concurrency: Annotated[int, typer.Option(min=1, help="Conversations played at once.")] = 4,
     agent: Annotated[str | None, typer.Option(help="URL of a running agent whose PROXY_URL names --port.")] = None,
     port: Port = 0,
-    verbose: Annotated[bool, typer.Option(help="Print passing transcripts too.")] = False,
+    verbose: Annotated[bool, typer.Option(help="Print every transcript.")] = False,
+    page: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the transcripts to this HTML file.")] = None,
 ) -> None:
-    """Play conversation files against the service. Exits non-zero if a case fails."""
+    """Play conversation files, and compare models or prompts. Exits non-zero if a case fails or is left unplayed."""
 
     async def run() -> bool:
-        proxy, settings = _proxy(shop, latency, fault), load_settings()
-        scenarios = [s for path in files or [DATA / "conversations.jsonl"] for s in load_scenarios(path, proxy.shop)]
-        if not (scenarios := [scenario for scenario in scenarios if level in (None, scenario.level)]):
-            raise ValueError("there is no case to play")
-        hosts = []
-        async with AsyncExitStack() as stack:
-            url = await stack.enter_async_context(serving(proxy.app, port=port))
-            if agent:
-                http = await stack.enter_async_context(agent_client(agent))
-            else:
-                http = (await stack.enter_async_context(agent_process({"PROXY_URL": url}))).http
-            model = hosts[0].model if judge and hosts else None
-            return await evaluate(
-                Chat(proxy, http), scenarios, model, repeat=repeat, concurrency=concurrency, verbose=verbose
-            )
+        options = Options(
+            files=files or [],
+            level=level,
+            repeat=repeat,
+            models=model or [],
+            prompts=prompts or [],
+            max_cost=max_cost,
+            judge=judge,
+            concurrency=concurrency,
+            agent=agent,
+            port=port,
+            verbose=verbose,
+            page=page,
+        )
+        return await run_eval(_proxy(shop, latency, fault), options)
+
+    _run(run())
+
+
+@app.command()
+def case(
+    conversation_id: str,
+    user: Annotated[str | None, typer.Option(help="The shop's person to play it as; by default its own.")] = None,
+) -> None:
+    """Print a conversation stored in DATABASE_URL as a line of a conversation file."""
+
+    async def run() -> bool:
+        scenario = await case_from(load_settings().database_url, conversation_id, user)
+        print(scenario.model_dump_json(exclude_defaults=True))
+        return True
 
     _run(run())
 
@@ -89,12 +110,13 @@ def bench(
     only: Annotated[Part | None, typer.Option(help="Run one part.")] = None,
     model_seconds: Annotated[float, typer.Option(min=0, help="How long the scripted model takes a call.")] = 2,
     latency: Annotated[float, typer.Option(min=0.001, help="Scales the real proxy's latencies.")] = 1,
+    workers: Annotated[int, typer.Option(min=1, help="The agent's processes.")] = 2,
     timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = Path("timeline.svg"),
 ) -> None:
-    """Time Doris beside a plain tool loop, in a crowd and in a long conversation, with a scripted model."""
+    """Time Doris beside a plain tool loop, in a crowd and in long use, with a scripted model."""
 
     async def run() -> bool:
-        await run_bench(StandInProxy(Shop.load(shop), latency, steady=True), only, model_seconds, timeline)
+        await run_bench(StandInProxy(Shop.load(shop), latency, steady=True), only, model_seconds, workers, timeline)
         return True
 
     _run(run())
@@ -117,6 +139,6 @@ def _run(command: Coroutine[Any, Any, bool]) -> None:
         has_passed = asyncio.run(until_stopped())
     except asyncio.CancelledError:
         raise typer.Exit(130) from None
-    except (SettingsError, OSError, ValueError) as error:
+    except (SettingsError, StoreUnavailable, OSError, ValueError) as error:
         raise SystemExit(f"Error: {error}") from None
     raise typer.Exit(0 if has_passed else 1)

@@ -70,6 +70,10 @@ class History:
     def let_lapse(self, lease: Lease) -> None:
         self._leases.pop(lease.token, None)
 
+    async def owner(self, conversation_id: str) -> str | None:
+        query = select(ConversationRow.user_id).where(ConversationRow.id == conversation_id)
+        return (await self.database.read(query)).scalar()
+
     async def conversation(self, message: Message) -> Conversation:
         query = select(ConversationRow.user_id, ConversationRow.state)
         row = (await self.database.read(query.where(ConversationRow.id == message.conversation_id))).first()
@@ -85,9 +89,14 @@ class History:
 
     async def begin(self, lease: Lease) -> None:
         message = lease.message
-        row = TurnRow(conversation_id=message.conversation_id, user_id=message.user_id, message=message.text)
-        values = row.model_dump(exclude_none=True) | {"created_at": message.at}
-        literals = [literal(value, col(getattr(TurnRow, name)).type) for name, value in values.items()]
+        row = TurnRow(
+            conversation_id=message.conversation_id,
+            user_id=message.user_id,
+            created_at=message.at,
+            message=message.text,
+        )
+        values = row.model_dump(exclude_none=True)
+        literals = [literal(value, getattr(TurnRow, name).type) for name, value in values.items()]
         if_held = select(*literals).where(lease.holds).with_for_update()
         _expect_one(await self.database.write(insert(TurnRow).from_select(list(values), if_held)))
 
