@@ -19,7 +19,7 @@ CUES, GRAMMAR = (yaml.safe_load(Path(__file__).with_name(name).read_bytes()) for
 PUNCTUATION = {"stop": ".!?;\n", "pause": ",:()—–", "question": "?", "quote": '"“”«»', "unit": "%/"}
 
 _MATCHER = Matcher(CUES)
-_TAGS = (*get_args(TermKind), "small", "medium", "large", "ordinal", "mark", "unknown")
+_TAGS = (*get_args(TermKind), "small", "medium", "large", "ordinal", "currency", "quote", "mark", "unknown")
 _BRACKETS = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "{": "(?>", "}": ")*", "|": "|"}
 # Shorter words have too many real neighbours: preto and perto, linho and linha.
 _TYPO_TARGETS = [sound(t.name) for t in SPELLINGS if t.kind in GARMENT_KINDS and len(t.name) > 5 and t.name.isalpha()]
@@ -78,11 +78,13 @@ class Line:
 def _tag(token: Token) -> str:
     if token.terms:
         return token.terms[0].kind
-    if re.fullmatch(NUMBER, token.text):
+    if token.text[0].isdigit() and re.fullmatch(NUMBER, token.text):
         return "small" if (number := amount_of(token.text)) <= 60 else "medium" if number < 200 else "large"
-    if re.fullmatch(r"\d\d?[ao]", token.text):
+    if token.text[0].isdigit() and token.text[-1] in "ao":
         return "ordinal"
-    return "mark" if token.text in PUNCTUATION["stop"] + PUNCTUATION["pause"] else "unknown" * token.is_unknown
+    if token.text in PUNCTUATION["stop"] + PUNCTUATION["pause"]:
+        return "mark"
+    return next((cue for cue in ("currency", "quote") if token.has(cue)), "unknown" if token.is_unknown else "")
 
 
 @cache

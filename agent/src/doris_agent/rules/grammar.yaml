@@ -53,9 +53,9 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
     | [só] (posso | quero | pretendo | consigo | dá pra | vou) (gastar | pagar | investir | ir) [<at_most> | uns] <money>
     | [o] [meu] <limit> [é] [de] [até | uns] <money>
     | não (quero | posso | vou | pode) (gastar | pagar | passar) (<over> | de) <money>
-    | não (gasto | pago) <over> <money> | <over> <money> ([eu] não (pago | posso | dá) | é caro | fica caro))
+    | não (gasto | pago | <show> [nada]) <over> <money> | <over> <money> ([eu] não (pago | posso | dá) | é caro | fica caro))
     [no máximo] [(pra | para) gastar] {<bit>}
-  request: "{<bit>} (<ask> | não <show> <ceiling>) {<ask> | <bit>}"
+  request: "{<bit>} <ask> {<ask> | <bit>}"
   refusal: (não | n) quero [nada | mais] <items> | <items> (nem pensar | não dá)
   "yes": (<yes> | isso mesmo | pode apagar | tenho certeza | confirmo | apaga | quero sim) {sim | claro | pode | quero}
   aside: >
@@ -108,8 +108,8 @@ parts:
   tastes: <item> {(, | e | ou | nem) [nem | e] <item>}
   items: <item> {(nem | ou) <item> | e <colour>}
   item: >
-    [de | a | ao | com] [usar | vestir] [nada [de | em | com]] ([a | o | da | do | as | das] <sort> [de | em | com])
-    <described> | [de | a | ao | com] [usar | vestir] [nada [de | em | com]] <described> | (o | do) <colour>
+    [de | a | ao | com] [usar | vestir] [nada [de | em | com]] [[a | o | da | do | as | das] <sort> [de | em | com]]
+    <described> | (o | do) <colour>
   sort: cor | cores | tom | tons | estilo | tecido | tecidos | roupa | roupas | peça | peças | look | looks
   fashion: <sort> | visto | vestir
   described: >

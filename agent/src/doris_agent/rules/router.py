@@ -12,7 +12,7 @@ from doris_agent.agent.deps import Source, TurnState
 from doris_agent.models.hosts import Tier
 from doris_agent.rules.grammar import CUES, GRAMMAR, PUNCTUATION
 from doris_agent.rules.guess import Need, need_before, pointed_at
-from doris_agent.rules.reading import INFERRED, Reading, excluded_in
+from doris_agent.rules.reading import INFERRED, Reading, excluded_in, read_text
 from doris_agent.settings import SettingsError, explain
 from doris_agent.text import contains
 
@@ -77,6 +77,7 @@ class Router(BaseModel, extra="forbid"):
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        read_text("Oi, quero uma saia")  # Compiles the grammar, which the first person would otherwise wait for.
         try:
             return cls.model_validate(yaml.safe_load(path.read_bytes()))
         except ValidationError as error:

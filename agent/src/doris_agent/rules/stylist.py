@@ -16,7 +16,7 @@ from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.wording import describe, named, priced
 from doris_agent.memory.facts import most_relevant_first
 from doris_agent.rules.guess import Guess, Need, guess_for, is_meant
-from doris_agent.rules.reading import Reading, excluded_in
+from doris_agent.rules.reading import Reading
 from doris_agent.rules.shopping import Plan, Shopping, saying
 from doris_agent.text import joined
 
@@ -53,10 +53,8 @@ async def _plan(deps: Deps, reading: Reading, guess: Guess) -> Plan:
         return Plan() if reading.of_kind("bought", "ban", "favourite") else shopping.these(guess.pointed)
     if len(reading.budgets) > 1:
         return saying("Fiquei em dúvida com os valores. Me diz uma peça de cada vez, e até quanto quer pagar nela?")
-    refines = (
-        reading.wishes or reading.budgets or reading.has("another", "cheapest") or reading.of_kind("lift", "refusal")
-    )
-    refines = refines or any(excluded_in(clause.line) for clause in reading.of_kind("request", "fragment"))
+    limits_it = reading.budgets or turn.brief.avoid or reading.of_kind("lift")
+    refines = limits_it or reading.wishes or reading.has("another", "cheapest")
     if reading.has("clothes") or (refines and guess.need != Need() and not reading.has("off_topic")):
         return await shopping.shop()
     if reading.has("wardrobe"):
@@ -93,7 +91,7 @@ def _afterthoughts(turn: TurnState, reading: Reading, plan: Plan) -> Iterator[st
         yield "Me descreve a peça que eu procuro uma parecida?"
     elif reading.maybe_ceiling and plan.lines and turn.brief.budget in ("same", "usual") and not turn.brief.memory:
         yield f"Não tenho certeza se você me deu um limite de preço. É até {brl(reading.maybe_ceiling)}?"
-    elif pieces and not plan.try_on and turn.brief.try_ons and not turn.conversation.wearer:
+    elif pieces and not (plan.try_on or turn.conversation.wearer):
         yield f"Quer provar {named(pieces[0])}?" if len(pieces) > 1 else "Quer provar?"
 
 
