@@ -62,6 +62,7 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
     <greeting> | <thanks> | <lead> | <tail> | <praise> | enjoei | cansei | mudei de ideia | corrigindo | pensando bem
     | (anota | guarda | lembra) [aí | isso | disso] | (pra | para) (<you> (saber | me conhecer) | ser sincera | ser sincero)
     | a propósito | por sinal | que pena | achei caro | (tá | muito) caro | <no_try_on> | sem provar
+    | não (gostei | curti) [muito] [dessa | desse | dela | dele | de nenhuma | de nenhum]
   # With no verb of its own, it counts only beside a clause that is understood.
   fragment: "[pode ser | prefiro] <bit> {<bit>}"
 
@@ -76,6 +77,13 @@ signals: # Found anywhere in a message. routing.yaml may name them.
   retry: (tenta | tente | tentar | tenta aí | faz) (de novo | novamente | outra vez | mais uma vez) | try again
   praise: <praise>
   favourites: meus favoritos | minhas favoritas | (peças | que) [eu] (favoritei | salvei) <end>
+  own_clothes: >
+    armário | guarda roupa | closet | minhas (roupas | peças) | sem (comprar | gastar) | não quero (comprar | gastar) nada
+    | (o | roupas | peças | <piece> | <trait>) (que | q) [eu] [já] tenho (<end> | em casa | aqui)
+  theirs: >
+    (o | os | último | últimos | no | do) (look | looks | armário | guarda roupa | closet)
+    ((da | do) (<unknown> | [minha | meu] <relative>) | dela | dele)
+  gift: <recipient>
   for_me: (pra | para) mim | eu (visto | uso)
   lasting: <always> | hoje | tudo | nenhuma | nenhum | qualquer | cada | conversa | mês | coisas
 
@@ -94,7 +102,6 @@ parts:
     [quero que <you> | quero | pode] (apaga | apague | apagar | esquece | esqueça | esquecer | deleta | delete | deletar
     | exclui | exclua | excluir | remove | remova | remover | limpa | limpe | limpar | zera | zere | zerar)
   praise: amei | adorei | gostei | curti | apaixonei | arrasou | perfeito | perfeita | [que] (linda | lindo) | ficou (ótimo | lindo | linda)
-  displeased: (não | nem) <praise>
   firm_yes: sim | claro | quero | pode | confirmo | tenho certeza | com certeza | apaga | isso | yes | s
 
   # Tastes and sizes
@@ -111,7 +118,7 @@ parts:
     [de | a | ao | com] [usar | vestir] [nada [de | em | com]] [[a | o | da | do | as | das] <sort> [de | em | com]]
     <described> | (o | do) <colour>
   sort: cor | cores | tom | tons | estilo | tecido | tecidos | roupa | roupas | peça | peças | look | looks
-  fashion: <sort> | visto | vestir
+  fashion: <sort> | visto | vestir | liso | lisa
   described: >
     <piece> {[de | com] <trait>} | (<colour> | <fabric>) [<colour>] | <print> [[de] <print>] | <feature> | <style>
   trait: <colour> | <fabric> | <print> | <feature>
@@ -131,7 +138,7 @@ parts:
   each: por peça | cada | (numa | em uma) (peça | roupa) | (em | com) (roupa | roupas)
   whole: no total | ao todo | (pra | para | por | somando) tudo | pelos dois | pelas duas | (pro | no | o) (conjunto [todo] | look (todo | inteiro | completo))
   ceiling: >
-    <at_most> <money> | [uns] <money> no (máximo | máx) | (nada | sem ser) <over> <money>
+    <at_most> <money> | [uns] <money> (no máximo | no máx | <whole>) | (nada | sem ser) <over> <money>
     | (que não (passe | passem | custe mais) | sem passar | dentro | por volta | em torno | na faixa) (de | dos) [uns] <money>
     | (por | uns) <marked> | (de | por) uns <money>
   floor: (a partir de | acima de | mais de | no mínimo | pelo menos) <money>
@@ -148,11 +155,11 @@ parts:
   bit: >
     <range> | <ceiling> | <floor> | <whole> | <each> | <exclusion> | <recipient> | sem provar
     | <piece> [<own_name> | <unknown>] | <trait> [<unknown>] | <style> | (tenho | vou [a | em | pra]) [um | uma | num | numa] <occasion>
-    | <occasion> | <wear> | <something> | <cheapest> | <womens> | <mens> | <pairing> | <day> | <gift>
+    | <occasion> | <wear> | <something> | <another> | <cheapest> | <womens> | <mens> | <pairing> | <day> | presente
     | (tamanho | tam | número) (<letter> | <small>) | <small> ou <small> | (da | do) (minha | meu) <relative>
     | (tô | estou | tava | ando) (procurando | querendo | precisando | buscando | atrás) | [da | na] loja
     | a | o | as | os | um | uma | uns | umas | de | do | da | em | no | na | num | numa | com | ou | pra | para | pro | por | que | me | mim
-    | eu | só | bem | mais | cor | tom | estilo | <you> | algum | alguma | outra | outro | todas | todos | meu | minha | aí | pode
+    | eu | só | bem | mais | cor | tom | estilo | <you> | algum | alguma | todas | todos | meu | minha | aí | pode
     | ir | sair | nova | novo | bonita | bonito | linda | lindo | legal | boa | bom | simples | leve | i | an
   own_name: (de | do | da) <unknown>
   day: hoje | amanhã | sábado | domingo | segunda | terça | <ordinal> | (semana | mês) que vem | dia <small>
@@ -161,7 +168,7 @@ parts:
     | liso | lisa | lisos | lisas
   # Spoken of, but not asked for.
   unwanted: >
-    (<hate> | <their_taste> | amo | adoro | gosto | <reconciled>) [muito] <tastes> | não <try> [a | o] <item>
+    (<hate> | <their_taste> | amo | adoro | gosto | <reconciled>) [muito] <tastes> | (não <try> | troca | trocar) [a | o] <item>
     | <items> (nem pensar | não dá | eu não | [eu] já tenho)
   garment: >
     {<trait>} <piece> {[<unknown>] {de | em | na | cor | com | bem | mais | ou | e | que | seja} (<trait> | <style>)} [<own_name>]
@@ -173,12 +180,9 @@ parts:
   man: pai | irmão | namorado | marido | esposo | filho | amigo | tio | sogro | primo | sobrinho | cunhado | noivo
   relative: <woman> | <man> | avó | colega | chefe
   recipient: (pra | para | pro | presentear) [a | o] [minha | meu | uma | um] <relative>
-  theirs: >
-    (o | os | último | últimos | no | do) (look | looks | armário | guarda roupa | closet)
-    ((da | do) (<unknown> | [minha | meu] <relative>) | dela | dele)
 
-  # Cards and days
-  card: (essa | esse | esta | este) [peça | <piece>] | ela | ele | <place>
+  # Cards
+  card: (essa | esse | esta | este) [peça | <piece>] [<colour>] | ela | ele | <place>
   place: >
     (a | o | da | do | opção | número) [opção | número | peça] (<ordinal> | <first> | <second> | <third> | <last> | quarta | quarto
     | um <end> | dois | três | quatro | <small>)
@@ -191,7 +195,7 @@ parts:
 # A taste for one of these needs a word such as "cor" or "estilo". So does one for a shade, a style or a feature,
 # unless it is `only_fashion`.
 other_meanings: >
-  negro ouro prata top colar carteira meia polo body bata vest suit short slide flor onça zebra leopardo tropical
+  negro ouro prata top colar carteira meia body bata vest suit short slide flor onça zebra leopardo tropical
   folhagem print vinil crepe malha lona alpaca acrílico pele castanho relógio mochila dress black bolinha
 only_fashion: >
   lilás bordô marsala pink fúcsia magenta nude off-white turquesa terracota marinho navy azul verde amarelo rosa

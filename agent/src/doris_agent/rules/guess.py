@@ -11,6 +11,7 @@ from doris_agent.catalog.limits import Exclusion, Limits
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.traits import Traits, named_by, traits
+from doris_agent.catalog.vocabulary import SPELLINGS
 from doris_agent.catalog.wording import describe
 from doris_agent.rules.reading import Reading, Wish, excluded_in, numbers, read_text
 from doris_agent.text import stems
@@ -32,7 +33,8 @@ class Need:
             return Need(wishes, reading.occasions)
         if reading.of_kind("drop"):
             return Need()
-        return Need(tuple(map(self._completed, reading.wishes)) or self.wishes, reading.occasions or self.occasions)
+        wishes = tuple(self._completed(w) for w in reading.wishes if reading.has("look") or not w.traits.piece)
+        return Need(wishes or self.wishes, self.occasions)
 
     def _completed(self, wish: Wish) -> Wish:
         """After a white midi dress, "e em preto?" is a black midi dress and "e de seda?" any silk dress."""
@@ -103,12 +105,21 @@ def _queries(need: Need, styles: list[str]) -> tuple[str, ...]:
     hints = [*(words.split()[0] for words in occasions), *styles]
     sought = [wish for wish in need.wishes if not wish.is_owned and wish.role != "companion"]
     if pieces := [wish for wish in sought if wish.traits.piece]:
-        queries = [[describe(wish.traits), wish.own_name, *hints] for wish in pieces]
+        queries = [[describe(wish.traits), wish.own_name, *_kinds_of(wish.traits)[:4], *hints] for wish in pieces]
     else:
         details = [*(term.name for wish in sought for term in wish.traits.terms), *styles]
         queries = [[words, *details] for words in occasions] or [details]
         queries += [[DRESS_CODES["basics"], *hints]] if occasions or not details else []
     return tuple(dict.fromkeys(" ".join(filter(None, words)) for words in queries if words))[:3]
+
+
+def _kinds_of(garment: Traits) -> list[str]:
+    """No shop names a product "calçado" or "parte de cima"."""
+    return [
+        term.name
+        for term in SPELLINGS
+        if garment.piece and term.lineage[:-1] == (garment.piece.name,) == term.lineage[:1]
+    ]
 
 
 def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
@@ -126,7 +137,7 @@ def pointed_at(turn: TurnState, reading: Reading) -> list[Item]:
     conversation, line = turn.conversation, reading.line
     listed = [item for item in conversation.numbered[: len(conversation.on_screen)] if item.kind != "look"]
     is_about_a_card = reading.has("asks_try_on", "price") or reading.of_kind("insist", "bought", "ban", "favourite")
-    if reading.has("look", "another", "remembers") or reading.occasions or turn.message.photos or reading.budgets:
+    if reading.has("look", "wants_another", "remembers") or reading.occasions or turn.message.photos or reading.budgets:
         return []
     if tag := numbers(line.first("price_tag")):
         return [item for item in conversation.numbered if item.price and abs(item.price - tag[0]) < 1][:1]

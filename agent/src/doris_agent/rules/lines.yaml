@@ -21,4 +21,4 @@ greeting: Oi! Sou a Doris, sua consultora de moda. O que vamos vestir hoje?
 agrees: *what
 seek: *what
 negation: Tudo bem. Quer ver outra peça ou me contar a ocasião?
-otherwise: Essa eu não sei responder, mas de moda eu entendo. Que peça ou ocasião você tem em mente?
+otherwise: No modo básico eu só entendo pedidos simples de moda. Que peça ou ocasião você tem em mente?

@@ -1,7 +1,7 @@
 """What the rules make of a message. Signals and wishes are guesses; facts and limits come from plain clauses only."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -12,13 +12,22 @@ from doris_agent.catalog.traits import Traits
 from doris_agent.catalog.vocabulary import GARMENT_KINDS, Term, Token, terms_in
 from doris_agent.catalog.wording import describe
 from doris_agent.memory.conversation import Erasure
-from doris_agent.rules.clauses import REQUESTS, Clause, clauses_of, drop_the_doubtful, is_about_fashion
+from doris_agent.rules.clauses import FACTS, REQUESTS, Clause, parse
 from doris_agent.rules.grammar import GRAMMAR, Line, Tokens, has, tokens_of
 from doris_agent.text import sentences
 
-_MOST_CHARACTERS = 800
 _ACTIONS = ("seek", "browse", "try_on", "price")
-INFERRED = ("agrees", "asks_try_on", "refuses_try_on", "clothes", "occasion", "taste", "theirs", "accepts")
+INFERRED = (
+    "agrees",
+    "asks_try_on",
+    "refuses_try_on",
+    "clothes",
+    "occasion",
+    "taste",
+    "accepts",
+    "refines",
+    "wants_another",
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,6 @@ class Reading:
     occasions: tuple[str, ...]
     styles: tuple[Term, ...]
     budgets: tuple[Budget, ...]  # Plainly set. More than one sets nothing.
-    maybe_ceiling: Decimal | None
 
     def has(self, *signals: str) -> bool:
         return not self.signals.isdisjoint(signals)
@@ -52,6 +60,12 @@ class Reading:
     def is_only(self, *kinds: str) -> bool:
         """Whether the message says one of these and, courtesies aside, nothing else."""
         return bool(self.of_kind(*kinds)) and len(self.of_kind(*kinds, "aside")) == len(self.clauses)
+
+    @property
+    def maybe_ceiling(self) -> Decimal | None:
+        """An amount that sets nothing, but is worth asking about."""
+        amounts = numbers(self.line.first("ceiling") or self.line.first("maybe_ceiling"))
+        return amounts[0] if amounts and amounts[0] >= 20 and not (self.budgets or self.has("try_on", "past")) else None
 
     @property
     def orders_erasure(self) -> Erasure | None:
@@ -75,38 +89,20 @@ def read(turn: TurnState) -> Reading:
 
 
 def read_text(text: str) -> Reading:
-    parsed = list(clauses_of(text[:_MOST_CHARACTERS]))
-    line = Line([token for sentence, _ in parsed for token in sentence.tokens])
-    clauses = [clause for _, each in parsed for clause in each]
-    drop_the_doubtful(clauses)
-    for clause in clauses:
-        is_a_taste = clause.kind in ("like", "dislike", "refusal", "their_dislike")
-        is_unsure = len(text) > _MOST_CHARACTERS or re.search("[🙄🙃]", text) or line.first("joking")
-        if is_unsure or (is_a_taste and not is_about_fashion(clause.line)):
-            clause.kind = ""
+    clauses, line = parse(text)
+    # What is ruled out, or told as a taste, is not asked for.
     spent = {token for name in ("exclusion", "unwanted") for found in line.find(name) for token in found}
-    spent |= {
-        token
-        for clause in clauses
-        if clause.kind not in ("", "request", "fragment", "budget")
-        for token in clause.line.tokens
-    }
+    spent |= {token for clause in clauses if clause.kind not in ("", *REQUESTS) for token in clause.line.tokens}
     asked = [token for token in line.tokens if token not in spent]
-    budgets = tuple(dict.fromkeys(budget for clause in clauses for budget in _budgets(clause, line)))
-    maybe = [number for number in numbers(line.first("ceiling") or line.first("maybe_ceiling")) if number >= 20]
+    cues = frozenset(cue for token in line.tokens for cue in token.cues)
     reading = Reading(
         line=line,
         clauses=clauses,
-        signals=frozenset(cue for token in line.tokens for cue in token.cues).union(
-            filter(line.first, GRAMMAR["signals"])
-        ),
+        signals=cues.union(filter(line.first, GRAMMAR["signals"])),
         wishes=_wishes(clauses, line.tokens, spent),
         occasions=tuple(term.name for term in terms_in(asked, "occasion")),
         styles=terms_in(asked, "style"),
-        budgets=budgets,
-        maybe_ceiling=maybe[0]
-        if maybe and not (budgets or line.first("price_tag") and has(line.tokens, "try_on"))
-        else None,
+        budgets=tuple({each for clause in clauses if clause.kind in REQUESTS for each in _budgets(clause, line)}),
     )
     return replace(reading, signals=reading.signals.union(_inferred(reading)))
 
@@ -126,21 +122,13 @@ def excluded_in(line: Line) -> list[str]:
     return [words for found in line.find("exclusion") for words in items_in(Line(found)) or ["estampado"]]
 
 
-def _budgets(clause: Clause, message: Line) -> Iterator[Budget]:
+def _budgets(clause: Clause, message: Line) -> list[Budget]:
     line, is_total = clause.line, bool(message.first("whole"))
-    if clause.kind not in REQUESTS:
-        return
     if ends := sorted(numbers(line.first("range"))):
-        yield Budget(ends[-1], ends[0], is_total)
-    elif (
-        ceilings := numbers(line.first("money"))
-        if clause.kind == "budget"
-        else numbers([t for found in line.find("ceiling") for t in found])
-    ):
-        floor = [number for number in numbers(line.first("floor")) if number < ceilings[0]]
-        yield from (Budget(ceiling, floor[0] if floor else None, is_total) for ceiling in ceilings if ceiling)
-    elif floor := numbers(line.first("floor")):
-        yield Budget(floor=floor[0])
+        return [Budget(ends[-1], ends[0], is_total)]
+    ceilings = [numbers(found)[0] for found in line.find("money" if clause.kind == "budget" else "ceiling")]
+    floor = next((n for n in numbers(line.first("floor")) if all(n < ceiling for ceiling in ceilings)), None)
+    return [Budget(ceiling, floor, is_total) for ceiling in ceilings if ceiling] or [Budget(floor=floor)] * bool(floor)
 
 
 def _wishes(clauses: Sequence[Clause], tokens: Tokens, spent: set[Token]) -> tuple[Wish, ...]:
@@ -157,44 +145,43 @@ def _wishes(clauses: Sequence[Clause], tokens: Tokens, spent: set[Token]) -> tup
 
 
 def _wish(found: Tokens, tokens: Tokens, *, is_plain: bool) -> Wish:
-    before, after = tokens[: tokens.index(found[0])], tokens[tokens.index(found[-1]) + 1 :][:4]
+    before, after = tokens[: tokens.index(found[0])], tokens[tokens.index(found[-1]) :][:6]
+    is_in_the_wardrobe = bool(Line(after).first("own_clothes"))
     action = [token for token in before if token.has(*_ACTIONS, "pairing", "past")][-1:]
     return Wish(
         Traits((*terms_in(found, "piece")[:1], *terms_in(found, *GARMENT_KINDS[1:]))),
         role="companion" if has(action, "pairing", "past") else "priced" if has(action, "price") else "wanted",
-        is_owned=has([*before[-1:], found[0]], "own") or has(after[:3], "wardrobe") or has(before[-2:], "past"),
+        is_owned=has([*before[-1:], found[0]], "own") or is_in_the_wardrobe or has(before[-2:], "past"),
         is_plain=is_plain,
         own_name=" ".join(token.text for token in found[-2:]) if found[-1].is_unknown else "",
     )
 
 
 def _inferred(reading: Reading) -> list[str]:
-    line, cued, requests = reading.line, reading.has, reading.of_kind("request", "fragment", "budget")
+    line, cued, clothes = reading.line, reading.has, _is_about_clothes(reading)
     refusing = {token for found in line.find("no_try") for token in found}
     asks_try_on = has([token for token in line.tokens if token not in refusing], "try_on") and not cued("verdict")
-    has_a_piece = any(wish.traits.piece for wish in reading.wishes)
-    if has_a_piece:
-        signs = reading.occasions or reading.maybe_ceiling or any(wish.is_plain for wish in reading.wishes)
-        clothes = bool(signs) or cued(*_ACTIONS, "something", "pairing", "shop", "question")
-    else:
-        is_plain = any(terms_in(clause.line.tokens, "occasion") for clause in requests)
-        signs = cued("wear", "something", "wardrobe") or (reading.occasions and (is_plain or cued("seek")))
-        clothes = bool(signs and (reading.wishes or reading.occasions or reading.styles or reading.budgets))
+    wants_another = any(clause.is_understood and has(clause.line.tokens, "another") for clause in reading.clauses)
     holds = {
-        "agrees": reading.is_only("yes")
-        and not cued("question")
-        and bool(line.first("firm_yes") or not cued("thanks")),
+        "agrees": reading.is_only("yes") and not cued("question") and (line.first("firm_yes") or not cued("thanks")),
         "asks_try_on": asks_try_on,
-        "refuses_try_on": bool(refusing) and not asks_try_on,
-        "clothes": clothes and (has_a_piece or not cued("off_topic") or cued("wear")),
-        "look": cued("verdict") or (cued("opinion") and cued("wear") and not clothes),
-        "occasion": bool(reading.occasions),
-        "taste": bool(
-            reading.of_kind(
-                "like", "dislike", "vegan", "size", "trouser_size", "shoe_size", "usual_budget", "forget_taste"
-            )
-        ),
-        "theirs": bool(line.first("theirs")),
-        "gift": bool(line.first("recipient")),
+        "refuses_try_on": refusing and not asks_try_on,
+        "clothes": clothes,
+        "refines": any(not wish.traits.piece for wish in reading.wishes) or cued("cheapest") or wants_another,
+        "wants_another": wants_another,
+        "look": cued("verdict") or (cued("opinion") and cued("wear") and not (clothes or cued("price"))),
+        "occasion": reading.occasions,
+        "taste": reading.of_kind(*FACTS),
     }
     return [signal for signal in holds if holds[signal]]
+
+
+def _is_about_clothes(reading: Reading) -> bool:
+    """Any sign of shopping will do: a wrong guess costs a read, and a missed one a model call."""
+    is_plain = any(terms_in(each.line.tokens, "piece", "occasion") for each in reading.of_kind(*REQUESTS))
+    if any(wish.traits.piece for wish in reading.wishes):
+        has_a_sign = reading.has(*_ACTIONS, "something", "pairing", "shop", "question", "wear")
+        return bool(is_plain or has_a_sign or reading.occasions or reading.maybe_ceiling or reading.budgets)
+    if reading.has("wear") or (reading.has("something", "own_clothes") and not reading.has("off_topic")):
+        return bool(reading.wishes or reading.occasions or reading.styles or reading.budgets)
+    return bool(reading.occasions) and (is_plain or reading.has("seek")) and not reading.has("off_topic")

@@ -7,6 +7,8 @@
 #   clothes, occasion, taste, theirs   plainly about clothes; names an occasion; states a taste; is about
 #                                      another person's looks or wardrobe
 #   agrees, asks_try_on                is a plain yes; asks for a try-on (or `refuses_try_on`)
+#   refines, wants_another, limits     names a colour or fabric alone, or wants another or a cheaper one; wants
+#                                      another; sets or lifts a budget, or rules something out
 #   owned, photo, describes            names a piece of their own; has a picture; gives a colour, fabric or price
 #   accepts, points, shopping          says yes to an offer; means an earlier card; a search is under way
 
@@ -24,7 +26,7 @@ intents:
 
 state:
   - {intent: pick, any: [accepts, points]}
-  - {intent: follow_up, when: [shopping], any: [describes, another, cheapest], unless: [clothes, look, photo, off_topic, recall, taste]}
+  - {intent: follow_up, when: [shopping], any: [refines, limits], unless: [clothes, look, photo, off_topic, recall, taste]}
 
 keyword:
   - {intent: photo, when: [photo], unless: [clothes]}
@@ -33,7 +35,7 @@ keyword:
   - {intent: recall, when: [remembers], unless: [taste, forget]}
   - {intent: memory, any: [about_me, forget_all, favourites], unless: [clothes]}
   - {intent: wardrobe, when: [owned, clothes], unless: [pairing, occasion, shop, wear]}
-  - {intent: wardrobe, when: [wardrobe], unless: [pairing, occasion, shop]}
+  - {intent: wardrobe, when: [own_clothes], unless: [pairing, occasion, shop]}
   - {intent: shop, when: [clothes]}
   - {intent: memory, any: [taste, forget]}
   - {intent: small_talk, any: [greeting, thanks, praise, help, off_topic], unless: [wear, occasion]}

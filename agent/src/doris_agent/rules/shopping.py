@@ -9,6 +9,7 @@ from doris_agent.agent.deps import Deps
 from doris_agent.agent.review import MOST_CARDS
 from doris_agent.catalog.dress_codes import DRESS_CODES, suits, weather
 from doris_agent.catalog.item import Item
+from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import traits, twin
 from doris_agent.catalog.wording import describe, named, priced
 from doris_agent.rules.guess import Guess, best_named, is_meant
@@ -56,13 +57,13 @@ class Shopping:
                 plan += saying(f"Deixei de fora {priced([item])}, porque {_REASONS[why.reason]}.")
         shown = self._take([item for item in pieces if not self.turn.refusal(item)], MOST_CARDS)
         tried = self._try(shown)
-        lead = "Vamos ver como fica" if tried else "Aqui está" if len(shown) == 1 else "Aqui estão"
+        lead = "Vamos provar" if tried else "Aqui está" if len(shown) == 1 else "Aqui estão"
         nothing = Plan() if plan.lines else saying("Essa peça passa do seu limite.")
         return plan + (Plan([f"{lead} {priced(tried or shown)}."], tried or shown, tried) if shown else nothing)
 
     async def shop(self) -> Plan:
         turn, reading, guess = self.turn, self.reading, self.guess
-        is_wardrobe_only = reading.has("wardrobe") and not reading.has("shop", "pairing")
+        is_wardrobe_only = reading.has("own_clothes") and not reading.has("shop", "pairing")
         wishes = [wish for wish in guess.need.wishes if wish.traits.piece and wish.role != "companion"][:3]
         if reading.has("pairing", "wear") and not reading.has("asks_try_on") and all(w.is_owned for w in wishes):
             wishes = []  # An outfit around a piece of their own.
@@ -86,7 +87,10 @@ class Shopping:
         """The allowed items, less those that would be no answer to "outra" or "mais barata"."""
         conversation, reading = self.turn.conversation, self.reading
         choices = [item for item in items if not self.turn.refusal(item)]
-        if reading.has("another"):
+        choices.sort(
+            key=lambda item: not (item.price and brl(item.price) in self.turn.screen.text)
+        )  # A model's choice.
+        if reading.has("wants_another"):
             choices = [item for item in choices if item.id not in conversation.cards]
         if reading.has("cheapest", "dearest"):
             choices.sort(key=lambda item: item.price or 0, reverse=not reading.has("cheapest"))
@@ -96,9 +100,12 @@ class Shopping:
         return choices
 
     def _piece(self, wish: Wish, pool: list[Item], owned: list[Item], cards: int) -> Plan:
-        exact = [item for item in pool if is_meant(wish, item)]
+        exact, theirs = ([item for item in items if is_meant(wish, item)] for items in (pool, owned))
+        if self.reading.has("asks_try_on"):
+            exact = exact or theirs
         choices = self.choices(exact)
         choices = [item for item in choices if suits(item, self.guess.need.occasions)] or choices
+        choices = [item for item in choices if not self.guess.preference.limits.refusal(item)] or choices
         is_to_try = wish.role == "wanted" and self._try_ons_left
         if is_to_try and self.reading.has("asks_try_on"):
             choices = best_named(choices, self.turn)
@@ -106,13 +113,13 @@ class Shopping:
             MOST_CARDS if self.reading.line.first("every") else min(cards, self._try_ons_left) if is_to_try else cards
         )
         if not (shown := self._take(choices, count)):
-            return self._no_match(wish, exact, pool, [item for item in owned if is_meant(wish, item)])
+            return self._no_match(wish, exact, pool, theirs)
         plan = Plan(
             [f"{'Separei' if wish.is_owned else 'Achei'} {priced(shown)}."],
             shown,
             self._try(shown) if is_to_try else [],
         )
-        if similar := None if wish.is_owned else twin(shown[0], [i for i in owned if not self.turn.refusal(i)]):
+        if similar := None if shown[0] in owned else twin(shown[0], [i for i in owned if not self.turn.refusal(i)]):
             plan += saying(f"Antes de comprar, compare com {named(similar)}, que já está no armário.")
         return plan
 

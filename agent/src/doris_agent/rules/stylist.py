@@ -53,11 +53,13 @@ async def _plan(deps: Deps, reading: Reading, guess: Guess) -> Plan:
         return Plan() if reading.of_kind("bought", "ban", "favourite") else shopping.these(guess.pointed)
     if len(reading.budgets) > 1:
         return saying("Fiquei em dúvida com os valores. Me diz uma peça de cada vez, e até quanto quer pagar nela?")
-    limits_it = reading.budgets or turn.brief.avoid or reading.of_kind("lift")
-    refines = limits_it or reading.wishes or reading.has("another", "cheapest")
+    brief = turn.brief
+    refines = reading.has("refines") or brief.amount or brief.floor or brief.avoid or brief.budget == "lifted"
     if reading.has("clothes") or (refines and guess.need != Need() and not reading.has("off_topic")):
         return await shopping.shop()
-    if reading.has("wardrobe"):
+    if brief.wants_try_on and turn.conversation.focus and not (reading.has("asks_try_on") or turn.message.photos):
+        return shopping.these([turn.conversation.cards[turn.conversation.focus]])  # A model understood more.
+    if reading.has("own_clothes"):
         owned = shopping.choices(await reads.wardrobe(deps))[:MOST_CARDS]
         return (
             Plan([f"No armário eu vejo {priced(owned)}."], owned) if owned else saying("Não vejo peças no seu armário.")
@@ -79,9 +81,8 @@ def _acknowledgements(turn: TurnState) -> Iterator[str]:
 
 def _afterthoughts(turn: TurnState, reading: Reading, plan: Plan) -> Iterator[str]:
     pieces, prices = [item for item in plan.show if item.kind != "look"], [i.price for i in plan.show if i.price]
-    if 1 < len(prices) < 5 and (
-        reading.has("total") and reading.has("price") or plan.outfit and turn.limits.budget.is_total
-    ):
+    asks_the_total = reading.has("price") and reading.has("total", "several")
+    if 1 < len(prices) < 5 and (asks_the_total or (plan.outfit and turn.limits.budget.is_total)):
         yield f"No total, dá {brl(sum(prices, Decimal(0)))}."
     if reading.has("link") and pieces and pieces[0].url:
         yield f"O link é {pieces[0].url}."
@@ -109,9 +110,9 @@ def _recital(turn: TurnState) -> Plan:
     if not turn.facts:
         return saying("Ainda não sei seus gostos nem seu tamanho. Me conta?")
     order = most_relevant_first(turn.facts, turn.message.text[:300], turn.conversation.wearer, turn.message.day)
-    facts = "; ".join(turn.facts[position].in_words() for position in order[:_MOST_RECITED])
-    more = [f"Tenho mais {len(order) - _MOST_RECITED} anotações além dessas."] if order[_MOST_RECITED:] else []
-    return saying(f"O que sei de você: {facts}.", *more)
+    facts = [f"\n{turn.facts[position].in_words()[:150]}." for position in order[:_MOST_RECITED]]
+    more = [f"\nTenho mais {len(order) - _MOST_RECITED} anotações além dessas."] if order[_MOST_RECITED:] else []
+    return saying("O que sei de você:", *facts, *more)
 
 
 async def _favourites(shopping: Shopping) -> Plan:
