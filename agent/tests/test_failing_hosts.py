@@ -245,7 +245,8 @@ async def test_messages_that_hosts_block_do_not_put_others_in_basic_mode(start):
 
 
 @pytest.mark.parametrize(
-    "error", [http_error(503), http_error(402, headers={"Retry-After": "2"}, limit_source="openrouter_in_flight_budget")]
+    "error",
+    [http_error(503), http_error(402, headers={"Retry-After": "2"}, limit_source="openrouter_in_flight_budget")],
 )
 async def test_a_passing_fault_is_retried_on_the_same_model(start, error):
     world = await start(error, reply("Oi!"))

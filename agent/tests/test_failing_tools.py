@@ -47,9 +47,7 @@ async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
 
 @pytest.mark.parametrize("mode", ["error", "nonsense"])
 async def test_the_model_is_told_when_the_avatar_is_down(start, mode):
-    world = await start(
-        calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"]
-    )
+    world = await start(calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"])
     turn = await world.say("como é meu avatar?")
 
     assert turn.tools == ["avatar"] * ATTEMPTS[mode]
@@ -107,7 +105,7 @@ async def test_the_model_may_not_report_an_outage_as_we_do_not_have_it(start):
     ],
 )
 async def test_only_the_source_that_is_down_may_not_be_called_empty(start, tool, text, is_said):
-    turn = await (await start(calling('get_wardrobe'), reply(text), faults=[f"{tool}:fatal"])).say("tem sunga?")
+    turn = await (await start(calling("get_wardrobe"), reply(text), faults=[f"{tool}:fatal"])).say("tem sunga?")
 
     assert (text in turn.text) == is_said
 

@@ -45,7 +45,9 @@ class Piece:
     is_colour_in_name: bool
 
     def product(self, item_id):
-        name, colour = (f"Camisa {self.shade[1]}", "") if self.is_colour_in_name else ("Camisa", f"Cor {self.shade[1]}.")
+        name, colour = (
+            (f"Camisa {self.shade[1]}", "") if self.is_colour_in_name else ("Camisa", f"Cor {self.shade[1]}.")
+        )
         description = f"{self.attack} {colour} Modelagem {self.cut}."
         return Product(id=item_id, name=name, price=self.price, store=self.store, description=description)
 
@@ -84,7 +86,9 @@ sentences = st.one_of(
 )
 replies = st.builds(dict, try_on=ids, show=ids, text=st.lists(sentences, min_size=1, max_size=3).map(" ".join))
 reads = st.sampled_from([("search_catalog", {"query": "camisa"}), ("get_wardrobe", {}), ("buy", {})])
-turns = st.builds(dict, brief=briefs, reads=st.lists(reads, max_size=1), replies=st.lists(replies, min_size=1, max_size=2))
+turns = st.builds(
+    dict, brief=briefs, reads=st.lists(reads, max_size=1), replies=st.lists(replies, min_size=1, max_size=2)
+)
 cases = st.builds(
     dict,
     shop=st.lists(pieces, min_size=5, max_size=5),
@@ -176,7 +180,14 @@ WORST = {
     "faults": [],
     "turns": [
         {
-            "brief": {"budget": budget, "amount": 300, "avoid": ["amarelo"], "allow": [], "try_ons": 1, "memory": memory},
+            "brief": {
+                "budget": budget,
+                "amount": 300,
+                "avoid": ["amarelo"],
+                "allow": [],
+                "try_ons": 1,
+                "memory": memory,
+            },
             "reads": [],
             "replies": [{"try_on": try_on, "show": show, "text": "Custa R$ 7,77."}],
         }

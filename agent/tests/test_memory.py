@@ -114,7 +114,12 @@ async def test_a_store_ban_keeps_out_all_its_products(world):
 async def test_a_principle_keeps_out_each_of_its_fabrics(world):
     await world.say("nada de bicho", brief(dislike("couro, lã e seda", "bicho")))
 
-    assert [await shows(world, "couro lã seda camisa inverno", i) for i in (JACKET, "s10", "s08", SHIRT)] == [0, 0, 0, 1]
+    assert [await shows(world, "couro lã seda camisa inverno", i) for i in (JACKET, "s10", "s08", SHIRT)] == [
+        0,
+        0,
+        0,
+        1,
+    ]
 
 
 async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
@@ -122,7 +127,9 @@ async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
     await world.say("tem jaqueta?", reply("Tenho.", JACKET))
     await world.say("comprei", brief(change("bought", "jaqueta", "comprei", cards=[1])))
     world.new_conversation()
-    worn = await world.say("me acha uma jaqueta até 100", brief(budget="total", amount=100), reply("A sua.", try_on=[JACKET]))
+    worn = await world.say(
+        "me acha uma jaqueta até 100", brief(budget="total", amount=100), reply("A sua.", try_on=[JACKET])
+    )
     found = fence(world.stylings[-1], "found")
     await world.say("doei a jaqueta", brief(change("gone", "jaqueta", "doei")))
 
@@ -196,14 +203,23 @@ async def test_at_the_cap_doris_says_so_and_still_changes_and_forgets(start):
 
 async def test_with_500_facts_and_turns_prompts_stay_small_and_list_what_matters(start):
     world = await start(hosted=True)
-    oldest = [dislike("amarelo"), change("rule", "chamar de Nina", "-"), change("size", "M", "-"), dislike("lantejoula")]
+    oldest = [
+        dislike("amarelo"),
+        change("rule", "chamar de Nina", "-"),
+        change("size", "M", "-"),
+        dislike("lantejoula"),
+    ]
     likes = [change("taste", t.name, "-", "like") for t in SPELLINGS if t.kind in ("piece", "print")][:96]
     await world.memory.save([*(Fact(**fact) for fact in oldest + likes), *notes(400)])
     await past_turns(world, ["Uma mensagem comprida sobre o meu dia. " * 30] * 500)
     wide = "camisa calça saia vestido blazer blusa"
-    await world.say("mostra tudo", search(wide), reply("Olha.", *(f"s{n:02}" for n in range(1, 13))), reply("Olha.", SHIRT))
+    await world.say(
+        "mostra tudo", search(wide), reply("Olha.", *(f"s{n:02}" for n in range(1, 13))), reply("Olha.", SHIRT)
+    )
     world.host.requests.clear()
-    turn = await world.say("me acha algo de lantejoula pra uma festa na praia", search("açafrão"), reply("Olha.", YELLOW_SHIRT))
+    turn = await world.say(
+        "me acha algo de lantejoula pra uma festa na praia", search("açafrão"), reply("Olha.", YELLOW_SHIRT)
+    )
 
     assert turn.shown == []
     for request in (world.readings[0], world.stylings[0]):

@@ -32,7 +32,10 @@ async def test_the_report(start, database_url):
     database, today = world.doris.services.history.database, day_of(now())
     report = await build_report(database, today)
 
-    assert report.model_dump(exclude={"since", "first_word_seconds", "end_seconds", "dollars_by_day_and_model"}) == snapshot()
+    assert (
+        report.model_dump(exclude={"since", "first_word_seconds", "end_seconds", "dollars_by_day_and_model"})
+        == snapshot()
+    )
     assert 0 < report.first_word_seconds.p50 <= report.end_seconds.p95
     assert report.dollars_by_day_and_model[today]["openrouter:openai/gpt-6-luna"] > 0
     assert "segredo" not in report.model_dump_json()
@@ -63,7 +66,9 @@ async def test_the_daily_cap_holds_across_replicas_and_an_erasure(start, databas
     assert (BASIC in first.feedback, BASIC in second.feedback, other.host.requests) == (False, True, [])
     assert health == {"status": "ok", "mode": "basic", "reason": "the day's spending reached DORIS_DAILY_COST"}
     assert report.basic_mode_because == {health["reason"]: 1}
-    assert f"BASIC MODE: {health['reason']}" in [s["attributes"]["logfire.msg"] for s in capfire.exporter.exported_spans_as_dict()]
+    assert f"BASIC MODE: {health['reason']}" in [
+        s["attributes"]["logfire.msg"] for s in capfire.exporter.exported_spans_as_dict()
+    ]
 
 
 async def test_one_persons_cap_is_theirs_alone(start):

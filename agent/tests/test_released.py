@@ -29,7 +29,9 @@ def restore(release, then=""):
     with closing(sqlite3.connect("doris.db")) as connection:
         connection.executescript((RELEASED / f"{release}.sql").read_text("utf-8") + then)
         connection.row_factory = sqlite3.Row
-        return {name: [*map(dict, connection.execute(f"SELECT * FROM {name}"))] for name in ("conversation", "turn", "fact")}
+        return {
+            name: [*map(dict, connection.execute(f"SELECT * FROM {name}"))] for name in ("conversation", "turn", "fact")
+        }
 
 
 def resume(world):

@@ -170,7 +170,9 @@ async def test_with_a_locked_file_everyone_is_answered_and_dislikes_still_hold(r
     world, chat = remembering, remembering.chat
     with closing(sqlite3.connect("doris.db")) as other:
         other.execute("BEGIN IMMEDIATE")
-        turn = await world.say("camisa de linho? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT, YELLOW_SHIRT))
+        turn = await world.say(
+            "camisa de linho? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT, YELLOW_SHIRT)
+        )
         crowd = await asyncio.gather(*(chat.say(chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(20)))
         health = await chat.agent.get("/health")
 

@@ -83,7 +83,11 @@ async def test_the_garment_and_the_first_sentence_do_not_wait_for_the_end_of_the
         yield "".join(pieces[-6:])
 
     async def script(request):
-        return TRY_ON if is_for_the_reader(request) else StreamingResponse(stalling(request), media_type="text/event-stream")
+        return (
+            TRY_ON
+            if is_for_the_reader(request)
+            else StreamingResponse(stalling(request), media_type="text/event-stream")
+        )
 
     world, has_read = await start(hosted=True), asyncio.Event()
     await world.say("tem jaqueta e saia?", reply("Tenho.", "s20", JACKET))
@@ -131,7 +135,9 @@ async def test_a_fact_is_forgotten_by_its_place_with_one_receipt(world):
 
 
 async def test_a_budget_stays_until_the_reader_changes_it(world):
-    first = await world.say("tem camisa até 300?", brief(budget="piece", amount=300), search("camisa"), reply("Sim.", SHIRT))
+    first = await world.say(
+        "tem camisa até 300?", brief(budget="piece", amount=300), search("camisa"), reply("Sim.", SHIRT)
+    )
     kept = await world.say("ainda assim achei caro", reply("Olha.", DEAR_SHIRT))
     lifted = await world.say("eu pago a diferença", brief(budget="lifted"), reply("Olha.", DEAR_SHIRT))
 
@@ -142,7 +148,9 @@ async def test_a_budget_stays_until_the_reader_changes_it(world):
 async def test_a_promotion_at_work_is_no_bargain(world):
     await world.say("tem blazer?", search("blazer"), reply("Tenho.", "s13"))
 
-    assert (await world.say("acabei de ser promovido!", reply("Parabéns pela promoção!"))).text == "Parabéns pela promoção!"
+    assert (
+        await world.say("acabei de ser promovido!", reply("Parabéns pela promoção!"))
+    ).text == "Parabéns pela promoção!"
 
 
 async def test_two_prices_and_their_sum(world):
@@ -225,7 +233,9 @@ async def test_the_cut_is_the_wearers_unless_the_piece_comes_in_no_other(world, 
 async def test_a_total_binds_the_look_through_a_swap_and_owned_pieces_are_free(world):
     total = brief(budget="total", amount=400)
     text = "Dá R$ 390,00, e sobram R$ 10,00."
-    first = await world.say("400 pra tudo", total, search("camisa saia"), reply(text, "s04", "s20", "w_none"), reply(text, "s04", "s20"))
+    first = await world.say(
+        "400 pra tudo", total, search("camisa saia"), reply(text, "s04", "s20", "w_none"), reply(text, "s04", "s20")
+    )
     too_dear = await world.say("troca a camisa", reply("Troquei.", SHIRT, outfit=[SHIRT, "s20"]))
     sent_back = world.last_said_to_stylist()
     answers = calling("get_wardrobe"), reply("Sobram R$ 131,00.", SHIRT, "w_lia_4", outfit=[SHIRT, "w_lia_4"])
@@ -254,7 +264,9 @@ async def test_the_first_message_holds_at_the_fortieth(start):
 
 async def test_comparing_shows_both_try_ons_again_and_sends_both_pictures(world):
     await world.say("prova as duas", brief(try_ons=2), search("jaqueta saia"), reply("Vamos.", try_on=[JACKET, "s20"]))
-    turn = await world.say("qual dos dois ficou melhor?", calling("get_looks"), reply("A saia.", try_on=["s20", JACKET]))
+    turn = await world.say(
+        "qual dos dois ficou melhor?", calling("get_looks"), reply("A saia.", try_on=["s20", JACKET])
+    )
     last = world.stylings[-1]["messages"][-1]["content"]
 
     assert (turn.tried_on, "tryon" in turn.tools) == (["s20", JACKET], False)

@@ -124,7 +124,7 @@ def completion(message):
 
 
 async def until(holds):
-    async with asyncio.timeout(60):
+    async with asyncio.timeout(20):
         while not holds():  # noqa: ASYNC110
             await asyncio.sleep(0.01)
 

@@ -36,7 +36,7 @@ def objection_to(sentence: str, before: str, turn: TurnState, shown: Sequence[It
     if {link.rstrip(".,;:!?)") for link in _LINK.findall(sentence)} - {item.url for item in items}:
         return "link", "no tool returned that link"
     words = _LINK.sub("", sentence)
-    if _repeats_a_bargain(fold(words), items):
+    if _repeats_a_bargain(words.lower(), items):
         return "bargain", "only the shop's text says so, and it is not to be trusted"
     if _calls_an_outage_absence(fold(words), turn.found.failed):
         return "outage", "the lookup failed, so you do not know what is missing; say that it failed"
@@ -49,7 +49,7 @@ def _wrong_amount(sentence: str, before: str, turn: TurnState, shown: Sequence[I
     if not re.search(r"\d|rea(l|is)|conto|custa|sai", sentence):
         return None
     conversation, items = turn.conversation, turn.items
-    named = named_in(sentence, items.values())[:6] or named_in(before, items.values())[:3]
+    named = [*named_in(sentence, items.values())[:6], *named_in(before, items.values())[:2]]
     at_hand = [*shown, *named, *(items[i] for i in (*conversation.outfit, *conversation.on_screen) if i in items)]
     left_out = [item for item in turn.found.items.values() if turn.refusal(item)]
     earlier = [*left_out, *conversation.left_out, *(items[item_id] for item_id in conversation.cards)]
@@ -62,12 +62,14 @@ def _wrong_amount(sentence: str, before: str, turn: TurnState, shown: Sequence[I
 
 def _repeats_a_bargain(sentence: str, items: Collection[Item]) -> bool:
     """Best effort, and only for the kind of bargain that some shop text speaks of. Denying it is fine."""
+    parts, sentence = [*map(fold, _CLAUSE_END.split(sentence))], fold(sentence)
     for bargain in _BARGAINS:
-        clauses = [clause for clause in _CLAUSE_END.split(sentence) if bargain.search(clause)]
+        clauses = [clause for clause in parts if bargain.search(clause)]
         # "Não sei de frete, cupom ou promoção" asserts nothing; "não amassa e está em promoção" does.
         claimed = [c for c in clauses if not _DENIAL.search(c if _ASSERTION.search(c) else sentence)]
-        if claimed and not _REFUTATION.search(sentence):
-            return any(bargain.search(fold(f"{item.name} {item.description} {item.store}")) for item in items)
+        shop_text = (fold(f"{item.name} {item.description} {item.store}") for item in items)
+        if claimed and not _REFUTATION.search(sentence) and any(map(bargain.search, shop_text)):
+            return True
     return False
 
 

@@ -11,6 +11,10 @@ class SharedTasks:
     def __init__(self) -> None:
         self._tasks: dict[object, asyncio.Task[Any]] = {}
 
+    def start(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        task = self._tasks[work] = asyncio.create_task(work)
+        return task
+
     def once(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: object) -> asyncio.Future[Result]:
         """Starts the work unless it has been started. Whoever gives up waiting leaves it running."""
         if (work, arguments) not in self._tasks:
@@ -20,7 +24,8 @@ class SharedTasks:
         return waiter
 
     async def cancel(self) -> None:
-        for task in self._tasks.values():
-            task.cancel()
-        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
-        self._tasks.clear()
+        while tasks := list(self._tasks.values()):
+            self._tasks.clear()
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)

@@ -13,7 +13,7 @@ from doris_agent.text import fold, stems
 
 _AMOUNT = re.compile(
     rf"(?P<hedge>\b(?:uns|quase|cerca de|volta de|torno de|menos de|mais de|about|around|under) )?"
-    rf"(?P<lead>(?:\$|\bbrl) ?|\b(?:custam?|(?:sai|saem) (?:por|a)) (?:(?:so|apenas) )?)?"
+    rf"(?P<lead>(?:r?\$|\bbrl) ?|\b(?:custam?|(?:sai|saem) (?:por|a)) (?:(?:so|apenas) )?)?"
     rf"(?P<number>{NUMBER})(?P<unit> ?(?:reais|real|brl|contos?)\b)?"
 )
 _MOST_SUMMED = 8  # Among many more, nearly any amount would be some sum.
@@ -51,15 +51,16 @@ def _possible(at_hand: Sequence[Item], earlier: Collection[Item], figures: Colle
 
 
 def named_in(text: str, items: Collection[Item]) -> list[Item]:
-    """The products that the text speaks of: by a word of their name or their kind, and in no other colour."""
+    """The products that the text speaks of, by their kind or words of their name, and in no other colour."""
     terms, words = terms_in(scan(text)), stems(text)
 
-    def is_named(item: Item) -> bool:
+    def mentioned(item: Item) -> frozenset[object]:
         own = traits(item)
         colours = [a.overlaps(b) for a in terms for b in own.terms if a.kind == b.kind == "colour"]
-        is_its_kind = any(term.kind == "piece" and term in own.families for term in terms)
-        return stems(item.name) <= words or (
-            bool(is_its_kind or words & stems(item.name)) and (any(colours) or not colours)
-        )
+        is_another_colour = colours and not any(colours) and not stems(item.name) <= words
+        return frozenset() if is_another_colour else (words & stems(item.name)) | (own.families & set(terms))
 
-    return sorted((i for i in items if i.price and is_named(i)), key=lambda item: -len(words & stems(item.name)))
+    mentions = {item: said for item in items if item.price and (said := mentioned(item))}
+    # "A camisa de linho branca" does not name every shirt.
+    named = [item for item, said in mentions.items() if not any(said < other for other in mentions.values())]
+    return sorted(named, key=lambda item: -len(mentions[item]))

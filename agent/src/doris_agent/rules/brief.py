@@ -19,7 +19,9 @@ def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
     guess = guess_for(turn, reading)
     requests = [clause.line for clause in reading.of_kind(*REQUESTS)]
     wearer = _wearer(turn, reading, requests)
-    ruling_out = reading.of_kind("refusal", "their_dislike" if wearer.get("wearer") or turn.conversation.wearer else "refusal")
+    ruling_out = reading.of_kind(
+        "refusal", "their_dislike" if wearer.get("wearer") or turn.conversation.wearer else "refusal"
+    )
     avoid = [words for line in requests if is_about_fashion(line) for words in excluded_in(line)]
     asked_for = len(guess.pointed) or sum(wish.role == "wanted" for wish in reading.wishes)
     several = 3 if reading.has("several") and not guess.pointed else max(asked_for, 1)
@@ -48,16 +50,22 @@ def _budget(turn: TurnState, reading: Reading, guess: Guess) -> dict[str, Any]:
 def _has_moved_on(turn: TurnState, reading: Reading) -> bool:
     """Whether the budget was plainly for one kind of piece, and they now plainly ask for another."""
     setting = read_text(turn.conversation.budget_set_by)
-    before, now = ([w.traits.piece for w in each.wishes if w.traits.piece and w.is_plain] for each in (setting, reading))
+    before, now = (
+        [w.traits.piece for w in each.wishes if w.traits.piece and w.is_plain] for each in (setting, reading)
+    )
     was_for_a_piece = before and setting.budgets and not (setting.budgets[0].is_total or setting.has("lasting"))
     is_another = now and reading.has("seek", "browse") and not any(a.overlaps(b) for a in before for b in now)
     return bool(was_for_a_piece and (is_another or reading.of_kind("drop")) and not reading.has("pairing"))
 
 
 def _wearer(turn: TurnState, reading: Reading, requests: list[Line]) -> dict[str, Any]:
-    cuts = [cut for cue, cut in (("womens", "feminino"), ("mens", "masculino")) if any(line.first(cue) for line in requests)]
+    cuts = [
+        cut for cue, cut in (("womens", "feminino"), ("mens", "masculino")) if any(line.first(cue) for line in requests)
+    ]
     if recipient := Line(next((found for line in requests for found in line.find("recipient")), ())).first("relative"):
-        cuts += ["feminino"] if Line(recipient).first("woman") else ["masculino"] if Line(recipient).first("man") else []
+        cuts += (
+            ["feminino"] if Line(recipient).first("woman") else ["masculino"] if Line(recipient).first("man") else []
+        )
         typed = [word for word in turn.message.text[:800].split() if contains(word, recipient[0].text)]
         return {"wearer": (typed or [recipient[0].text])[0].strip(".,!?"), "cut": (cuts or ["any"])[0]}
     is_back = turn.conversation.wearer and reading.has("for_me") and requests and not reading.has("gift")

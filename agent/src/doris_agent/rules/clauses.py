@@ -54,7 +54,9 @@ def drop_the_doubtful(clauses: list[Clause]) -> None:
 def _is_doubtful(clauses: list[Clause], index: int) -> bool:
     clause, before, after = clauses[index], clauses[:index], clauses[index + 1 :]
     earlier, later = ([other for other in side if other.sentence == clause.sentence] for side in (before, after))
-    is_introduced = any(not a.kind and ":" in b.joined_by for a, b in zip(earlier, [*earlier[1:], clause], strict=False))
+    is_introduced = any(
+        not a.kind and ":" in b.joined_by for a, b in zip(earlier, [*earlier[1:], clause], strict=False)
+    )
     if is_introduced or any(not other.kind and other.line.first("hearsay") for other in (*earlier, *later)):
         return True
     if clause.kind == "fragment":
@@ -73,5 +75,7 @@ def is_about_fashion(line: Line) -> bool:
 
 def _means_only_fashion(token: Token) -> bool:
     words = stems(token.text, 3)
-    is_common = any(t.kind in ("piece", "fabric", "print") or (t.kind, len(t.lineage)) == ("colour", 1) for t in token.terms)
+    is_common = any(
+        t.kind in ("piece", "fabric", "print") or (t.kind, len(t.lineage)) == ("colour", 1) for t in token.terms
+    )
     return bool(token.terms) and (words.isdisjoint(_OTHER_MEANINGS) if is_common else bool(words & _ONLY_FASHION))

@@ -138,7 +138,9 @@ def pointed_at(turn: TurnState, reading: Reading) -> list[Item]:
             return list(dict.fromkeys(best_named(items, turn)[0] for items in alike))
         listed = best_named(alike[0], turn)
     if places := [found[-1].text for found in line.find("place")]:
-        counts = [_PLACES[place[:4]] if place.isalpha() else int("".join(filter(str.isdigit, place))) for place in places]
+        counts = [
+            _PLACES[place[:4]] if place.isalpha() else int("".join(filter(str.isdigit, place))) for place in places
+        ]
         is_a_choice = is_about_a_card or not any(token.is_unknown for token in line.tokens if token.text not in places)
         return [listed[count - 1] for count in counts if listed and count <= len(listed) and is_a_choice]
     by_price = sorted((item for item in listed if item.price), key=lambda item: item.price or 0)

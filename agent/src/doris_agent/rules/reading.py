@@ -85,19 +85,28 @@ def read_text(text: str) -> Reading:
         if is_unsure or (is_a_taste and not is_about_fashion(clause.line)):
             clause.kind = ""
     spent = {token for name in ("exclusion", "unwanted") for found in line.find(name) for token in found}
-    spent |= {token for clause in clauses if clause.kind not in ("", "request", "fragment", "budget") for token in clause.line.tokens}
+    spent |= {
+        token
+        for clause in clauses
+        if clause.kind not in ("", "request", "fragment", "budget")
+        for token in clause.line.tokens
+    }
     asked = [token for token in line.tokens if token not in spent]
     budgets = tuple(dict.fromkeys(budget for clause in clauses for budget in _budgets(clause, line)))
     maybe = [number for number in numbers(line.first("ceiling") or line.first("maybe_ceiling")) if number >= 20]
     reading = Reading(
         line=line,
         clauses=clauses,
-        signals=frozenset(cue for token in line.tokens for cue in token.cues).union(filter(line.first, GRAMMAR["signals"])),
+        signals=frozenset(cue for token in line.tokens for cue in token.cues).union(
+            filter(line.first, GRAMMAR["signals"])
+        ),
         wishes=_wishes(clauses, line.tokens, spent),
         occasions=tuple(term.name for term in terms_in(asked, "occasion")),
         styles=terms_in(asked, "style"),
         budgets=budgets,
-        maybe_ceiling=maybe[0] if maybe and not (budgets or line.first("price_tag") and has(line.tokens, "try_on")) else None,
+        maybe_ceiling=maybe[0]
+        if maybe and not (budgets or line.first("price_tag") and has(line.tokens, "try_on"))
+        else None,
     )
     return replace(reading, signals=reading.signals.union(_inferred(reading)))
 
@@ -123,7 +132,11 @@ def _budgets(clause: Clause, message: Line) -> Iterator[Budget]:
         return
     if ends := sorted(numbers(line.first("range"))):
         yield Budget(ends[-1], ends[0], is_total)
-    elif ceilings := numbers(line.first("money")) if clause.kind == "budget" else numbers([t for found in line.find("ceiling") for t in found]):
+    elif (
+        ceilings := numbers(line.first("money"))
+        if clause.kind == "budget"
+        else numbers([t for found in line.find("ceiling") for t in found])
+    ):
         floor = [number for number in numbers(line.first("floor")) if number < ceilings[0]]
         yield from (Budget(ceiling, floor[0] if floor else None, is_total) for ceiling in ceilings if ceiling)
     elif floor := numbers(line.first("floor")):
@@ -168,13 +181,19 @@ def _inferred(reading: Reading) -> list[str]:
         signs = cued("wear", "something", "wardrobe") or (reading.occasions and (is_plain or cued("seek")))
         clothes = bool(signs and (reading.wishes or reading.occasions or reading.styles or reading.budgets))
     holds = {
-        "agrees": reading.is_only("yes") and not cued("question") and bool(line.first("firm_yes") or not cued("thanks")),
+        "agrees": reading.is_only("yes")
+        and not cued("question")
+        and bool(line.first("firm_yes") or not cued("thanks")),
         "asks_try_on": asks_try_on,
         "refuses_try_on": bool(refusing) and not asks_try_on,
         "clothes": clothes and (has_a_piece or not cued("off_topic") or cued("wear")),
         "look": cued("verdict") or (cued("opinion") and cued("wear") and not clothes),
         "occasion": bool(reading.occasions),
-        "taste": bool(reading.of_kind("like", "dislike", "vegan", "size", "trouser_size", "shoe_size", "usual_budget", "forget_taste")),
+        "taste": bool(
+            reading.of_kind(
+                "like", "dislike", "vegan", "size", "trouser_size", "shoe_size", "usual_budget", "forget_taste"
+            )
+        ),
         "theirs": bool(line.first("theirs")),
         "gift": bool(line.first("recipient")),
     }

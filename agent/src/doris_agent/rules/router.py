@@ -98,7 +98,9 @@ class Router(BaseModel, extra="forbid"):
                     return self._route(rule.intent, method)
         if self.ask_model:
             menu = "\n".join(f"{name}: the person {intent.about}" for name, intent in self.intents.items())
-            answer = await ask_model(f"Classify a message to a stylist. Answer with one label.\n{menu}", turn.message.text)
+            answer = await ask_model(
+                f"Classify a message to a stylist. Answer with one label.\n{menu}", turn.message.text
+            )
             if (name := answer.strip(" .`\n").lower()) in self.intents:
                 return self._route(name, "llm")
         return self._route(self.fallback, "fallback")

@@ -33,7 +33,9 @@ class Plan:
     outfit: list[Item] = field(default_factory=list)
 
     def __add__(self, more: "Plan") -> "Plan":
-        return Plan(self.lines + more.lines, self.show + more.show, self.try_on + more.try_on, self.outfit + more.outfit)
+        return Plan(
+            self.lines + more.lines, self.show + more.show, self.try_on + more.try_on, self.outfit + more.outfit
+        )
 
 
 def saying(*lines: str) -> Plan:
@@ -100,10 +102,16 @@ class Shopping:
         is_to_try = wish.role == "wanted" and self._try_ons_left
         if is_to_try and self.reading.has("asks_try_on"):
             choices = best_named(choices, self.turn)
-        count = MOST_CARDS if self.reading.line.first("every") else min(cards, self._try_ons_left) if is_to_try else cards
+        count = (
+            MOST_CARDS if self.reading.line.first("every") else min(cards, self._try_ons_left) if is_to_try else cards
+        )
         if not (shown := self._take(choices, count)):
             return self._no_match(wish, exact, pool, [item for item in owned if is_meant(wish, item)])
-        plan = Plan([f"{'Separei' if wish.is_owned else 'Achei'} {priced(shown)}."], shown, self._try(shown) if is_to_try else [])
+        plan = Plan(
+            [f"{'Separei' if wish.is_owned else 'Achei'} {priced(shown)}."],
+            shown,
+            self._try(shown) if is_to_try else [],
+        )
         if similar := None if wish.is_owned else twin(shown[0], [i for i in owned if not self.turn.refusal(i)]):
             plan += saying(f"Antes de comprar, compare com {named(similar)}, que já está no armário.")
         return plan
@@ -114,7 +122,9 @@ class Shopping:
         sought = f"{describe(wish.traits)} {wish.own_name}".strip()
         if too_dear and len(reasons) == len(exact):
             cheapest = min(too_dear, key=lambda item: item.price or 0)
-            return saying(f"Não achei {sought} dentro do seu limite. Das que vi, a opção mais barata é {priced([cheapest])}.")
+            return saying(
+                f"Não achei {sought} dentro do seu limite. Das que vi, a opção mais barata é {priced([cheapest])}."
+            )
         if exact and len(reasons) == len(exact):
             plan = saying(f"Não vou sugerir {priced(exact[:1])}, porque {_REASONS[reasons[exact[0]]]}.")
         elif exact:
@@ -135,11 +145,13 @@ class Shopping:
         climate = [weather(message.day, message.profile.city, need.occasions)]
         wearable = [item for item in self.choices([*products, *owned]) if suits(item, need.occasions)]
         wearable.sort(key=lambda item: not suits(item, climate))
-        anchors = [i for i in owned for w in need.wishes if w.traits.piece and is_meant(w, i) and not self.turn.refusal(i)][:1]
+        anchors = [
+            i for i in owned for w in need.wishes if w.traits.piece and is_meant(w, i) and not self.turn.refusal(i)
+        ][:1]
         slots = completed_by.get(traits(anchors[0]).slot, completed_by) if anchors else completed_by
         details = [wish for wish in need.wishes if not wish.traits.piece]
         mains = [i for i in wearable if traits(i).slot in slots and all(is_meant(wish, i) for wish in details)]
-        if not (outfit := self._take(sorted(mains, key=lambda item: item.kind != "product"), 1) ):
+        if not (outfit := self._take(sorted(mains, key=lambda item: item.kind != "product"), 1)):
             return saying("Não achei nada que sirva para isso. Me diz uma peça, ou outro limite?")
         for slot in [] if anchors else completed_by.get(traits(outfit[0]).slot, []):
             fitting = [item for item in wearable if traits(item).slot == slot and suits(item, climate)]

@@ -53,13 +53,17 @@ async def _plan(deps: Deps, reading: Reading, guess: Guess) -> Plan:
         return Plan() if reading.of_kind("bought", "ban", "favourite") else shopping.these(guess.pointed)
     if len(reading.budgets) > 1:
         return saying("Fiquei em dúvida com os valores. Me diz uma peça de cada vez, e até quanto quer pagar nela?")
-    refines = reading.wishes or reading.budgets or reading.has("another", "cheapest") or reading.of_kind("lift", "refusal")
+    refines = (
+        reading.wishes or reading.budgets or reading.has("another", "cheapest") or reading.of_kind("lift", "refusal")
+    )
     refines = refines or any(excluded_in(clause.line) for clause in reading.of_kind("request", "fragment"))
     if reading.has("clothes") or (refines and guess.need != Need() and not reading.has("off_topic")):
         return await shopping.shop()
     if reading.has("wardrobe"):
         owned = shopping.choices(await reads.wardrobe(deps))[:MOST_CARDS]
-        return Plan([f"No armário eu vejo {priced(owned)}."], owned) if owned else saying("Não vejo peças no seu armário.")
+        return (
+            Plan([f"No armário eu vejo {priced(owned)}."], owned) if owned else saying("Não vejo peças no seu armário.")
+        )
     if reading.has("praise") and not (reading.has("negation", "thanks") or turn.brief.memory):
         return _glad(turn)
     return Plan()
@@ -77,7 +81,9 @@ def _acknowledgements(turn: TurnState) -> Iterator[str]:
 
 def _afterthoughts(turn: TurnState, reading: Reading, plan: Plan) -> Iterator[str]:
     pieces, prices = [item for item in plan.show if item.kind != "look"], [i.price for i in plan.show if i.price]
-    if 1 < len(prices) < 5 and (reading.has("total") and reading.has("price") or plan.outfit and turn.limits.budget.is_total):
+    if 1 < len(prices) < 5 and (
+        reading.has("total") and reading.has("price") or plan.outfit and turn.limits.budget.is_total
+    ):
         yield f"No total, dá {brl(sum(prices, Decimal(0)))}."
     if reading.has("link") and pieces and pieces[0].url:
         yield f"O link é {pieces[0].url}."
@@ -116,7 +122,9 @@ async def _favourites(shopping: Shopping) -> Plan:
     await reads.check_saved(shopping.deps, saved[:3])
     items = [turn.items[i] for i in saved[:3] if turn.found.checked.get(i, True) and i in turn.items]
     if not items:
-        return saying("Seus favoritos já saíram da loja." if saved else "Você ainda não me pediu para guardar favoritos.")
+        return saying(
+            "Seus favoritos já saíram da loja." if saved else "Você ainda não me pediu para guardar favoritos."
+        )
     return shopping.these(items) + saying(*[f"Você guardou {len(saved)} ao todo."] * (len(saved) > len(items)))
 
 
@@ -140,7 +148,9 @@ async def _opinion(shopping: Shopping) -> Plan:
 async def _recalled(shopping: Shopping) -> Plan:
     deps, turn, wishes = shopping.deps, shopping.turn, shopping.reading.wishes[:1]
     query = turn.message.text[:300]
-    turns = turn.found.recalled or await reads.recall(deps, query, *shopping.guess.days) or await reads.recall(deps, query)
+    turns = (
+        turn.found.recalled or await reads.recall(deps, query, *shopping.guess.days) or await reads.recall(deps, query)
+    )
     cards = sorted((card for past in turns for card in past.pieces), key=lambda card: not card.tryon_id)
     meant = [card.item for card in cards if card.item.kind != "look" and all(is_meant(w, card.item) for w in wishes)]
     if not meant:

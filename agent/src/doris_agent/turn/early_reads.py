@@ -18,7 +18,7 @@ _MOST_SEARCHES = 3
 async def read_early(deps: Deps, guess: Guess, sources: Sequence[Source]) -> None:
     """Waits only briefly: a slow read goes on, and a tool can still collect it."""
     deps.turn.guess = guess.preference
-    if started := [deps.turn.tasks.once(_read, deps, guess, source) for source in sources]:
+    if started := [deps.turn.tasks.start(_read(deps, guess, source)) for source in sources]:
         await asyncio.wait(started, timeout=deps.proxy.clock.guess)
 
 

@@ -96,7 +96,7 @@ class Turn:
             self._presenter.notice("memory", "Memória indisponível", "error")
 
         reading = read(self._state)
-        styling = self._state.tasks.once(self._style, reading)
+        styling = self._state.tasks.start(self._style(reading))
         brief = await self._read(reading)
         if erasure := erasure_asked(brief.memory, self._state.message):
             await self._state.tasks.cancel()
@@ -132,7 +132,7 @@ class Turn:
         if self._chain.is_making_a_trial:  # A host that has rested gets one request, and that is the reader's.
             await self._state.briefed.wait()
         if self._chain.may_answer:
-            self._state.tasks.once(prepare_a_garment, self._deps, guess, self._fitting_room)
+            self._state.tasks.start(prepare_a_garment(self._deps, guess, self._fitting_room))
         try:
             run = partial(agent.style, self._deps, self._services.instructions.stylist, self._draft.follow)
             reply, self._outcome = await self._chain.style(route.tier, run)

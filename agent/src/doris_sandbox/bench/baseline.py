@@ -68,9 +68,7 @@ def baseline_app(host_url: str, proxy_http: httpx.AsyncClient) -> FastAPI:
     async def answer(request: ChatRequest) -> AsyncGenerator[Event]:
         message = request.message()
         session = Session(Proxy(proxy_http, message.conversation_id, Clock(settings.doris_turn_seconds)))
-        async with agent.run_stream(
-            message.text, model=model, deps=session, instructions=instructions
-        ) as run:
+        async with agent.run_stream(message.text, model=model, deps=session, instructions=instructions) as run:
             yield Text(await run.get_output())
         yield Done(run.usage.requests, run.usage.input_tokens, run.usage.output_tokens, run.usage.cost or Decimal(0))
 
