@@ -32,7 +32,7 @@ class Wish:
     own_name: str = ""  # "do flamengo"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     line: Line
     clauses: Sequence[Clause]
