@@ -1,9 +1,59 @@
+from decimal import Decimal
+from pathlib import Path
+
 import pytest
 import yaml
 from world import completion, http_error, reply
 
+from doris_agent.agent.deps import TurnState
+from doris_agent.catalog.item import Card, Item
+from doris_agent.memory.conversation import Conversation, PastTurn
+from doris_agent.message import Message, now
+from doris_agent.rules.grammar import CUES
+from doris_agent.rules.reading import read
+from doris_agent.rules.router import Router
 from doris_agent.settings import SettingsError, load_settings
 from doris_sandbox.drawing import illustration
+
+RELEASED = Path(__file__).parent / "released" / "routing-1.0.0.yaml"
+RELEASED_CUES = """
+    try_on no_try_on seek browse price link opinion logistics help greeting thanks off_topic wear something look
+    older wardrobe recall pairing own past gift her him womens mens shop yes decline another cheapest dearest first
+    second third last all several this new_need new_topic like dislike reconciled their_like their_dislike
+    their_taste reported qualifier size i_wear keep today my_data shoe_size forget forget_that forget_all about_me
+    currency ceiling below instalments too_dear floor range flexible costs unit half always money anyway exception
+    offer bargain refuted shops_text unknowing linking only tried absent noted comparison total never negation
+    without detail and for of pause filler courtesy plain
+""".split()  # noqa: SIM905
+OTHER_RELEASED_SIGNALS = {
+    "stop": "oi.",
+    "pause": "oi, Doris",
+    "question": "oi?",
+    "quote": "“oi”",
+    "agrees": "pode sim",
+    "asks_try_on": "prova a saia",
+    "clothes": "tem saia?",
+    "occasion": "tenho um casamento",
+    "taste": "odeio verde",
+    "theirs": "abre o armário da Marina",
+    "photo": "oi",
+    "owned": "prova minha saia",
+    "describes": "e em preto?",
+    "accepts": "sim",
+    "points": "prova a primeira",
+    "shopping": "oi",
+}
+
+
+def after_a_search(text, *photos):
+    jacket = Item(id="j", kind="product", name="Jaqueta de couro preta", price=Decimal(900))
+    past = PastTurn(id=1, at=now(), message="tem jaqueta?", answer="Achei. Quer provar?", cards=(Card(item=jacket),))
+    conversation = Conversation().after_showing([jacket])
+    return TurnState(Message("u", "c", text, photos), None, conversation=conversation, past=[past])
+
+
+async def routed(router, turn):
+    return await router.route(turn, read(turn), None)
 
 
 async def route_of(world, text, *photos):
@@ -23,23 +73,64 @@ def routing_with(tmp_path):
     return write
 
 
+@pytest.mark.parametrize("path", [load_settings().doris_routing_file, RELEASED], ids=["current", "released"])
+async def test_the_intents_are_those_of_the_first_release(path):
+    router = Router.load(path)
+    intents = {
+        "Oi": "small_talk",
+        "me sugere um molho pro jantar": "small_talk",
+        "odeio amarelo e visto M": "memory",
+        "oi, me acha uma camisa": "shop",
+        "o que acha do meu último look?": "look",
+        "prova meu blazer": "wardrobe",
+        "aquela camisa que provei semana passada": "recall",
+        "sim": "pick",
+        "e em marrom?": "follow_up",
+        "quem descobriu o Brasil?": "open",
+    }
+
+    assert {text: (await routed(router, after_a_search(text))).intent for text in intents} == intents
+
+
+async def test_every_signal_of_the_first_release_loads_and_fires_on_its_phrases():
+    phrases = [(cue, phrase) for cue in RELEASED_CUES for phrase in CUES[cue].split(",")]
+    silent = []
+    for signal, text in [*phrases, *OTHER_RELEASED_SIGNALS.items()]:
+        intents = {name: {"tier": "fast"} for name in ("fired", "silent")}
+        router = Router(intents=intents, keyword=[{"intent": "fired", "when": [signal]}], fallback="silent")
+        if (await routed(router, after_a_search(text, *["photo"] * (signal == "photo")))).intent == "silent":
+            silent.append((signal, text))
+
+    assert silent == []
+
+
 @pytest.mark.parametrize(
-    ("text", "route"),
+    ("text", "look_ahead"),
     [
-        ("Oi", ("small_talk", "keyword", "fast")),
-        ("me sugere um molho pro jantar", ("small_talk", "keyword", "fast")),
-        ("odeio amarelo e visto M", ("memory", "keyword", "fast")),
-        ("oi, me acha uma camisa", ("shop", "keyword", "smart")),
-        ("o que acha do meu último look?", ("look", "keyword", "smart")),
-        ("prova meu blazer", ("wardrobe", "keyword", "smart")),
-        ("aquela camisa que provei semana passada", ("recall", "keyword", "smart")),
-        ("sim", ("open", "fallback", "smart")),
+        ("como ficou?", ("looks",)),
+        ("qual dos dois ficou melhor?", ("looks",)),
+        ("ficou bom em mim?", ("looks",)),
+        ("que semana, trabalhei até as 22 todo dia, e ainda tô sem blazer pra reunião", ("catalog", "wardrobe")),
+        ("semana passada foi corrida, me acha um vestido", ("catalog", "wardrobe")),
+        ("nada acima de 250", ("catalog",)),
+        ("como ficou o jogo?", ()),
+        ("derrubei café na camisa", ()),
+        ("o trabalho hoje foi puxado", ()),
+        ("te amo", ()),
+        ("amei", ()),
+        ("meu aluguel subiu 150 reais", ()),
     ],
 )
-async def test_a_route_runs_no_tool_and_stores_nothing(start, text, route):
+async def test_only_what_a_message_may_need_is_read_early(text, look_ahead):
+    router = Router.load(load_settings().doris_routing_file)
+
+    assert (await routed(router, after_a_search(text))).look_ahead == look_ahead
+
+
+async def test_a_route_runs_no_tool_and_stores_nothing(start):
     world = await start()
 
-    assert await route_of(world, text) == route
+    assert await route_of(world, "odeio amarelo, me acha uma camisa") == ("shop", "keyword", "smart")
     assert (world.conversation.calls, await world.facts()) == ([], [])
 
 
@@ -60,7 +151,7 @@ async def test_the_tier_sets_the_reasoning_effort(start):
     await world.say("oi")
     await world.say("tem saia?")
 
-    assert [request["reasoning"]["effort"] for request in world.host.requests] == ["none", "low"]
+    assert [request["reasoning"]["effort"] for request in world.stylings] == ["none", "low"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from doris_agent.rules.guess import Guess, guess_for
 from doris_agent.rules.reading import Reading, excluded_in, items_in, numbers, read_text
 from doris_agent.text import contains
 
+_ERASURES = ("erase_data", "erase_everything", "erase_conversation")
+
 
 def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
     guess = guess_for(turn, reading)
@@ -28,7 +30,7 @@ def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
     return Brief(
         **_budget(turn, reading, guess),
         **wearer,
-        avoid=[*avoid, *(words for clause in ruling_out for words in items_in(clause.line))],
+        avoid=list(dict.fromkeys([*avoid, *(words for clause in ruling_out for words in items_in(clause.line))])),
         allow=list(_allowed(turn, reading, guess)),
         try_ons=0 if reading.has("refuses_try_on") else several if reading.has("asks_try_on") else 1,
         wants_try_on=guess.expects_try_on,
@@ -84,12 +86,14 @@ def _allowed(turn: TurnState, reading: Reading, guess: Guess) -> Iterator[str]:
 
 
 def _undoing(turn: TurnState, reading: Reading) -> Iterator[Change]:
-    """Each takes a message that says nothing else."""
+    """Once Doris has asked, the same change erases, so then the message may say nothing else."""
     forget, asked = partial(Change, stance="forget", quote=turn.message.text), turn.conversation.asked_to_erase
-    if asked and reading.is_only("yes") and reading.has("agrees") and reading.line.first("firm_yes"):
-        yield forget(kind=asked)
-    elif reading.of_kind("erase_data", "erase_everything", "erase_conversation"):
+    is_firm = reading.is_only("yes", *_ERASURES) and not reading.has("question")
+    last = [clause.kind for clause in reading.clauses if clause.kind != "aside"][-1:]
+    if last and last[0] in _ERASURES and (is_firm or not asked):
         yield forget(kind="conversation" if reading.of_kind("erase_conversation") else "everything")
+    elif asked and is_firm and reading.line.first("firm_yes"):
+        yield forget(kind=asked)
     elif reading.is_only("forget_last") and turn.past:
         just_told = (n for n, fact in enumerate(turn.facts, 1) if contains(turn.past[-1].message, fact.quote))
         yield from (forget(kind=turn.facts[number - 1].kind, replaces=number) for number in just_told)

@@ -36,6 +36,8 @@ def tokens_of(text: str) -> list[Token]:
             tokens.append(Token(token.text, cues=frozenset(marks)))
         elif is_a_request and token.is_unknown:
             tokens.append(_corrected(token))
+        elif token.has("plain"):
+            tokens.append(replace(token, terms=()))
         elif token.text.isascii():
             tokens += [Token(word, cues=token.cues) for word in token.text.split()]
     return tokens
