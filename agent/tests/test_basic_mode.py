@@ -64,9 +64,9 @@ async def test_a_doubtful_amount_is_asked_about_and_a_yes_sets_it(start):
 async def test_tenta_de_novo_repeats_a_failed_search_and_a_failed_try_on(start):
     world = await start(faults=["search_by_text:fatal"])
     outage = await world.say(WANTS_JACKET)
-    world.chat.proxy.faults = [Fault.parse("tryon:fatal")]
+    world.conversation.faults = [Fault.parse("tryon:fatal")]
     half = await world.say("tenta de novo")
-    world.chat.proxy.faults = []
+    world.conversation.faults = []
     whole = await world.say("tenta de novo")
 
     assert outage.text.startswith("A consulta falhou")

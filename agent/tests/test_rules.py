@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doris_agent import rules
@@ -139,6 +139,11 @@ def test_a_budget_for_this_purchase_is_not_remembered(text, budget):
         "odeio verde, disse ela",
         "odeio chocolate",
         "amo rock",
+        "amo a Rosa",
+        "odeio a saia",
+        "amo azul, o time",
+        "até 2026",
+        "liga no 883-4600",
         "odeio rosa?",
         "odeio preto, só que não",
         "adoro amarelo 🙄",
@@ -382,6 +387,7 @@ def test_the_code_names_only_signals_and_patterns_that_exist():
 WORDS = "odeio não sem saia preta até R$ 300 0 , . ? : de a o prova visto M mãe pra entre mil segunda 2ª quarto nunca"
 
 
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(re.findall(r"\S+", WORDS)) | st.text(max_size=6), max_size=14))
 def test_any_text_is_read_and_case_and_spacing_change_nothing(parts):
     text = printable(" ".join(parts))

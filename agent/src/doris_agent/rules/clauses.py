@@ -61,14 +61,21 @@ def _is_doubtful(clauses: list[Clause], index: int) -> bool:
     if is_introduced or any(other.is_hearsay for other in (*earlier, *later)):
         return True
     if clause.kind == "fragment":
-        return not all(other.is_understood for other in before[-1:] or later[:1])
+        leads = [other for other in before if other.kind != "fragment"][-1:]
+        stands_alone = any(terms_in(other.line.tokens, "piece") for other in (*before, clause))
+        return not all(other.is_understood for other in leads or ([] if stands_alone else later[:1]))
     if clause.kind in ("like", "dislike", "refusal", "their_dislike") and not is_about_fashion(clause.line):
         return True
     if clause.kind in (*REQUESTS, "aside", "drop", "yes") or clause.kind.startswith("erase"):
         return False
-    # A comma or a reason may follow a fact. After "e" or "mas", the rest could change what it means.
-    is_qualified = later and not later[0].is_understood and later[0].joined_by.strip(", ") not in ("", "porque", "pq")
+    # Only a reason may follow a fact unread. Anything else could change what it means.
+    is_qualified = later and not (later[0].is_understood or _is_a_reason(later[0]))
     return bool(clause.is_a_question or is_qualified) or not all(other.is_understood for other in earlier)
+
+
+def _is_a_reason(clause: Clause) -> bool:
+    opens_as_one = clause.joined_by == "," and clause.line.reach("<reason>", 0) > 0
+    return opens_as_one or clause.joined_by.endswith(("porque", "pq", "pois"))
 
 
 def is_about_fashion(line: Line) -> bool:

@@ -21,13 +21,14 @@ PUNCTUATION = {"stop": ".!?;\n", "pause": ",:()—–", "question": "?", "quote"
 _MATCHER = Matcher(CUES)
 _TAGS = (*get_args(TermKind), "small", "medium", "large", "ordinal", "currency", "quote", "mark", "unknown")
 _BRACKETS = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "{": "(?>", "}": ")*", "|": "|"}
+_DASH_IN_A_RANGE = re.compile(r"(?<=0) ?[-–] ?(?=\d\d0?0\b)")  # Between round numbers, unlike a telephone's.
 # Shorter words have too many real neighbours: preto and perto, linho and linha.
 _TYPO_TARGETS = [sound(t.name) for t in SPELLINGS if t.kind in GARMENT_KINDS and len(t.name) > 5 and t.name.isalpha()]
 
 
 def tokens_of(text: str) -> list[Token]:
     """One for each term and for each other word, with the cues of the phrase that it is in."""
-    scanned = _MATCHER.scan(with_digits(re.sub(r"(?<=\d) ?[-–] ?(?=\d)", " a ", text)))
+    scanned = _MATCHER.scan(with_digits(_DASH_IN_A_RANGE.sub(" a ", text)))
     is_a_request, tokens = has(scanned, "seek", "browse", "try_on"), []
     for token in scanned:
         if token.terms and not token.has("plain"):
@@ -80,7 +81,7 @@ class Line:
 def _tag(token: Token) -> str:
     if token.terms:
         return token.terms[0].kind
-    if token.text[0].isdigit() and re.fullmatch(NUMBER, token.text):
+    if token.text[0].isdigit() and re.fullmatch(rf"(?!20[1-4]\d$){NUMBER}", token.text):  # Not a year.
         return "small" if (number := amount_of(token.text)) <= 60 else "medium" if number < 200 else "large"
     if token.text[0].isdigit() and token.text[-1] in "ao":
         return "ordinal"
@@ -109,7 +110,7 @@ def _symbol(symbol: str) -> str:
     if name == "more":
         return rf"(?!{_regex('<joiner>')})\S+ "
     if name == "end":
-        return rf"(?={_regex('<joiner>')}|\Z)"
+        return rf"(?={_regex('<joiner> | <next_request>')}|\Z)"
     if pattern := GRAMMAR["parts"].get(name) or GRAMMAR["signals"].get(name):
         return _regex(pattern)
     return _regex("|".join(sorted(CUES[name].split(","), key=len, reverse=True)))

@@ -39,6 +39,7 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
     (nunca | jamais) (gasto | pago | [mais] <show> [nada | peça | peças | roupa | roupas]) <over> <money> [<each>]
     | sempre (gasto | pago) <at_most> <money> [<each>] | nunca passo de <marked> [<each>]
     | [o] meu <limit> (é sempre | sempre é | de sempre é) [de | até] <money> [<each>]
+    | [o] meu <limit> é [de] <money> [<each>] (pra | para) sempre
   try_on_rule: (nunca | não) <try> [nada] [em mim] sem eu pedir | só <try> [em mim] (quando | se) eu pedir
   bought: (comprei | levei | acabei de comprar) <card>
   ban: nunca mais <show> <card> | não <show> (mais <card> | <card> nunca mais)
@@ -50,8 +51,8 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
   insist: (<try> | <show> | quero [ver | provar]) [<card>] <anyway> | mesmo assim [eu] (quero [ver | provar] | <try>) [<card>]
   budget: >
     ([só] (tenho | tô com | estou com) (<marked> | <large> | <at_most> <money> | uns <marked> | <money> (pra | para) gastar)
-    | [só] (posso | quero | pretendo | consigo | dá pra | vou) (gastar | pagar | investir | ir) [<at_most> | uns] <money>
-    | [o] [meu] <limit> [é] [de] [até | uns] <money>
+    | [só] (posso | quero | pretendo | consigo | dá pra) (gastar | pagar | investir) [<at_most> | uns] <money>
+    | (posso | dá pra) ir até <money> | [o] (meu <limit> | orçamento) [é] [de] [até | uns] <money> | <limit> [de] <marked>
     | não (quero | posso | vou | pode) (gastar | pagar | passar) (<over> | de) <money>
     | não (gasto | pago | <show> [nada]) <over> <money> | <over> <money> ([eu] não (pago | posso | dá) | é caro | fica caro))
     [no máximo] [(pra | para) gastar] {<bit>}
@@ -65,6 +66,7 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
     | não (gostei | curti) [muito] [dessa | desse | dela | dele | de nenhuma | de nenhum]
   # With no verb of its own, it counts only beside a clause that is understood.
   fragment: "[pode ser | prefiro] <bit> {<bit>}"
+  amount: "[tenho | uns | até] (<marked> | <number>)"
 
 signals: # Found anywhere in a message. routing.yaml may name them.
   verdict: >
@@ -93,8 +95,9 @@ parts:
     | por favor | (anota | lembra | saiba | guarda | sabe) [aí] (que | q) | antes de tudo
   tail: >
     viu | tá | ok | né | hein | k | kk | rs | haha | por favor | pf | pfv | pfvr | please | doris | aí | mesmo | demais | muito
-    | agora | também | tb | (pra | para) sempre
+    | agora | também | tb | (pra | para) sempre | obrigada | obrigado | obg
   joiner: <mark> | e | mas | porém | só que | porque | pq | pois | então | but
+  next_request: me (acha | mostra | sugere | indica)
   hearsay: <reported> | <quote> | dizem | falam | fala | repete | repetindo | frase | exemplo | supondo | digamos
   joking: sqn | só que não | mentira | brincadeira | brincando | zoeira | ironia | até parece
   you: você | vc | tu | vocês | vcs
@@ -111,12 +114,16 @@ parts:
     | [o] meu estilo [<favourite>] é [mais | bem] | [a | o] (minha cor | meu tecido) <favourite> é
     | [as] minhas cores <favourite> são
   favourite: favorita | favorito | favoritas | preferida | preferido | preferidas
-  hate: <dislike> {muito | mto | nada | mais | mesmo | nem um pouco}
+  hate: >
+    (tenho (alergia | horror) | sou (alérgica | alérgico)) (a | ao)
+    | <dislike> {muito | mto | nada | mais | mesmo | nem um pouco}
+  reason: me | fica | fico | acho | dá | sempre | nunca | desde | combina | não (combina | fica | me)
   tastes: <item> {(, | e | ou | nem) [nem | e] <item>}
   items: <item> {(nem | ou) <item> | e <colour>}
+  # Never "a saia" or "o preto", which may be one card.
   item: >
-    [de | a | ao | com] [usar | vestir] [nada [de | em | com]] [[a | o | da | do | as | das] <sort> [de | em | com]]
-    <described> | (o | do) <colour>
+    [de | com] [usar | vestir] [nada [de | em | com]] [[a | o | da | do | as | das] <sort> [de | em | com]]
+    <described>
   sort: cor | cores | tom | tons | estilo | tecido | tecidos | roupa | roupas | peça | peças | look | looks
   fashion: <sort> | visto | vestir | liso | lisa
   described: >
@@ -140,13 +147,13 @@ parts:
   ceiling: >
     <at_most> <money> | [uns] <money> (no máximo | no máx | <whole>) | (nada | sem ser) <over> <money>
     | (que não (passe | passem | custe mais) | sem passar | dentro | por volta | em torno | na faixa) (de | dos) [uns] <money>
-    | (por | uns) <marked> | (de | por) uns <money>
-  floor: (a partir de | acima de | mais de | no mínimo | pelo menos) <money>
+    | (por | [de] uns) <marked> | (por [uns] | de uns) <large>
+  floor: (a partir de | acima de) <money> | (mais de | no mínimo | pelo menos) <marked>
   range: entre (<money> e <money> | <small> e <marked>) | [de] (<money> (a | até) <money> | <small> a <marked>)
   # Not plainly a budget, but worth asking about.
   maybe_ceiling: >
     (<at_most> | tenho | gastar | pagar | passar de | <limit> [é] [de]) (<marked> | <number> (<end> | pra | pro))
-    | <piece> {<trait> | de | por} <marked>
+    | <piece> {<trait> | de | por | uns} (<marked> | (<medium> | <large>) <end>)
 
   # Requests
   show: "[me] (mostra | mostre | mostrar | sugere | sugira | indica | ofereça | oferece)"
@@ -160,11 +167,11 @@ parts:
     | (tô | estou | tava | ando) (procurando | querendo | precisando | buscando | atrás) | [da | na] loja
     | a | o | as | os | um | uma | uns | umas | de | do | da | em | no | na | num | numa | com | ou | pra | para | pro | por | que | me | mim
     | eu | só | bem | mais | cor | tom | estilo | <you> | algum | alguma | todas | todos | meu | minha | aí | pode
-    | ir | sair | nova | novo | bonita | bonito | linda | lindo | legal | boa | bom | simples | leve | i | an
+    | não muito (caro | cara) | gastando | ir | sair | nova | novo | bonita | bonito | linda | lindo | legal | boa | bom | simples | leve | i | an
   own_name: (de | do | da) <unknown>
   day: hoje | amanhã | sábado | domingo | segunda | terça | <ordinal> | (semana | mês) que vem | dia <small>
   exclusion: >
-    (sem [ser] | nada | menos | exceto | tirando | [que] não (seja | sejam | pode ser | quero) | without) <items>
+    (sem [ser] | nada | menos | exceto | tirando | [que] não (seja | sejam | pode ser | quero) | without) [o] <items>
     | liso | lisa | lisos | lisas
   # Spoken of, but not asked for.
   unwanted: >

@@ -64,7 +64,8 @@ class Reading:
     @property
     def maybe_ceiling(self) -> Decimal | None:
         """An amount that sets nothing, but is worth asking about."""
-        amounts = numbers(self.line.first("ceiling") or self.line.first("maybe_ceiling"))
+        alone = self.line.tokens if self.is_only("amount") else ()
+        amounts = numbers(alone or self.line.first("ceiling") or self.line.first("maybe_ceiling"))
         return amounts[0] if amounts and amounts[0] >= 20 and not (self.budgets or self.has("try_on", "past")) else None
 
     @property

@@ -81,7 +81,7 @@ def _acknowledgements(turn: TurnState) -> Iterator[str]:
 
 def _afterthoughts(turn: TurnState, reading: Reading, plan: Plan) -> Iterator[str]:
     pieces, prices = [item for item in plan.show if item.kind != "look"], [i.price for i in plan.show if i.price]
-    asks_the_total = reading.has("price") and reading.has("total", "several")
+    brief, asks_the_total = turn.brief, reading.has("price") and reading.has("total", "several")
     if 1 < len(prices) < 5 and (asks_the_total or (plan.outfit and turn.limits.budget.is_total)):
         yield f"No total, dá {brl(sum(prices, Decimal(0)))}."
     if reading.has("link") and pieces and pieces[0].url:
@@ -90,7 +90,7 @@ def _afterthoughts(turn: TurnState, reading: Reading, plan: Plan) -> Iterator[st
         yield _LINES["logistics"]
     if turn.message.photos and not plan.lines:
         yield "Me descreve a peça que eu procuro uma parecida?"
-    elif reading.maybe_ceiling and plan.lines and turn.brief.budget in ("same", "usual") and not turn.brief.memory:
+    elif reading.maybe_ceiling and (plan.lines or reading.is_only("amount")) and not (brief.amount or brief.memory):
         yield f"Não tenho certeza se você me deu um limite de preço. É até {brl(reading.maybe_ceiling)}?"
     elif pieces and not (plan.try_on or turn.conversation.wearer):
         yield f"Quer provar {named(pieces[0])}?" if len(pieces) > 1 else "Quer provar?"
