@@ -193,7 +193,33 @@ async def test_what_each_run_may_call(deps):
 
 
 async def test_search_catalog_applies_the_limits(deps):
-    assert await returned_by(deps, search_catalog={"query": "saia"}) == snapshot()
+    assert await returned_by(deps, search_catalog={"query": "saia"}) == snapshot(
+        [
+            {
+                "return": {
+                    "searched": ["saia"],
+                    "candidates": [
+                        {
+                            "id": "s20",
+                            "name": "Saia midi plissada preta",
+                            "price": "R$ 215,00",
+                            "store": "Rua Aurora",
+                            "description": "Cós embutido, rodada até a canela. Atende do 36 ao 50.",
+                        }
+                    ],
+                    "left_out": [
+                        {"id": "s21", "name": "Saia curta mostarda", "price": "R$ 149,00", "note": "avoided: amarelo"},
+                        {
+                            "id": "s24",
+                            "name": "Vestido longo amarelo",
+                            "price": "R$ 320,00",
+                            "note": "avoided: amarelo",
+                        },
+                    ],
+                }
+            }
+        ]
+    )
 
 
 async def test_get_wardrobe_has_what_they_bought_and_lacks_what_they_gave_away(deps):
@@ -203,15 +229,47 @@ async def test_get_wardrobe_has_what_they_bought_and_lacks_what_they_gave_away(d
         Fact(kind="gone", value="blazer velho", stance="is", quote="doei o blazer velho"),
     ]
 
-    assert await returned_by(deps, get_wardrobe={}) == snapshot()
+    assert await returned_by(deps, get_wardrobe={}) == snapshot(
+        [
+            {
+                "return": {
+                    "pieces": [
+                        {"id": "s11", "name": "Jaqueta de couro preta", "note": "they bought it"},
+                        {"id": "w_lia_2", "name": "calça jeans azul"},
+                        {"id": "w_lia_3", "name": "camiseta listrada"},
+                        {"id": "w_lia_4", "name": "saia longa verde"},
+                    ]
+                }
+            }
+        ]
+    )
 
 
 async def test_get_looks_attaches_the_picture_asked_for(deps):
-    assert await returned_by(deps, get_looks={"ids": ["look_lia_2"]}) == snapshot()
+    assert await returned_by(deps, get_looks={"ids": ["look_lia_2"]}) == snapshot(
+        [
+            {
+                "return": {
+                    "newest_first": [
+                        {"id": "look_lia_1", "name": "Blazer bege para uma reunião", "description": "2026-10-20"},
+                        {
+                            "id": "look_lia_2",
+                            "name": "Saia longa verde na feira de domingo",
+                            "description": "2026-10-11",
+                        },
+                    ],
+                    "pictures_attached_of": ["look_lia_2"],
+                }
+            },
+            {"user-prompt": ["image/jpeg"]},
+        ]
+    )
 
 
 async def test_get_avatar_attaches_its_picture(deps):
-    assert await returned_by(deps, get_avatar={}) == snapshot()
+    assert await returned_by(deps, get_avatar={}) == snapshot(
+        [{"return": "Attached."}, {"user-prompt": ["image/jpeg"]}]
+    )
 
 
 async def test_recall_finds_a_turn_by_its_day_in_brasilia(deps):
@@ -222,11 +280,28 @@ async def test_recall_finds_a_turn_by_its_day_in_brasilia(deps):
         await history.begin(lease)
         await history.finish(lease, answer="Resposta.")
 
-    assert await returned_by(deps, recall={"since": "2026-12-22", "until": "2026-12-22"}) == snapshot()
+    assert await returned_by(deps, recall={"since": "2026-12-22", "until": "2026-12-22"}) == snapshot(
+        [{"return": [{"day": "2026-12-22", "person_said": "mensagem 0", "doris_said": "Resposta."}]}]
+    )
 
 
 async def test_check_saved_gives_todays_price_or_says_that_a_piece_has_left(deps):
     saved = [Item(id=i, kind="product", name="Camisa de linho branca", price="199") for i in (SHIRT, "s77")]
     deps.turn.facts = [Fact(kind="note", value="favoritas", stance="is", quote="separa", items=saved)]
 
-    assert await returned_by(deps, check_saved={"ids": [SHIRT, "s77"]}) == snapshot()
+    assert await returned_by(deps, check_saved={"ids": [SHIRT, "s77"]}) == snapshot(
+        [
+            {
+                "return": [
+                    {
+                        "id": "s01",
+                        "name": "Camisa de linho branca",
+                        "price": "R$ 269,00",
+                        "store": "Fio da Serra",
+                        "description": "Linho lavado, gola macia e botões de madrepérola.",
+                    },
+                    {"id": "s77", "name": "Camisa de linho branca", "note": "has left the shop"},
+                ]
+            }
+        ]
+    )

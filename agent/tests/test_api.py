@@ -52,7 +52,19 @@ async def test_the_stream_on_the_wire(start):
     assert response.headers["content-type"].startswith("text/event-stream")
     assert response.text.isascii()
     assert done == "[DONE]"
-    assert [{k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks] == snapshot()
+    assert [{k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks] == snapshot(
+        [
+            {"choices": [{"index": 0, "delta": {"role": "assistant"}, "finish_reason": None}]},
+            {
+                "choices": [],
+                "doris": {"type": "feedback", "id": "reading", "text": "Lendo sua mensagem…", "state": "running"},
+            },
+            {"choices": [], "doris": {"type": "feedback", "id": "reading", "text": "Mensagem lida", "state": "done"}},
+            {"choices": [{"index": 0, "delta": {"content": "Oi!"}, "finish_reason": None}]},
+            {"choices": [{"index": 0, "delta": {"content": " Tudo bem?"}, "finish_reason": None}]},
+            {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]},
+        ]
+    )
 
 
 async def test_a_bug_ends_the_stream_with_an_error_chunk(start, monkeypatch):

@@ -232,7 +232,7 @@ async def test_a_refused_or_spent_key_is_remembered_and_logged(start, capfire, e
     health = (await world.chat.agent.get("/health")).json()
 
     assert len(world.host.requests) == asked <= 2
-    assert f"BASIC MODE: openrouter:{LUNA}: {why}" in log_of(capfire)
+    assert f"BASIC MODE: {why}" in log_of(capfire)
     assert (health["mode"], why in health["reason"]) == ("basic", True)
     assert "sk-or-secret" not in str(capfire.exporter.exported_spans_as_dict())
 

@@ -32,9 +32,27 @@ async def test_the_report(start, database_url):
     database, today = world.doris.services.history.database, day_of(now())
     report = await build_report(database, today)
 
-    assert (
-        report.model_dump(exclude={"since", "first_word_seconds", "end_seconds", "dollars_by_day_and_model"})
-        == snapshot()
+    assert report.model_dump(
+        exclude={"since", "first_word_seconds", "end_seconds", "dollars_by_day_and_model"}
+    ) == snapshot(
+        {
+            "turns": 6,
+            "people": 2,
+            "not_found": {"jaqueta jeans": 2, "'; drop table turn; --[2j": 1},
+            "not_affordable": {"blazer": 1},
+            "most_shown": {"Jaqueta de couro preta (s11)": 4},
+            "most_tried_on": {"Jaqueta de couro preta (s11)": 1},
+            "outcomes": {"openrouter:openai/gpt-6-luna": 5, "offline": 1},
+            "basic_mode_because": {
+                "blocked the message (HTTP 403)": 1
+            },
+            "tool_failures": {"tryon": 1},
+            "host_failures": {
+                "openrouter:openai/gpt-6-luna: blocked the message (HTTP 403)": 1,
+                "openrouter:google/gemini-3.8-flash: blocked the message (HTTP 403)": 1,
+            },
+            "replies_sent_back": {"unknown id": 2},
+        }
     )
     assert 0 < report.first_word_seconds.p50 <= report.end_seconds.p95
     assert report.dollars_by_day_and_model[today]["openrouter:openai/gpt-6-luna"] > 0
@@ -102,6 +120,18 @@ async def test_a_conversation_becomes_a_case_with_the_facts_that_it_started_from
     line = (await case_from("sqlite:///doris.db", world.conversation.id, None)).model_dump_json(exclude_defaults=True)
 
     assert Scenario.model_validate_json(line).id == world.conversation.id
-    assert json.loads(line) | {"id": ""} == snapshot()
+    assert json.loads(line) | {"id": ""} == snapshot(
+        {
+            "id": "",
+            "kind": "regression",
+            "level": "subtle",
+            "user": "u_lia",
+            "facts": [{"kind": "taste", "value": "amarelo", "stance": "dislike", "quote": "amarelo"}],
+            "turns": [
+                {"say": "me acha uma camisa até 300", "expect": {"tryon_one_of": ["s01"], "max_price": 300.0}},
+                {"say": "visto M e amo amarelo", "expect": {"no_tryon": True, "no_cards": True}},
+            ],
+        }
+    )
     with pytest.raises(ValueError, match=r"doris\.db has no conversation nope"):
         await case_from("sqlite:///doris.db", "nope", None)

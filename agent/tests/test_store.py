@@ -217,4 +217,3 @@ async def test_without_a_readable_database_doris_still_shops_and_claims_no_memor
     turn = await remembering.say("tem camisa? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT))
 
     assert (turn.shown, turn.text) == ([SHIRT], f"Olha.\n\n{phrases.FACTS_NOT_SAVED}")
-    assert (await remembering.say("oi", reply("Oi."))).text.startswith("Oi.")

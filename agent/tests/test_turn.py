@@ -36,9 +36,22 @@ async def test_a_whole_turn(start):
     turn = await world.say("Me acha uma camisa de linho branca até R$300", *answers)
 
     assert (turn.text, turn.usage["model_calls"]) == ("Esta é linda.", 2)
-    assert [(card.type, card.subject) for card in turn.cards] == snapshot()
-    assert sorted(turn.tools) == snapshot()
-    assert dict(sorted(turn.feedback.items())) == snapshot()
+    assert [(card.type, card.subject) for card in turn.cards] == snapshot(
+        [("PRODUCT", "s01"), ("GARMENT", "w_lia_2"), ("TRYON_CARD", "s01")]
+    )
+    assert sorted(turn.tools) == snapshot(
+        ["garment_creation", "search_by_text", "show_artifact", "show_artifact", "show_artifact", "tryon", "wardrobe"]
+    )
+    assert dict(sorted(turn.feedback.items())) == snapshot(
+        {
+            "Armário conferido": "done",
+            "Até R$ 300,00": "done",
+            "Busca concluída": "done",
+            "Mensagem lida": "done",
+            "Peça pronta": "done",
+            "Try-on pronto": "done",
+        }
+    )
 
 
 async def test_the_six_scenarios_take_two_model_calls_each(start):
@@ -233,12 +246,14 @@ async def test_the_cut_is_the_wearers_unless_the_piece_comes_in_no_other(world, 
 async def test_a_total_binds_the_look_through_a_swap_and_owned_pieces_are_free(world):
     total = brief(budget="total", amount=400)
     text = "Dá R$ 390,00, e sobram R$ 10,00."
-    first = await world.say(
-        "400 pra tudo", total, search("camisa saia"), reply(text, "s04", "s20", "w_none"), reply(text, "s04", "s20")
-    )
-    too_dear = await world.say("troca a camisa", reply("Troquei.", SHIRT, outfit=[SHIRT, "s20"]))
+    first = await world.say("400 pra tudo", total, search("camisa saia"), reply(text, "s04", "s20"))
+    too_dear = await world.say("troca a camisa", search("camisa"), reply("Troquei.", SHIRT, outfit=[SHIRT, "s20"]))
     sent_back = world.last_said_to_stylist()
-    answers = calling("get_wardrobe"), reply("Sobram R$ 131,00.", SHIRT, "w_lia_4", outfit=[SHIRT, "w_lia_4"])
+    answers = (
+        calling("get_wardrobe"),
+        search("camisa"),
+        reply("Sobram R$ 131,00.", SHIRT, "w_lia_4", outfit=[SHIRT, "w_lia_4"]),
+    )
     with_her_skirt = await world.say("e com a minha saia?", *answers)
 
     assert (first.text, receipts(first)) == (text, ["Até R$ 400,00 no total"])

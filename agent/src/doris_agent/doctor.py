@@ -131,7 +131,7 @@ class _ModelChecks:
             advice = next((advice for words, advice in _ADVICE.items() if words in str(why)), "try again later")
             if self.spent >= _MOST_SPENT:
                 return _report("WARN", name, "not fully checked, to stay under a cent; check it in a shorter chain")
-            return _report("FAIL", name, f"{str(why).removeprefix(f'{host.name}: ')}; {advice}")
+            return _report("FAIL", name, f"{why}; {advice}")
         notes = [f"{time.monotonic() - started:.1f} s, US$ {self.spent - spent_before:.4f}", *faults]
         notes += [f"too weak to be the reader: it misread {', '.join(misread)}"] if misread else []
         notes += [] if host.health.takes_forced_tools else ["takes no forced tool choice, so Doris does without"]

@@ -120,21 +120,21 @@ class Chain:
         troubles = [self.closed_because] if self.closed_because else []
         for host in [] if troubles else self.hosts.tiers[tier]:
             if not host.health.admits(self._caller):
-                troubles.append(f"{host.name}: {host.health.trouble}")
+                troubles.append(host.health.trouble)
                 continue
             spent = usage.cost or Decimal(0)
             try:
                 attempt = Attempt(host, self.message.conversation_id, partial(seconds, host), usage, limits)
                 return await self._ask(attempt, run), host.name
             except Exception as error:  # noqa: BLE001 - A malformed answer can raise anything inside the SDK.
-                troubles.append(f"{host.name}: {described(error)}")
+                troubles.append(described(error))
                 if isinstance(error, UsageLimitExceeded):
                     break
                 self._blame(host, error)
             finally:
                 host.health.end_trial(self._caller)
                 self.cost_by_model[host.name] += (usage.cost or 0) - spent
-        raise NoModelAnswered("; ".join(troubles) or "no model is set up")
+        raise NoModelAnswered("; ".join(dict.fromkeys(troubles)) or "no model is set up")
 
     async def _ask(self, attempt: Attempt, run: Run[Result]) -> Result:
         """Asks again without what the host rejects, and after a passing fault if there is time."""

@@ -57,7 +57,7 @@ class Hosts:
         """Empty while one may, and if there is none."""
         if any(not host.health.is_resting for host in self.all):
             return ""
-        return "; ".join(dict.fromkeys(f"{h.name}: {h.health.trouble}" for h in self.all))
+        return "; ".join(dict.fromkeys(host.health.trouble for host in self.all))
 
     @classmethod
     @asynccontextmanager

@@ -64,8 +64,9 @@ async def scripted(request: Json) -> Answer:
 def _as_stylist(line: Line, prompt: str) -> Answer:
     if line.action == "talk":
         return calling("reply", try_on=[], show=[], text=_ADVICE)
-    found = json.loads(re.findall("<found>(.*)</found>", prompt)[0])
-    best = found["looks"]["newest_first"][0] if line.action == "look" else found["catalog"]["candidates"][line.pick]
+    data = {key: value for block in re.findall(r">({.*})</", prompt) for key, value in json.loads(block).items()}
+    listed = data["catalog"]["candidates"] if "catalog" in data else data.get("on_screen")
+    best = (data["looks"]["newest_first"] if line.action == "look" else listed)[line.pick]
     if line.action == "try on":
         pitch = f"{best['name']}, por {best['price']}, é a minha escolha."
         return calling("reply", try_on=[best["id"]], show=[], text=f"{pitch} {_ADVICE}")
