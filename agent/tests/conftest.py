@@ -1,5 +1,7 @@
 import os
+import ssl
 from contextlib import AsyncExitStack
+from functools import cache
 from uuid import uuid4
 
 import hypothesis
@@ -28,6 +30,7 @@ for profile, examples in {"thorough": 1000, "quick": 60}.items():
         suppress_health_check=list(hypothesis.HealthCheck),
     )
 hypothesis.settings.load_profile("quick")
+ssl.create_default_context = cache(ssl.create_default_context)  # Loading certificates is a third of a short test.
 telemetry.configure(include_content=False, console=False)
 
 

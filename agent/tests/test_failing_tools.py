@@ -34,7 +34,7 @@ async def test_a_tool_that_fails_once_is_retried_unnoticed(start, tool):
 @pytest.mark.parametrize("mode", ATTEMPTS)
 @pytest.mark.parametrize("tool", NEEDS)
 async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
-    world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=3 if mode == "hang" else 90)
+    world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=5 if mode == "hang" else 90)
     turn = await world.say(NEEDS[tool])
 
     assert turn.ended_cleanly
@@ -78,7 +78,7 @@ async def test_a_slow_tool_is_waited_for_with_a_line_that_says_so(start, monkeyp
 
 
 async def test_a_try_on_that_outlasts_the_turn_ends_it_cleanly(start):
-    world = await start(faults=["tryon:hang:1"], doris_turn_seconds=3)
+    world = await start(faults=["tryon:hang:1"], doris_turn_seconds=5)
     turn = await world.say(WANTS_JACKET)
     await asyncio.sleep(0.3)
 

@@ -17,6 +17,21 @@ from doris_agent.settings import load_settings
 
 
 class _Server(uvicorn.Server):
+    """One that stops at once: uvicorn's own polls for the signal, and then waits for its connections."""
+
+    async def main_loop(self) -> None:
+        await asyncio.Event().wait()
+
+    async def stop(self) -> None:
+        for listener in self.servers if self.started else ():
+            listener.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        if running := set(self.server_state.tasks):
+            for late in (await asyncio.wait(running, timeout=1))[1]:
+                late.cancel()
+            await asyncio.wait(running)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # Ctrl-C is the command's to handle.
@@ -27,14 +42,15 @@ async def serving(app: FastAPI, host: str = "127.0.0.1", port: int = 0) -> Async
     """Serves the app on this event loop, and gives its address."""
     with socket.create_server((host, port), backlog=1024) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        config = uvicorn.Config(app, log_level="critical", lifespan="off", timeout_graceful_shutdown=1)
+        config = uvicorn.Config(app, log_level="critical", lifespan="off")
         server = _Server(config)
         task = asyncio.create_task(server.serve([listener]))
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
-            server.should_exit = True
-            await task
+            task.cancel()
+            await asyncio.wait([task])
+            await server.stop()
 
 
 def agent_client(url: str) -> httpx.AsyncClient:

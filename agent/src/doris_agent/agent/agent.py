@@ -73,8 +73,9 @@ async def style(deps: Deps, instructions: str, follow: Callable[[object], None],
     return _output(events.result)
 
 
+# A faulty reply goes back to the model once. Of a second one, only the sound parts will be shown.
 async def _reviewed(ctx: RunContext[Deps], reply: Reply) -> Reply:
-    """A faulty reply goes back to the model once. Of a second one, only the sound parts will be shown."""
+    """Answer the person and end the turn. Call it alone."""
     turn = ctx.deps.turn
     await turn.briefed.wait()
     with suppress(reads.ReadFailed):
@@ -142,6 +143,6 @@ _BRIEF: list[ToolOutput[Brief] | TextOutput[Brief]] = [
     TextOutput(_brief_from_prose),
 ]
 _REPLY: list[ToolOutput[Reply] | TextOutput[Reply]] = [
-    ToolOutput(_reviewed, name="reply", description="Answer the person and end the turn. Call it alone.", strict=False),
+    ToolOutput(_reviewed, name="reply", strict=False),
     TextOutput(_reply_from_prose),
 ]

@@ -56,7 +56,6 @@ class Brief(
             notes=both_ends([*before.notes, *filter(None, (one_line(note, 120) for note in self.notes))], 9),
             figures=both_ends([*before.figures, *filter(None, [self.amount, *figures_in(message)])], 15),
             outfit=before.outfit if self.budget != "usual" else (),
-            asked_to_erase=None,
         )
 
     def _budget(self, before: Conversation, revision: Revision, message: str) -> Budget | None:

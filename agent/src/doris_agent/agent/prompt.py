@@ -25,7 +25,7 @@ from doris_agent.text import excerpt, unfenced
 
 Part = TypeVar("Part")
 _WEEKDAYS = ("segunda", "terça", "quarta", "quinta", "sexta", "sábado", "domingo")
-_MEMORY_CHARACTERS, _HISTORY_CHARACTERS, _FOUND_CHARACTERS = 2200, 2600, 5200
+_MEMORY_CHARACTERS, _HISTORY_CHARACTERS, _FOUND_CHARACTERS = 2000, 2200, 4200
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _stylist_context(turn: TurnState) -> dict[str, object]:
         return ", ".join(mark for mark, holds in marks.items() if mark and holds)
 
     on_screen = [items[item_id] for item_id in conversation.on_screen]
-    earlier = both_ends((items[item_id] for item_id in conversation.cards if item_id not in conversation.on_screen), 15)
+    earlier = both_ends((items[item_id] for item_id in conversation.cards if item_id not in conversation.on_screen), 12)
     return {
         "today": f"{_today(turn)}, {season(turn.message.day)}",
         "person": ", ".join(filter(None, [profile.name, profile.city, profile.cut and f"modelagem {profile.cut}"])),

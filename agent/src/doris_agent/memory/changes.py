@@ -10,7 +10,7 @@ from pydantic import Field
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import numbers_in
 from doris_agent.catalog.traits import named_by, traits
-from doris_agent.lenient import Lenient
+from doris_agent.lenient import Lenient, required
 from doris_agent.memory.conversation import Conversation, Erasure
 from doris_agent.memory.facts import Fact, FactKind, Stance, person_named
 from doris_agent.memory.limits import piece_meant
@@ -22,11 +22,11 @@ _MOST_CHANGES, _MOST_CARDS = 20, 6
 Trouble = Literal["unclear", "unknown", "full"]
 
 
-class Change(Lenient):
+class Change(Lenient, json_schema_extra=required("kind", "value", "stance", "quote")):
     kind: Literal[FactKind, Erasure]
     value: str = ""
-    stance: Stance
-    quote: str = Field(description="The exact words of this message that say it.")
+    stance: Stance = "is"
+    quote: str = Field(default="", description="The exact words of this message that say it.")
     cards: list[int] = Field(default=[], description="Numbers of the cards it is about.")
     about: str = Field(default="", description="Whom it is about, if not the speaker.")
     day: date | None = None

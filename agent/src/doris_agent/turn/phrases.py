@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from doris_agent.catalog.item import Item
-from doris_agent.catalog.wording import priced
+from doris_agent.catalog.wording import label, priced
 from doris_agent.memory.changes import MOST_FACTS, Trouble
 from doris_agent.memory.conversation import Erasure
 
@@ -66,6 +66,6 @@ STEPS = {
 
 
 def plainly(items: Sequence[Item]) -> str:
-    """A true sentence about the cards, to stand in for one that was not."""
-    pieces = [item for item in items if item.kind != "look"]
+    """A true sentence about the cards, to stand in for one that was not. It has none of the shop's text."""
+    pieces = [item.model_copy(update={"name": label(item)}) for item in items if item.kind != "look"]
     return f"Separei {priced(pieces)}." if pieces else "Aqui está o seu look."

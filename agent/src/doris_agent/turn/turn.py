@@ -54,6 +54,7 @@ class Turn:
         self._draft = Draft(self._state, self._presenter, self._fitting_room)
         self._selection = Selection()
         self._afterwords: list[str] = []  # What code has to tell, once the stylist has spoken.
+        self._asked_to_erase: Erasure | None = None
         self._deadline: asyncio.Timeout | None = None
         self._intent, self._outcome, self._is_abandoned = "none", "error", False
 
@@ -172,7 +173,7 @@ class Turn:
         if erasure not in (self._state.conversation.asked_to_erase, reading.orders_erasure):
             self._outcome = "asked to erase"
             await self._apply(brief)
-            self._state.conversation = self._state.conversation.but(asked_to_erase=erasure)
+            self._asked_to_erase = erasure
             self._presenter.say(phrases.ASK_TO_ERASE[erasure])
         elif await self._storage.erase(erasure):
             self._outcome = "erased"
@@ -191,7 +192,8 @@ class Turn:
 
     async def _save(self) -> None:
         state, presenter = self._state, self._presenter
-        state.conversation = aftermath.next_conversation(state, self._fitting_room, self._selection.outfit)
+        after = aftermath.next_conversation(state, self._fitting_room, self._selection.outfit)
+        state.conversation = after.but(asked_to_erase=self._asked_to_erase)
         state.incidents += dict.fromkeys(aftermath.unmet_demand(state, presenter.items))
         state.incidents += [("tool failed", tool) for tool in self._deps.proxy.failed_tools]
         if embedder := self._deps.embedder:
