@@ -43,7 +43,7 @@ class Brief(
 
     def applied_to(self, before: Conversation, revision: Revision, message: str) -> Conversation:
         facts = list(revision.facts.values())
-        wearer = person_named(one_line(self.wearer, 40)) if self.wearer not in ("", "same") else before.wearer
+        wearer = person_named(self.wearer, facts) if self.wearer not in ("", "same") else before.wearer
         budget = self._budget(before, revision, message)
         rule = {"only_when_asked": True, "lifted": False}.get(self.try_on_rule, before.try_on_only_when_asked)
         return before.but(

@@ -69,8 +69,8 @@ def _card_label(number: int, item: Item, turn: TurnState) -> str:
     marks = {
         brl(item.price) if item.price else "theirs": True,
         "tried on": item.id in turn.conversation.try_ons,
-        "earlier": item.id not in turn.conversation.on_screen,
-        "last shown": item.id == turn.conversation.focus,
+        "shown earlier": item.id not in turn.conversation.on_screen,
+        "main piece": item.id == turn.conversation.focus,
     }
     return f"{number}. {label(item)}, " + ", ".join(mark for mark, holds in marks.items() if holds)
 
@@ -164,7 +164,7 @@ def _memory(turn: TurnState, line: Callable[[int, Fact], str]) -> dict[str, obje
         (position, line(position + 1, turn.facts[position]) + dated(turn.facts[position])) for position in positions
     )
     listed = [text for _, text in sorted(_within(_MEMORY_CHARACTERS, lines))]
-    return {"memory": listed, "more_facts_not_listed": len(turn.facts) - len(listed)}
+    return {"memory": listed or "empty", "more_facts_not_listed": len(turn.facts) - len(listed)}
 
 
 def _today(turn: TurnState) -> str:

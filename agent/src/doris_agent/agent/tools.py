@@ -62,7 +62,7 @@ async def recall(
     """Search their earlier turns with you, by subject, by the days on which you talked, or both."""
     async with _under_the_brief(ctx):
         turns = await reads.recall(ctx.deps, query := one_line(query, 300), since, until)
-    return views.recalled(turns, query) or "Nothing matches."
+    return views.recalled(turns, query) or "Nothing matches. Other words, or days alone, may."
 
 
 @toolset.tool

@@ -37,7 +37,8 @@ class Entry(BaseModel):
 
     @classmethod
     def full(cls, item: Item, note: object = "", *, with_link: bool = False) -> Self:
-        details = {"store": item.store, "url": item.url * with_link, "description": excerpt(item.description, 160)}
+        description = "" if item.kind == "owned" else excerpt(item.description, 160)
+        details = {"store": item.store, "url": item.url * with_link, "description": description}
         return cls.short(item, note).model_copy(update=details)
 
 
@@ -80,7 +81,7 @@ def catalog(turn: TurnState, queries: Sequence[str], preference: Preference) -> 
     return Catalog(
         searched=list(queries),
         candidates=[Entry.full(item, alike and f"much like their {alike.id}") for item, alike in twins.items()],
-        left_out=[Entry.short(item, turn.refusal(item)) for item in left_out],
+        left_out=[(Entry.short if n > 1 else Entry.full)(item, turn.refusal(item)) for n, item in enumerate(left_out)],
     )
 
 

@@ -34,7 +34,10 @@ def describe(garment: Traits) -> str:
 
 def label(item: Item) -> str:
     """From the vocabulary alone, so none of the shop's own text gets through."""
-    return f"look com {describe(traits(item))}" if item.kind == "look" else describe(traits(item))
+    in_name = traits(item.model_copy(update={"description": ""})).terms
+    has_said = {"feature", *(term.kind for term in in_name)}
+    words = describe(Traits((*in_name, *(term for term in traits(item).terms if term.kind not in has_said))))
+    return f"look com {words}" if item.kind == "look" else words
 
 
 def named(item: Item) -> str:

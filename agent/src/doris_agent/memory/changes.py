@@ -60,6 +60,7 @@ def revise(facts: Sequence[Fact], changes: Sequence[Change], message: Message, c
     revision = Revision({fact.subject: fact for fact in facts})
     for count, change in enumerate(changes):
         numbered = facts[change.replaces - 1 : change.replaces] if change.replaces > 0 else []
+        change = change.model_copy(update={"about": person_named(change.about, [*revision.facts.values()])})
         for fact in _facts_in(change, message, conversation, numbered):
             known = revision.facts.get(fact.subject)
             if known and known.says_the_same_as(fact):
@@ -95,7 +96,7 @@ def _facts_in(change: Change, message: Message, conversation: Conversation, old:
         value=canonical(kind, change.value),
         stance=stance,
         quote=one_line(change.quote, 200),
-        about=person_named(one_line(change.about, 40)),
+        about=change.about,
         day=change.day if kind == "note" else None,
         updated_at=message.at,
     )

@@ -13,7 +13,7 @@ from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.vocabulary import scan, terms_in
 from doris_agent.catalog.wording import label
-from doris_agent.text import fold, joined, stems
+from doris_agent.text import fold, joined, one_line, stems
 
 OnePerPerson = Literal["budget", "size", "trouser_size", "shoe_size", "try_on_rule"]
 FactKind = Literal["taste", "ban", "store", "bought", "gone", "rule", "note", OnePerPerson]
@@ -23,7 +23,7 @@ _ONE_PER_PERSON: dict[FactKind, str] = {
     "budget": "gasta até {} por peça",
     "size": "veste {}",
     "trouser_size": "veste {} em calças",
-    "shoe_size": "calça {}",
+    "shoe_size": "calça sapato {}",
     "try_on_rule": "try-on só quando pedir",
 }
 _OF_A_PIECE: dict[FactKind, str] = {"ban": "não quer mais ver {}", "bought": "comprou {}", "gone": "não tem mais {}"}
@@ -68,14 +68,20 @@ class Fact(BaseModel, frozen=True):
         elif self.kind in _OF_A_PIECE:
             words = _OF_A_PIECE[self.kind].format(pieces or self.value)
         else:
-            words = f"{self.value} ({pieces})" if pieces else self.value
+            words = self.value if fold(pieces) in fold(self.value) else f"{self.value} ({pieces})"
         return (f"{self.about}: " if self.about else "") + words + (f", em {self.day:%d/%m/%Y}" if self.day else "")
 
 
-def person_named(words: str) -> str:
-    """ "Minha Mãe" is "mãe", and "eu" is the speaker: the empty name."""
-    name = re.sub(r"^(?:[ao] )?(?:(?:meu|minha|my) )?", "", words.lower().strip())
-    return "" if name in ("eu", "mim", "me", "self") else name
+def person_named(words: str, facts: Sequence[Fact]) -> str:
+    """The speaker has the empty name. "Minha Mãe" is "mãe", and "Bia" is the "namorada bia" of an earlier fact."""
+    name = re.sub(r"^(?:[ao] )?(?:(?:meu|minha|my) )?", "", one_line(words, 40).lower())
+    if name in ("", "eu", "mim", "me", "self"):
+        return ""
+    known = {fact.about: set(re.findall(r"\w+", fold(fact.about))) for fact in facts if fact.about}
+    own = set(re.findall(r"\w+", fold(name)))
+    # "Mãe da Bia" is neither "mãe" nor "Bia".
+    same = [other for other, its in known.items() if (its <= own or own <= its) and not (its ^ own) & {"da", "do", "de"}]
+    return same[0] if len(same) == 1 else name
 
 
 def most_relevant_first(facts: Sequence[Fact], text: str, wearer: str, today: date) -> list[int]:

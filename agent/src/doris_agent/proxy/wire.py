@@ -64,7 +64,7 @@ class Look(BaseModel):
     created_at: Label = ""
 
     def item(self) -> Item:
-        day, worn, picture = self.created_at[:10], self.garment_ids[:10], self.tryon_image_url
+        day, worn, picture = f"saved on {self.created_at[:10]}", self.garment_ids[:10], self.tryon_image_url
         return Item(id=self.look_id, kind="look", name=self.description, description=day, worn=worn, picture=picture)
 
 
