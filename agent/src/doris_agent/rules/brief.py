@@ -108,7 +108,7 @@ def _changes(clause: Clause, turn: TurnState, guess: Guess) -> Iterator[Change]:
             yield from (change(kind="taste", value=words, stance=stance) for words in items_in(listed))
         case "vegan":
             yield change(kind="taste", value="origem animal", stance="dislike")
-        case "size" | "trouser_size" | "shoe_size"  if line.first("letter") or numbers(line.tokens)[0] >= 30:
+        case "size" | "trouser_size" | "shoe_size" if line.first("letter") or numbers(line.tokens)[0] >= 30:
             yield change(kind=clause.kind, value="".join(token.text for token in line.first("measurement")))
         case "usual_budget":
             yield change(kind="budget", value=str(numbers(line.tokens)[0]).replace(".", ","))
