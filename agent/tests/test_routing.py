@@ -186,6 +186,6 @@ async def test_an_operator_can_add_an_intent(start, routing_with):
         ({"intents": {"open": {"tier": "huge"}}}, "intents.open.tier"),
     ],
 )
-async def test_a_bad_routing_file_stops_the_start(start, routing_with, changes, message):
+def test_a_bad_routing_file_is_refused_with_the_reason(routing_with, changes, message):
     with pytest.raises(SettingsError, match=f"DORIS_ROUTING_FILE: .*{message}"):
-        await start(doris_routing_file=routing_with(**changes))
+        Router.load(routing_with(**changes))

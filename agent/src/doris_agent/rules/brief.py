@@ -1,5 +1,6 @@
 """The brief that the rules write when no model can. What is not plainly said changes nothing."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -12,25 +13,20 @@ from doris_agent.rules.clauses import REQUESTS, Clause, is_about_fashion
 from doris_agent.rules.grammar import Line
 from doris_agent.rules.guess import Guess, guess_for
 from doris_agent.rules.reading import Reading, excluded_in, items_in, numbers, read_text
-from doris_agent.text import contains
+from doris_agent.text import contains, fold
 
 _ERASURES = ("erase_data", "erase_everything", "erase_conversation")
 
 
 def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
     guess = guess_for(turn, reading)
-    requests = [clause.line for clause in reading.of_kind(*REQUESTS)]
-    wearer = _wearer(turn, reading, requests)
-    ruling_out = reading.of_kind(
-        "refusal", "their_dislike" if wearer.get("wearer") or turn.conversation.wearer else "refusal"
-    )
-    avoid = [words for line in requests if is_about_fashion(line) for words in excluded_in(line)]
+    asked = Line([token for clause in reading.of_kind(*REQUESTS) for token in clause.line.tokens])
     asked_for = len(guess.pointed) or sum(wish.role == "wanted" for wish in reading.wishes)
     several = 3 if reading.has("several") and not guess.pointed else max(asked_for, 1)
     return Brief(
         **_budget(turn, reading, guess),
-        **wearer,
-        avoid=list(dict.fromkeys([*avoid, *(words for clause in ruling_out for words in items_in(clause.line))])),
+        **_wearer(turn, reading, asked),
+        avoid=list(_avoided(turn, reading)),
         allow=list(_allowed(turn, reading, guess)),
         try_ons=0 if reading.has("refuses_try_on") else several if reading.has("asks_try_on") else 1,
         wants_try_on=guess.expects_try_on,
@@ -52,26 +48,28 @@ def _budget(turn: TurnState, reading: Reading, guess: Guess) -> dict[str, Any]:
 def _has_moved_on(turn: TurnState, reading: Reading) -> bool:
     """Whether the budget was plainly for one kind of piece, and they now plainly ask for another."""
     setting = read_text(turn.conversation.budget_set_by)
-    before, now = (
-        [w.traits.piece for w in each.wishes if w.traits.piece and w.is_plain] for each in (setting, reading)
-    )
+    before, now = ([w.traits.piece for w in r.wishes if w.traits.piece and w.is_plain] for r in (setting, reading))
     was_for_a_piece = before and setting.budgets and not (setting.budgets[0].is_total or setting.has("lasting"))
     is_another = now and reading.has("seek", "browse") and not any(a.overlaps(b) for a in before for b in now)
     return bool(was_for_a_piece and (is_another or reading.of_kind("drop")) and not reading.has("pairing"))
 
 
-def _wearer(turn: TurnState, reading: Reading, requests: list[Line]) -> dict[str, Any]:
-    cuts = [
-        cut for cue, cut in (("womens", "feminino"), ("mens", "masculino")) if any(line.first(cue) for line in requests)
-    ]
-    if recipient := Line(next((found for line in requests for found in line.find("recipient")), ())).first("relative"):
-        cuts += (
-            ["feminino"] if Line(recipient).first("woman") else ["masculino"] if Line(recipient).first("man") else []
-        )
-        typed = [word for word in turn.message.text[:800].split() if contains(word, recipient[0].text)]
-        return {"wearer": (typed or [recipient[0].text])[0].strip(".,!?"), "cut": (cuts or ["any"])[0]}
-    is_back = turn.conversation.wearer and reading.has("for_me") and requests and not reading.has("gift")
+def _wearer(turn: TurnState, reading: Reading, asked: Line) -> dict[str, Any]:
+    cuts = [cut for cut in ("feminino", "masculino") if asked.first(cut)]
+    if recipient := asked.first("recipient"):
+        typed = (word for word in re.findall(r"\w+", turn.message.text) if fold(word) == recipient[-1].text)
+        return {"wearer": next(typed, recipient[-1].text), "cut": cuts[0] if len(cuts) == 1 else "any"}
+    is_back = turn.conversation.wearer and asked.first("for_me") and not reading.has("gift")
     return {"wearer": "eu" if is_back else "", "cut": cuts[0] if len(cuts) == 1 else "same"}
+
+
+def _avoided(turn: TurnState, reading: Reading) -> Iterator[str]:
+    for clause in reading.clauses:
+        is_the_wearers = clause.kind == "their_dislike" and (turn.conversation.wearer or reading.has("gift"))
+        if clause.kind == "refusal" or is_the_wearers:
+            yield from items_in(clause.line)
+        elif clause.kind in REQUESTS and is_about_fashion(clause.line):
+            yield from excluded_in(clause.line)
 
 
 def _allowed(turn: TurnState, reading: Reading, guess: Guess) -> Iterator[str]:
@@ -94,7 +92,7 @@ def _undoing(turn: TurnState, reading: Reading) -> Iterator[Change]:
         yield forget(kind="conversation" if reading.of_kind("erase_conversation") else "everything")
     elif asked and is_firm and reading.line.first("firm_yes"):
         yield forget(kind=asked)
-    elif reading.is_only("forget_last") and turn.past:
+    elif reading.is_only("forget_last") and turn.past and not turn.past[-1].cards:
         just_told = (n for n, fact in enumerate(turn.facts, 1) if contains(turn.past[-1].message, fact.quote))
         yield from (forget(kind=turn.facts[number - 1].kind, replaces=number) for number in just_told)
 

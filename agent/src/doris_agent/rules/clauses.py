@@ -61,7 +61,7 @@ def _is_doubtful(clauses: list[Clause], index: int) -> bool:
     if is_introduced or any(other.is_hearsay for other in (*earlier, *later)):
         return True
     if clause.kind == "fragment":
-        leads = [other for other in before if other.kind != "fragment"][-1:]
+        leads = [other for other in before if other.kind not in ("fragment", "amount")][-1:]
         stands_alone = any(terms_in(other.line.tokens, "piece") for other in (*before, clause))
         return not all(other.is_understood for other in leads or ([] if stands_alone else later[:1]))
     if clause.kind in ("like", "dislike", "refusal", "their_dislike") and not is_about_fashion(clause.line):

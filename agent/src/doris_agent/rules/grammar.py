@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import yaml
 from rapidfuzz import process
@@ -15,7 +15,13 @@ from doris_agent.catalog.money import NUMBER, amount_of, with_digits
 from doris_agent.catalog.vocabulary import GARMENT_KINDS, SPELLINGS, Matcher, TermKind, Token, phrase, sound
 
 Tokens = Sequence[Token]
-CUES, GRAMMAR = (yaml.safe_load(Path(__file__).with_name(name).read_bytes()) for name in ("cues.yaml", "grammar.yaml"))
+
+
+def load(name: str) -> Any:
+    return yaml.safe_load(Path(__file__).with_name(name).read_bytes())
+
+
+CUES, GRAMMAR = load("cues.yaml"), load("grammar.yaml")
 PUNCTUATION = {"stop": ".!?;\n", "pause": ",:()—–", "question": "?", "quote": '"“”«»', "unit": "%/"}
 
 _MATCHER = Matcher(CUES)

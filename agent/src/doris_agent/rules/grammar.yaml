@@ -158,7 +158,7 @@ parts:
   # Requests
   show: "[me] (mostra | mostre | mostrar | sugere | sugira | indica | ofereça | oferece)"
   try: prova | prove | provar | experimenta | experimentar | [faz | faça | gera | gere | fazer | gerar] [o] (try on | try ons | tryon)
-  ask: <seek> | <browse> | <try_on> | comprar | usar | vestir | dar | custe | seja
+  ask: <seek> | <browse> | <try_on> | troca | comprar | usar | vestir | dar | custe | seja
   bit: >
     <range> | <ceiling> | <floor> | <whole> | <each> | <exclusion> | <recipient> | sem provar
     | <piece> [<own_name> | <unknown>] | <trait> [<unknown>] | <style> | (tenho | vou [a | em | pra]) [um | uma | num | numa] <occasion>
@@ -186,7 +186,10 @@ parts:
   woman: mãe | irmã | namorada | esposa | mulher | filha | amiga | tia | vó | sogra | prima | sobrinha | cunhada
   man: pai | irmão | namorado | marido | esposo | filho | amigo | tio | sogro | primo | sobrinho | cunhado | noivo
   relative: <woman> | <man> | avó | colega | chefe
-  recipient: (pra | para | pro | presentear) [a | o] [minha | meu | uma | um] <relative>
+  for_a: (pra | para | pro | presentear) [a | o] [minha | meu | uma | um]
+  recipient: <for_a> <relative>
+  feminino: <womens> | <for_a> <woman>
+  masculino: <mens> | <for_a> <man>
 
   # Cards
   card: (essa | esse | esta | este) [peça | <piece>] [<colour>] | ela | ele | <place>

@@ -1,6 +1,5 @@
 """What a message probably asks for, given what came before it. It is read from the stored turns, whoever wrote them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -13,11 +12,10 @@ from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.traits import Traits, named_by, traits
 from doris_agent.catalog.vocabulary import SPELLINGS
 from doris_agent.catalog.wording import describe
-from doris_agent.rules.reading import Reading, Wish, excluded_in, numbers, read_text
-from doris_agent.text import stems
+from doris_agent.rules.pointing import pointed_at
+from doris_agent.rules.reading import Reading, Wish, excluded_in, read_text
 
 _TURNS_READ = 4
-_PLACES = {"prim": 1, "um": 1, "segu": 2, "dois": 2, "meio": 2, "terc": 3, "tres": 3, "quar": 4, "quat": 4, "ulti": 0}
 
 
 @dataclass(frozen=True)
@@ -115,11 +113,8 @@ def _queries(need: Need, styles: list[str]) -> tuple[str, ...]:
 
 def _kinds_of(garment: Traits) -> list[str]:
     """No shop names a product "calçado" or "parte de cima"."""
-    return [
-        term.name
-        for term in SPELLINGS
-        if garment.piece and term.lineage[:-1] == (garment.piece.name,) == term.lineage[:1]
-    ]
+    is_a_slot = garment.piece and garment.piece.name == garment.slot
+    return [term.name for term in SPELLINGS if term.lineage[:-1] == (garment.slot,)] if is_a_slot else []
 
 
 def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
@@ -130,56 +125,6 @@ def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
         return False
     verbs = [token for token in reading.line.tokens if token.has("seek", "browse")]
     return reading.has("clothes") and bool(verbs) and verbs[-1].has("seek")
-
-
-def pointed_at(turn: TurnState, reading: Reading) -> list[Item]:
-    """The earlier cards that "a segunda", "a de 259", "a mais barata", "sim" or "prova ela" mean."""
-    conversation, line = turn.conversation, reading.line
-    listed = [item for item in conversation.numbered[: len(conversation.on_screen)] if item.kind != "look"]
-    is_about_a_card = reading.has("asks_try_on", "price") or reading.of_kind("insist", "bought", "ban", "favourite")
-    if reading.has("look", "wants_another", "remembers") or reading.occasions or turn.message.photos or reading.budgets:
-        return []
-    if tag := numbers(line.first("price_tag")):
-        return [item for item in conversation.numbered if item.price and abs(item.price - tag[0]) < 1][:1]
-    if reading.wishes:
-        alike = [[item for item in listed if is_meant(wish, item)] for wish in reading.wishes]
-        if not (all(alike) and is_about_a_card):
-            return []
-        if len(alike) > 1:
-            return list(dict.fromkeys(best_named(items, turn)[0] for items in alike))
-        listed = best_named(alike[0], turn)
-    if places := [found[-1].text for found in line.find("place")]:
-        counts = [
-            _PLACES[place[:4]] if place.isalpha() else int("".join(filter(str.isdigit, place))) for place in places
-        ]
-        is_a_choice = is_about_a_card or not any(token.is_unknown for token in line.tokens if token.text not in places)
-        return [listed[count - 1] for count in counts if listed and count <= len(listed) and is_a_choice]
-    by_price = sorted((item for item in listed if item.price), key=lambda item: item.price or 0)
-    if by_price and reading.has("cheapest", "dearest") and (is_about_a_card or line.first("superlative")):
-        return [by_price[0 if reading.has("cheapest") else -1]]
-    if reading.of_kind("insist") and conversation.left_out:
-        return [conversation.left_out[0]]
-    if not (is_about_a_card or reading.has("retry")):
-        return []
-    if reading.has("several") and not reading.has("accepts") and len(listed) > 1:
-        return listed
-    named = best_named(listed, turn)
-    if reading.wishes or len(named) == 1 < len(listed):
-        return named[:1]
-    is_of_something_else = line.first("something_else") and not reading.has("retry")
-    return [conversation.cards[conversation.focus]] if conversation.focus and not is_of_something_else else []
-
-
-def is_meant(wish: Wish, item: Item) -> bool:
-    is_theirs_if_asked = item.kind != "product" or not wish.is_owned
-    return is_theirs_if_asked and wish.traits.describes(traits(item)) and stems(wish.own_name) <= traits(item).words
-
-
-def best_named(items: Sequence[Item], turn: TurnState) -> list[Item]:
-    """Those with the most words of the message in their name: "a premium"."""
-    said = stems(turn.message.text[:300])
-    most = max((len(said & stems(item.name)) for item in items), default=0)
-    return [item for item in items if len(said & stems(item.name)) == most]
 
 
 def _days(reading: Reading, today: date) -> tuple[date | None, date | None]:

@@ -7,27 +7,19 @@ from decimal import Decimal
 from typing import Literal
 
 from doris_agent.agent.deps import TurnState
+from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import NUMBER, Budget, amount_of
-from doris_agent.catalog.traits import Traits
+from doris_agent.catalog.traits import Traits, traits
 from doris_agent.catalog.vocabulary import GARMENT_KINDS, Term, Token, terms_in
 from doris_agent.catalog.wording import describe
 from doris_agent.memory.conversation import Erasure
 from doris_agent.rules.clauses import FACTS, REQUESTS, Clause, parse
 from doris_agent.rules.grammar import GRAMMAR, Line, Tokens, has, tokens_of
-from doris_agent.text import sentences
+from doris_agent.text import sentences, stems
 
 _ACTIONS = ("seek", "browse", "try_on", "price")
-INFERRED = (
-    "agrees",
-    "asks_try_on",
-    "refuses_try_on",
-    "clothes",
-    "occasion",
-    "taste",
-    "accepts",
-    "refines",
-    "wants_another",
-)
+INFERRED = {"agrees", "accepts", "asks_try_on", "refuses_try_on", "clothes", "occasion", "taste", "limits"}
+INFERRED |= {"refines", "wants_another"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +31,10 @@ class Wish:
     is_owned: bool = False
     is_plain: bool = False  # Asked for in a clause that is understood.
     own_name: str = ""  # "do flamengo"
+
+    def among(self, items: Sequence[Item]) -> list[Item]:
+        described = [i for i in items if self.traits.describes(traits(i)) and stems(self.own_name) <= traits(i).words]
+        return [item for item in described if item.kind != "product" or not self.is_owned]
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +158,7 @@ def _inferred(reading: Reading) -> list[str]:
     line, cued, clothes = reading.line, reading.has, _is_about_clothes(reading)
     refusing = {token for found in line.find("no_try") for token in found}
     asks_try_on = has([token for token in line.tokens if token not in refusing], "try_on") and not cued("verdict")
+    requests = [clause.line for clause in reading.of_kind(*REQUESTS)]
     wants_another = any(clause.is_understood and has(clause.line.tokens, "another") for clause in reading.clauses)
     holds = {
         "agrees": reading.is_only("yes") and not cued("question") and (line.first("firm_yes") or not cued("thanks")),
@@ -169,6 +166,7 @@ def _inferred(reading: Reading) -> list[str]:
         "refuses_try_on": refusing and not asks_try_on,
         "clothes": clothes,
         "refines": any(not wish.traits.piece for wish in reading.wishes) or cued("cheapest") or wants_another,
+        "limits": reading.budgets or reading.of_kind("lift", "refusal") or any(map(excluded_in, requests)),
         "wants_another": wants_another,
         "look": cued("verdict") or (cued("opinion") and cued("wear") and not (clothes or cued("price"))),
         "occasion": reading.occasions,

@@ -10,9 +10,9 @@ from pydantic import AfterValidator, BaseModel, ValidationError, model_validator
 
 from doris_agent.agent.deps import Source, TurnState
 from doris_agent.models.hosts import Tier
-from doris_agent.rules.clauses import REQUESTS
 from doris_agent.rules.grammar import CUES, GRAMMAR, PUNCTUATION
-from doris_agent.rules.guess import Need, need_before, pointed_at
+from doris_agent.rules.guess import Need, need_before
+from doris_agent.rules.pointing import pointed_at
 from doris_agent.rules.reading import INFERRED, Reading, excluded_in, read_text
 from doris_agent.settings import SettingsError, explain
 from doris_agent.text import contains
@@ -25,11 +25,6 @@ _STATE: dict[str, Callable[[TurnState, Reading], object]] = {
     "photo": lambda turn, reading: turn.message.photos,
     "owned": lambda turn, reading: reading.wishes and all(wish.is_owned for wish in reading.wishes),
     "describes": lambda turn, reading: reading.wishes or reading.budgets or excluded_in(reading.line),
-    "limits": lambda turn, reading: (
-        reading.budgets
-        or reading.of_kind("lift", "refusal")
-        or any(excluded_in(clause.line) for clause in reading.of_kind(*REQUESTS))
-    ),
     "points": pointed_at,
     "shopping": lambda turn, reading: need_before(turn) != Need(),
 }
