@@ -310,6 +310,7 @@ def test_under_a_try_on_rule_only_asking_counts():
         ("CAMISA   DE LINHO BRANCA", ["camisa de linho branca"]),
         ("quero uma camiza, amarella", ["camisa amarela"]),
         ("tem vestdo vermelho?", ["vestido vermelho"]),
+        ("prova a calça chino cáqui", ["calça chino cáqui"]),
         ("tenis branco e um biquini", ["tênis branco", "biquíni"]),
         ("tem vestido sem estampa?", ["vestido"]),
         ("minha irmã ama saia amarela. me acha um vestido", ["vestido"]),

@@ -74,6 +74,7 @@ signals: # Found anywhere in a message. routing.yaml may name them.
     | (qual | quais) (ficou | caiu | [<any>] [<any>] [<any>] (ficou | caiu | vestiu)) (melhor | mais)
     | (ficou | fiquei | caiu) (bom | boa | bem | legal | bonita | bonito) [em mim] ?
     | (que | q | oq) [<you>] achou (<end> | do try on | da prova) | (compara | compare) (os | as) (dois | duas | try ons | looks)
+  wonders: <you> acha (que | q)
   compares: qual | quais | compara | compare
   remembers: provei | experimentei | [me] (mostrou | indicou | sugeriu | recomendou) | conversamos | falamos
   retry: (tenta | tente | tentar | tenta aí | faz) (de novo | novamente | outra vez | mais uma vez) | try again
@@ -127,7 +128,7 @@ parts:
   sort: cor | cores | tom | tons | estilo | tecido | tecidos | roupa | roupas | peça | peças | look | looks
   fashion: <sort> | visto | vestir | liso | lisa
   described: >
-    <piece> {[de | com] <trait>} | (<colour> | <fabric>) [<colour>] | <print> [[de] <print>] | <feature> | <style>
+    <piece> [<piece>] {[de | com] <trait>} | (<colour> | <fabric>) [<colour>] | <print> [[de] <print>] | <feature> | <style>
   trait: <colour> | <fabric> | <print> | <feature>
   i_take: (uso | visto | sou) [o] [tamanho | número]
   letter: g 1 | g 2 | g 3 | p | m | g | xg | xp | xl | eg
@@ -168,6 +169,7 @@ parts:
     | a | o | as | os | um | uma | uns | umas | de | do | da | em | no | na | num | numa | com | ou | pra | para | pro | por | que | me | mim
     | eu | só | bem | mais | cor | tom | estilo | <you> | algum | alguma | todas | todos | meu | minha | aí | pode
     | não muito (caro | cara) | gastando | ir | sair | nova | novo | bonita | bonito | linda | lindo | legal | boa | bom | simples | leve | i | an
+  shape: pantalona | chino | cropped # A piece by itself, and a feature after another.
   own_name: (de | do | da) <unknown>
   day: hoje | amanhã | sábado | domingo | segunda | terça | <ordinal> | (semana | mês) que vem | dia <small>
   exclusion: >
@@ -178,7 +180,8 @@ parts:
     (<hate> | <their_taste> | amo | adoro | gosto | <reconciled>) [muito] <tastes> | (não <try> | troca | trocar) [a | o] <item>
     | <items> (nem pensar | não dá | eu não | [eu] já tenho)
   garment: >
-    {<trait>} <piece> {[<unknown>] {de | em | na | cor | com | bem | mais | ou | e | que | seja} (<trait> | <style>)} [<own_name>]
+    {<trait>} <piece> [<piece>]
+    {[<unknown>] {de | em | na | cor | com | bem | mais | ou | e | que | seja} (<trait> | <style>) | <shape>} [<own_name>]
     | <trait> {{de | em | ou | e} (<trait> | <style>)}
   no_try: >
     (não | n | nem | nunca | sem | dispenso | nada de) {precisa | quero | é pra | me | o | de | ainda} <try> [nada] [em mim]

@@ -121,7 +121,11 @@ def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
     if reading.has("asks_try_on", "refuses_try_on") or (reading.has("retry") and turn.conversation.try_on_failed):
         return not reading.has("refuses_try_on")
     is_for_another = reading.has("gift") or (turn.conversation.wearer and not reading.has("for_me"))
-    if turn.tries_on_only_when_asked or is_for_another or reading.has("price", "opinion", "look", "remembers"):
+    if (
+        turn.tries_on_only_when_asked
+        or is_for_another
+        or reading.has("price", "opinion", "wonders", "look", "remembers")
+    ):
         return False
     verbs = [token for token in reading.line.tokens if token.has("seek", "browse")]
     return reading.has("clothes") and bool(verbs) and verbs[-1].has("seek")

@@ -138,7 +138,7 @@ def _wishes(clauses: Sequence[Clause], tokens: Tokens, spent: set[Token]) -> tup
                 wishes[-1] = replace(wishes[-1], traits=Traits((*wishes[-1].traits.terms, *wish.traits.terms)))
             elif wish.traits.piece or wish.is_plain or has(clause.line.tokens, *_ACTIONS):
                 wishes.append(wish)
-    return tuple(dict.fromkeys(wishes))[:6]
+    return tuple({(wish.traits, wish.is_owned): wish for wish in wishes}.values())[:6]
 
 
 def _wish(found: Tokens, tokens: Tokens, *, is_plain: bool) -> Wish:

@@ -58,7 +58,8 @@ class Shopping:
         seen = conversation.cards if reading.has("wants_another") else {}
         choices = [item for item in items if not (self.turn.refusal(item) or item.id in seen)]
         focus = conversation.cards.get(conversation.focus or "")
-        if focus and focus.price and focus in items and reading.line.first("cheaper"):
+        compares = reading.line.first("cheaper") and not (reading.line.first("superlative") or reading.has("dearest"))
+        if compares and focus and focus.price and focus in items:
             choices = [item for item in choices if (item.price or 0) < focus.price]
         if reading.has("cheapest", "dearest"):
             choices.sort(key=lambda item: item.price or 0, reverse=not reading.has("cheapest"))
@@ -83,7 +84,7 @@ class Shopping:
         tries = self._try_ons_left if wish.role == "wanted" else 0
         count = MOST_CARDS if self.reading.line.first("every") else min(cards, tries or cards)
         if not (shown := self.show(best_named(choices, self.turn) if is_asked else choices, count)):
-            return self._miss(wish, exact, owned, is_own=pool is owned) + self._alternative(wish, exact, pool)
+            return self._miss(wish, exact, owned, is_own=pool is owned) + self._alternative(wish, exact, pool, cards)
         self._try(shown[:tries])
         if shown[0] in owned:
             return f"Separei {priced(shown)}."
@@ -105,13 +106,13 @@ class Shopping:
             return f"Não achei {sought} dentro do seu limite. Das que vi, a opção mais barata é {priced(cheapest)}."
         return self._why_not(exact[0])
 
-    def _alternative(self, wish: Wish, exact: list[Item], pool: list[Item]) -> str:
+    def _alternative(self, wish: Wish, exact: list[Item], pool: list[Item], cards: int) -> str:
         """None when only the price was in the way."""
         is_too_dear = any((why := self.turn.refusal(item)) and why.reason == "over budget" for item in exact)
         others = self.choices([i for i in pool if i not in exact and suits(i, self.guess.need.occasions)])
         same_kind = [item for item in others if wish.traits.piece in traits(item).families][:2]
         same_slot = [item for item in others if traits(item).slot == wish.traits.slot and not exact][:1]
-        nearest = [] if is_too_dear else self.show(same_kind or same_slot)
+        nearest = [] if is_too_dear else self.show(same_kind or same_slot, cards)
         return f" Como alternativa, separei {priced(nearest)}." if nearest else ""
 
     def _outfit(self, products: list[Item], owned: list[Item]) -> str:
