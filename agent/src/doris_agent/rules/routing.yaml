@@ -35,7 +35,7 @@ keyword:
   - {intent: recall, when: [remembers], unless: [taste, forget]}
   - {intent: memory, any: [about_me, forget_all, favourites], unless: [clothes]}
   - {intent: wardrobe, when: [owned, clothes], unless: [pairing, occasion, shop, wear]}
-  - {intent: wardrobe, when: [own_clothes], unless: [pairing, occasion, shop]}
+  - {intent: wardrobe, when: [own_clothes], unless: [pairing, occasion, shop, something]}
   - {intent: shop, when: [clothes]}
   - {intent: memory, any: [taste, forget]}
   - {intent: small_talk, any: [greeting, thanks, praise, help, off_topic], unless: [wear, occasion]}
