@@ -4,11 +4,11 @@ import asyncio
 
 import httpx
 import pytest
-from world import JACKET, WANTS_JACKET, PITCH, brief, fence, reply, search, until_called
+from world import JACKET, PITCH, WANTS_JACKET, brief, fence, reply, search, until_called
 
-from doris_agent.turn import phrases
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.settings import Clock
+from doris_agent.turn import phrases
 from doris_sandbox import faults
 from doris_sandbox.host import calling, is_for_the_reader
 

@@ -171,7 +171,9 @@ async def test_a_plan_is_upcoming_until_its_day_is_past(start):
 
 
 async def test_another_persons_tastes_apply_only_while_shopping_for_them(world):
-    await world.say("odeio amarelo, minha mãe odeia preto", brief(dislike("amarelo"), dislike("preto", about="mãe Rita")))
+    await world.say(
+        "odeio amarelo, minha mãe odeia preto", brief(dislike("amarelo"), dislike("preto", about="mãe Rita"))
+    )
     world.new_conversation()
     skirts = search("saia"), reply("Olha.", "s20", "s21")
     hers = await world.say("saia pra minha mãe", brief(wearer="minha mãe", cut="feminino"), *skirts)
@@ -293,7 +295,7 @@ async def test_recall_keeps_the_sentence_that_matches_and_other_peoples_turns_ou
     await world.say("lembra?", calling("recall", query="dia 22"), reply("Não."))
 
     assert "A entrevista no banco é dia 22." in mine
-    assert world.last_said_to_stylist() .startswith("Nothing matches.")
+    assert world.last_said_to_stylist().startswith("Nothing matches.")
 
 
 async def test_recall_by_meaning_embeds_each_turn_once(start):

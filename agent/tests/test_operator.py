@@ -43,9 +43,7 @@ async def test_the_report(start, database_url):
             "most_shown": {"Jaqueta de couro preta (s11)": 4},
             "most_tried_on": {"Jaqueta de couro preta (s11)": 1},
             "outcomes": {"openrouter:openai/gpt-6-luna": 5, "offline": 1},
-            "basic_mode_because": {
-                "blocked the message (HTTP 403)": 1
-            },
+            "basic_mode_because": {"blocked the message (HTTP 403)": 1},
             "tool_failures": {"tryon": 1},
             "host_failures": {
                 "openrouter:openai/gpt-6-luna: blocked the message (HTTP 403)": 1,

@@ -177,7 +177,7 @@ def test_what_is_not_plainly_a_fact_or_a_limit_sets_nothing(text):
         ("amarelo eu não uso", "não gosta de amarelo"),
         ("detesto vestido curto, me aperta", "não gosta de vestido curto"),
         ("minha cor favorita é verde 💚", "gosta de verde"),
-        ("uso 38 no pé", "calça 38"),
+        ("uso 38 no pé", "calça sapato 38"),
         ("meu tamanho é gg e uso 44 de calça", "veste GG; veste 44 em calças"),
         ("nunca me mostra peça acima de 300", "gasta até R$ 300,00 por peça"),
         ("nunca gasto mais de R$ 1.299,90 numa peça", "gasta até R$ 1.299,90 por peça"),

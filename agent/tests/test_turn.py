@@ -264,9 +264,11 @@ async def test_a_total_binds_the_look_through_a_swap_and_owned_pieces_are_free(w
 async def test_the_first_message_holds_at_the_fortieth(start):
     world = await start(hosted=True)
     terms = brief(budget="piece", amount=300, try_on_rule="only_when_asked", notes=["tem um vale de 500"])
-    await world.say("Ganhei um vale de 500. Camisa até 300, sem foto minha", terms, reply("Olha.", SHIRT))
-    for number in range(38):
-        await world.say(f"tem calça? {number + 100}", reply("Olha.", ["s15", "s16", "s17"][number % 3]))
+    await world.say(
+        "Ganhei um vale de 500. Camisa até 300, sem foto minha", terms, search("camisa"), reply("Olha.", SHIRT)
+    )
+    for number in range(37):
+        await world.say(f"e o {number + 100}?", reply("Olha.", ["s04", "s03"][number % 2]))
     dear = await world.say("a alfaiate", search("camisa"), reply("Olha.", DEAR_SHIRT))
     first = await world.say("e a primeira?", reply("Sobram R$ 231,00 do vale.", SHIRT))
     unasked = await world.say("gostei", reply("Vou provar.", try_on=[SHIRT]))

@@ -5,9 +5,10 @@ from functools import lru_cache
 from io import BytesIO
 from itertools import product
 
+from PIL import Image, ImageDraw, ImageFont
+
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.traits import traits
-from PIL import Image, ImageDraw, ImageFont
 
 Points = list[tuple[int, int]]
 _PAPER, _INK, _SKIN, _PLAIN = "#f3ede4", "#4a403a", "#c99a76", "#d8d2c8"

@@ -10,6 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_ai import (
     Agent,
+    AgentRunEvents,
     AgentRunResult,
     ModelResponse,
     ModelRetry,
@@ -35,6 +36,7 @@ agent = Agent[Deps, str](name="doris", deps_type=Deps, retries={"tools": 1, "out
 
 async def read(deps: Deps, instructions: str, attempt: Attempt) -> Brief:
     """It has no tools and sees no shop text, so a poisoned catalog cannot lift a limit or write to memory."""
+    events: AgentRunEvents[Brief]
     async with agent.run_stream_events(
         prompt.for_the_reader(deps.turn),
         instructions=instructions,
@@ -54,6 +56,7 @@ async def read(deps: Deps, instructions: str, attempt: Attempt) -> Brief:
 async def style(deps: Deps, instructions: str, follow: Callable[[object], None], attempt: Attempt) -> Reply:
     """A fresh run from the turn's state: it never sees another host's tool calls. `follow` gets its stream."""
     deps.turn.sight = attempt.sight
+    events: AgentRunEvents[Reply]
     async with agent.run_stream_events(
         await prompt.for_the_stylist(deps.turn),
         message_history=prompt.history(deps.turn),

@@ -81,14 +81,14 @@ async def for_the_stylist(turn: TurnState) -> list[UserContent]:
     looks, pictures = await views.looks(turn)
     found, queries = turn.found, list(turn.found.searches)[-4:]
     reads: dict[str, object] = {
-        **{str(source): str(ReadFailed(source)) for source in sorted(found.failed)},
+        "errors": [str(ReadFailed(source)) for source in sorted(found.failed)],
         **({"catalog": views.catalog(turn, queries, turn.guess)} if queries else {}),
         **({"looks": looks} if found.looks is not None else {}),
         "saved": views.checked(turn),
         **({"recall": views.recalled(found.recalled[-4:], turn.message.text)} if found.recalled else {}),
         **({"wardrobe": views.wardrobe(turn)} if found.wardrobe is not None else {}),
     }
-    fitting = _within(_FOUND_CHARACTERS, reads.items(), at_least=1)  # A tool can fetch the rest.
+    fitting = _within(_FOUND_CHARACTERS, reads.items(), at_least=2)  # A tool can fetch the rest.
     fences = _fenced("context", _stylist_context(turn)) + _fenced("found", dict(fitting))
     return [f"{fences}\n{unfenced(turn.message.text)}", *photos, *pictures]
 

@@ -26,23 +26,22 @@ class ReadFailed(Exception):
 
 
 async def search(deps: Deps, *queries: str) -> None:
-    """Fills `found.searches`. One query that fails does not sink the rest."""
+    """Fills `found.searches`. One query that fails marks the catalog as failed, but does not sink the rest."""
     searches = deps.turn.found.searches
-    if new := [query for query in queries if query not in searches]:
-        with _reading(deps, "catalog"):
-            results = await asyncio.gather(*(deps.turn.tasks.once(_search, deps, query) for query in new))
-            if not any(results):
-                raise ProxyError("search_by_text", "failed")
+    try:
+        if new := [query for query in queries if query not in searches]:
+            with _reading(deps, "catalog"):
+                started = (deps.turn.tasks.once(_search, deps, query) for query in new)
+                for error in filter(None, await asyncio.gather(*started, return_exceptions=True)):
+                    raise error
+    except ReadFailed:
+        if searches.keys().isdisjoint(queries):
+            raise
     searches |= {query: searches.pop(query) for query in queries if query in searches}  # In the order asked.
 
 
-async def _search(deps: Deps, query: str) -> bool:
-    try:
-        products = await deps.proxy.search(query)
-    except ProxyError:
-        return False
-    deps.turn.found.searches[query] = _learn(deps, products)
-    return True
+async def _search(deps: Deps, query: str) -> None:
+    deps.turn.found.searches[query] = _learn(deps, await deps.proxy.search(query))
 
 
 def products(turn: TurnState, queries: Sequence[str], preference: Preference) -> list[Item]:

@@ -80,7 +80,9 @@ def person_named(words: str, facts: Sequence[Fact]) -> str:
     known = {fact.about: set(re.findall(r"\w+", fold(fact.about))) for fact in facts if fact.about}
     own = set(re.findall(r"\w+", fold(name)))
     # "Mãe da Bia" is neither "mãe" nor "Bia".
-    same = [other for other, its in known.items() if (its <= own or own <= its) and not (its ^ own) & {"da", "do", "de"}]
+    same = [
+        other for other, its in known.items() if (its <= own or own <= its) and not (its ^ own) & {"da", "do", "de"}
+    ]
     return same[0] if len(same) == 1 else name
 
 

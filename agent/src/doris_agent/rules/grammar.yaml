@@ -91,6 +91,7 @@ signals: # Found anywhere in a message. routing.yaml may name them.
   lasting: <always> | hoje | tudo | nenhuma | nenhum | qualquer | cada | conversa | mês | coisas
 
 parts:
+  next_piece: "[<any> <mark>] (e | agora | agr) [o | a | um | uma] <piece>"
   lead: >
     ah | ai | oi | olha | bom | bah | nossa | doris | eu | agora | também | tb | já | na verdade | aliás | sinceramente | enfim
     | por favor | (anota | lembra | saiba | guarda | sabe) [aí] (que | q) | antes de tudo

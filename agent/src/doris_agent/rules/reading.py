@@ -180,6 +180,7 @@ def _is_about_clothes(reading: Reading) -> bool:
     is_plain = any(terms_in(each.line.tokens, "piece", "occasion") for each in reading.of_kind(*REQUESTS))
     if any(wish.traits.piece for wish in reading.wishes):
         has_a_sign = reading.has(*_ACTIONS, "something", "pairing", "shop", "question", "wear")
+        has_a_sign = has_a_sign or reading.line.reach("<next_piece>", 0) > 0
         return bool(is_plain or has_a_sign or reading.occasions or reading.maybe_ceiling or reading.budgets)
     if reading.has("wear") or (reading.has("something", "own_clothes") and not reading.has("off_topic")):
         return bool(reading.wishes or reading.occasions or reading.styles or reading.budgets)

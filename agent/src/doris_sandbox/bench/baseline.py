@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 import httpx
-from doris_agent.agent.prompt import Instructions
-from doris_agent.catalog.item import Item
-from doris_agent.events import Done, Event, Text
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 from pydantic_ai import Agent, RunContext
 from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 
+from doris_agent.agent.prompt import Instructions
 from doris_agent.api.completion import streamed
 from doris_agent.api.request import ChatRequest
+from doris_agent.catalog.item import Item
+from doris_agent.events import Done, Event, Text
 from doris_agent.proxy.client import Proxy
 from doris_agent.settings import Clock, load_settings
 

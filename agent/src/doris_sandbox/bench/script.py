@@ -54,7 +54,7 @@ async def scripted(request: Json) -> Answer:
     start, line = [(i, ln) for i, m in enumerate(messages) for ln in LINES if text_of(m).endswith(ln.text)][-1]
     results = [text_of(message) for message in messages[start:] if message["role"] == "tool"]
     if is_for_the_reader(request):
-        unchanged = {"budget": "same", "amount": None, "avoid": [], "allow": [], "try_ons": 1, "memory": []}
+        unchanged: Json = {"budget": "same", "amount": None, "avoid": [], "allow": [], "try_ons": 1, "memory": []}
         return calling("brief", **unchanged | {"wants_try_on": line.action == "try on"} | line.brief)
     if any(tool["function"]["name"] == "reply" for tool in request["tools"]):
         return _as_stylist(line, text_of(messages[start]))
@@ -65,7 +65,7 @@ def _as_stylist(line: Line, prompt: str) -> Answer:
     if line.action == "talk":
         return calling("reply", try_on=[], show=[], text=_ADVICE)
     data = {key: value for block in re.findall(r">({.*})</", prompt) for key, value in json.loads(block).items()}
-    listed = data["catalog"]["candidates"] if "catalog" in data else data.get("on_screen")
+    listed = data["catalog"]["candidates"] if "catalog" in data else data.get("on_screen", [])
     best = (data["looks"]["newest_first"] if line.action == "look" else listed)[line.pick]
     if line.action == "try on":
         pitch = f"{best['name']}, por {best['price']}, é a minha escolha."
