@@ -21,6 +21,7 @@ def note(event, arguments):
             print(f"{address[0]}:{address[1]}", file=log)
 
 sys.addaudithook(note)
+sys.modules["uvloop"] = None  # Its sockets raise no audit events.
 """
 
 

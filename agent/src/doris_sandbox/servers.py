@@ -13,6 +13,7 @@ import httpx
 import uvicorn
 from fastapi import FastAPI
 
+from doris_agent.proxy.pool import SplitPool
 from doris_agent.settings import load_settings
 
 
@@ -56,9 +57,8 @@ async def serving(app: FastAPI, host: str = "127.0.0.1", port: int = 0) -> Async
 def agent_client(url: str) -> httpx.AsyncClient:
     key = load_settings().doris_api_key
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
-    limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
     timeout = httpx.Timeout(None, connect=10)
-    return httpx.AsyncClient(base_url=url, headers=headers, timeout=timeout, limits=limits, trust_env=False)
+    return httpx.AsyncClient(base_url=url, headers=headers, timeout=timeout, transport=SplitPool(), trust_env=False)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ They run at the same time, and each reads the message for itself, so a limit is 
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_ai import (
@@ -31,7 +31,20 @@ from doris_agent.models.chain import Attempt
 from doris_agent.text import contains
 
 Output = TypeVar("Output", bound=BaseModel)
-agent = Agent[Deps, str](name="doris", deps_type=Deps, retries={"tools": 1, "output": 2})
+
+
+class _Agent(Agent[Deps, str]):
+    """PydanticAI builds a run's output schema anew each time, which would be a tenth of a turn's CPU."""
+
+    _schemas: dict[int, Any] = {}
+
+    def _prepare_output_schema(self, output_type: Any) -> Any:
+        if id(output_type) not in self._schemas:
+            self._schemas[id(output_type)] = super()._prepare_output_schema(output_type)
+        return self._schemas[id(output_type)]
+
+
+agent = _Agent(name="doris", deps_type=Deps, retries={"tools": 1, "output": 2})
 
 
 async def read(deps: Deps, instructions: str, attempt: Attempt) -> Brief:
@@ -70,6 +83,7 @@ async def style(deps: Deps, instructions: str, follow: Callable[[object], None],
         usage_limits=attempt.limits,
         conversation_id=deps.conversation_id,
     ) as events:
+        event: object
         async for event in events:
             follow(event)
     deps.turn.transcript = [message for message in events.new_messages() if isinstance(message, ModelResponse)]

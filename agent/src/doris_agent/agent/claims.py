@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from doris_agent.agent.brief import figures_in
 from doris_agent.agent.deps import TurnState
 from doris_agent.agent.prose import is_machine_text
-from doris_agent.catalog.amounts import named_in, unaccounted
+from doris_agent.catalog.amounts import amounts_in, named_in, unaccounted
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import brl
 from doris_agent.text import fold
@@ -46,7 +46,7 @@ def objection_to(sentence: str, before: str, turn: TurnState, shown: Sequence[It
 
 
 def _wrong_amount(sentence: str, before: str, turn: TurnState, shown: Sequence[Item]) -> str | None:
-    if not re.search(r"\d|rea(l|is)|conto|custa|sai", sentence):
+    if {amount for amount, _ in amounts_in(sentence)} <= {item.price for item in shown}:
         return None
     conversation, items = turn.conversation, turn.items
     named = [*named_in(sentence, items.values())[:6], *named_in(before, items.values())[:2]]

@@ -37,6 +37,7 @@ def worker() -> FastAPI:
     settings = load_settings()
     telemetry.configure(include_content=settings.doris_trace_content)
     gc.freeze()  # Otherwise each full collection walks every imported object, and pauses all turns.
+    gc.set_threshold(20_000)
     return create_app(settings)
 
 

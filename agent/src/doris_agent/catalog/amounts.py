@@ -19,6 +19,12 @@ _AMOUNT = re.compile(
 _MOST_SUMMED = 8  # Among many more, nearly any amount would be some sum.
 
 
+def amounts_in(sentence: str) -> list[tuple[Decimal, Decimal]]:
+    """Each with how far off it may be: "uns R$ 250" is rounded."""
+    found = [match for match in _AMOUNT.finditer(fold(with_digits(sentence))) if _is_money(match)]
+    return [(amount := amount_of(match["number"]), amount / 20 * bool(match["hedge"])) for match in found]
+
+
 def unaccounted(
     sentence: str, at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]
 ) -> Decimal | None:
@@ -26,14 +32,8 @@ def unaccounted(
 
     Any of the pieces `at_hand` may be added up; the `earlier` ones count one at a time.
     """
-    said = [match for match in _AMOUNT.finditer(fold(with_digits(sentence))) if _is_money(match)]
-    possible = _possible(at_hand, earlier, figures) if said else set()
-    for match in said:
-        amount = amount_of(match["number"])
-        leeway = amount / 20 if match["hedge"] else 0
-        if not any(abs(amount - known) <= leeway for known in possible):
-            return amount
-    return None
+    possible = _possible(at_hand, earlier, figures)
+    return next((said for said, leeway in amounts_in(sentence) if all(abs(said - p) > leeway for p in possible)), None)
 
 
 def _is_money(match: re.Match[str]) -> bool:

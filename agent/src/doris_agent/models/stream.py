@@ -11,7 +11,7 @@ from pydantic_core import from_json, to_json
 
 Json = dict[str, Any]
 _HEAD = {"id": "", "object": "chat.completion.chunk", "created": 0, "model": ""}
-_BOUNDARY = re.compile(r"[\].!?…\\]")  # The end of a list or a sentence, or an escape such as a line break.
+_SENTENCE_END = re.compile(r"[.!?…] |\\n")
 
 
 async def mend(response: httpx2.Response) -> None:
@@ -65,7 +65,7 @@ class _MendedStream(httpx2.AsyncByteStream):
             yield self._chunk(delta)
         for call in calls:
             yield from self._call(call)
-        if finish_reason:
+        if finish_reason and not self._has_finished:
             reason = finish_reason if finish_reason in ("length", "tool_calls", "content_filter", "error") else "stop"
             yield from self._release()
             yield self._chunk({}, reason)
@@ -75,7 +75,9 @@ class _MendedStream(httpx2.AsyncByteStream):
                 yield to_json(self._head | {"choices": [], "usage": {**usage, "total_tokens": sent + received}})
 
     def _call(self, call: Json) -> Iterator[bytes]:
-        """Some hosts give every call the index 0. Each chunk costs CPU, so arguments go on a clause at a time."""
+        """Some hosts give every call the index 0. Each chunk costs CPU, so arguments go on in few pieces:
+        up to the end of their first list, and then a sentence at a time.
+        """
         function, place = call.get("function") or {}, self._places.get(call.get("index"))
         piece = function.get("arguments") or ""
         piece = piece if isinstance(piece, str) else to_json(piece).decode()
@@ -85,7 +87,8 @@ class _MendedStream(httpx2.AsyncByteStream):
             self._calls.append({"id": call.get("id"), "arguments": piece})
             yield self._chunk({"tool_calls": [{**call, "index": place, "function": {**function, "arguments": piece}}]})
             return
-        is_at_a_boundary = _BOUNDARY.search(self._calls[place]["arguments"][-1:] + piece)
+        before = self._calls[place]["arguments"]
+        is_at_a_boundary = _SENTENCE_END.search(before[-1:] + piece) or ("]" in piece and "]" not in before)
         self._calls[place]["arguments"] += piece
         if place < len(self._calls) - 1:
             yield self._arguments(place, piece)

@@ -11,6 +11,7 @@ from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait
 
 from doris_agent.catalog.item import Item
 from doris_agent.proxy import wire
+from doris_agent.proxy.pool import SplitPool
 from doris_agent.settings import Clock
 
 SEARCH_LIMIT = 12
@@ -38,9 +39,7 @@ _RETRYING = AsyncRetrying(
 
 
 def http_client(url: str) -> httpx.AsyncClient:
-    # A try-on holds its connection for ten seconds, so a capped pool would queue shoppers.
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=2)
-    return httpx.AsyncClient(base_url=url, timeout=httpx.Timeout(None), limits=limits, trust_env=False)
+    return httpx.AsyncClient(base_url=url, timeout=httpx.Timeout(None), transport=SplitPool(), trust_env=False)
 
 
 @dataclass(frozen=True)

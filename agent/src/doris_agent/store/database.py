@@ -108,7 +108,7 @@ class Database:
     async def transaction(self, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
         async def all_or_nothing(connection: AsyncConnection) -> Result:
             await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
-            result = await work(connection)  # If it raises, the pool rolls back.
+            result = await work(connection)
             await connection.exec_driver_sql("COMMIT")
             return result
 
@@ -168,7 +168,11 @@ class Database:
 
     async def _connected(self, work: Work[Result]) -> Result:
         async with self._engine.connect() as connection:
-            return await work(connection)
+            try:
+                return await work(connection)
+            except BaseException:
+                await connection.invalidate()  # Closing it undoes any transaction.
+                raise
 
     def _forget(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
@@ -202,6 +206,7 @@ def _engine(address: URL) -> AsyncEngine:
     engine = create_async_engine(
         address,
         isolation_level="AUTOCOMMIT",
+        skip_autocommit_rollback=True,
         hide_parameters=True,
         pool_size=2 * _CONNECTIONS,
         pool_pre_ping=not is_sqlite,
