@@ -149,7 +149,7 @@ async def test_a_refused_reply_goes_back_once_with_the_reason_and_the_limits(dep
             {"call": "reply", "try_on": [], "show": ["s03", "s99"], "text": "Só R$ 7,77."},
             {
                 "return": {
-                    "error": 'They saw none of it: send it whole, with all its ids. {"faults":["s03 may not be shown (avoided: amarelo)","no lookup returned \'s99\'","you may not say \'Só R$ 7,77.\': R$ 7,77 is no price of a piece shown or named, nor their figure, nor a sum or difference"],"limits":{"budget":"até R$ 300,00","new_try_ons_allowed":"1"}}'
+                    "error": 'Send `reply` again, whole, as they saw none of it. {"faults":["s03 may not be shown (avoided: amarelo)","no lookup returned \'s99\'","you may not say \'Só R$ 7,77.\': R$ 7,77 is no price of a piece shown or named, nor their figure, nor a sum or difference"],"limits":{"budget":"até R$ 300,00","new_try_ons_allowed":"1"}}'
                 }
             },
             {"call": "reply", "try_on": [], "show": ["s03", "s99"], "text": "Só R$ 7,77."},

@@ -108,8 +108,8 @@ async def _reviewed(ctx: RunContext[Deps], reply: Reply) -> Reply:
     for reason in dict(faults):
         turn.incidents.note("sent back", reason)
     now = {"faults": [advice for _, advice in faults], "limits": prompt.limits(turn), "has_read": turn.screen.text}
-    again = "They have read part of it: send the rest" if turn.screen.text else "They saw none of it: send it whole"
-    raise ModelRetry(f"{again}, with all its ids. {prompt.as_json(now)}")
+    again = "with only the text that they have not read" if turn.screen.text else "whole, as they saw none of it"
+    raise ModelRetry(f"Send `reply` again, {again}. {prompt.as_json(now)}")
 
 
 async def _reply_from_prose(ctx: RunContext[Deps], text: str) -> Reply:

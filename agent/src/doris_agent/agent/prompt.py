@@ -52,7 +52,7 @@ def for_the_reader(turn: TurnState) -> str:
     conversation = turn.conversation
     context = {
         "today": _today(turn),
-        **_memory(turn, lambda number, fact: f"{number}. {fact.kind}: {fact.in_words(without_shop_text=True)}"),
+        **_memory(turn, _numbered_fact),
         "limits": limits(turn) | {"budget_set_by": conversation.budget_set_by},
         "notes": conversation.notes,
         "earlier_messages": [excerpt(past.message, 400) for past in turn.past],
@@ -63,6 +63,11 @@ def for_the_reader(turn: TurnState) -> str:
     last_answer = unfenced(excerpt(turn.past[-1].answer, 600)) if turn.past else ""
     said = f"<doris_last_answer>{last_answer}</doris_last_answer>\n" if last_answer else ""
     return f"{_fenced('context', context)}{said}\n{unfenced(turn.message.text)}"
+
+
+def _numbered_fact(number: int, fact: Fact) -> str:
+    prices = "".join(f", {brl(item.price)}" for item in fact.items if item.price and fact.kind != "store")
+    return f"{number}. {fact.kind}: {fact.in_words(without_shop_text=True)}{prices}"
 
 
 def _card_label(number: int, item: Item, turn: TurnState) -> str:
@@ -105,7 +110,7 @@ def _stylist_context(turn: TurnState) -> dict[str, object]:
     return {
         "today": f"{_today(turn)}, {season(turn.message.day)}",
         "person": ", ".join(filter(None, [profile.name, profile.city, profile.cut and f"modelagem {profile.cut}"])),
-        **_memory(turn, lambda _, fact: fact.in_words() + "".join(f" [{item.id}]" for item in _wearable(fact))),
+        **_memory(turn, _fact_with_ids),
         "limits": limits(turn),
         "notes": conversation.notes,
         "on_screen": [Entry.full(item, note(item), with_link=True) for item in on_screen[:3]]
@@ -119,8 +124,8 @@ def _stylist_context(turn: TurnState) -> dict[str, object]:
     }
 
 
-def _wearable(fact: Fact) -> tuple[Item, ...]:
-    return fact.items if fact.kind in ("note", "bought") else ()
+def _fact_with_ids(_: int, fact: Fact) -> str:
+    return fact.in_words() + "".join(f" [{item.id}]" for item in fact.items if fact.kind != "store")
 
 
 def history(turn: TurnState) -> list[ModelMessage]:

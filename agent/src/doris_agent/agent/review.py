@@ -82,7 +82,7 @@ def omissions(selection: Selection, turn: TurnState) -> list[Objection]:
     pieces = [item for item in turn.items.values() if item.kind != "look"]
     allowed = [item for item in pieces if not turn.refusal(item)] if not selection.try_on else []
     if allowed and turn.brief.wants_try_on and turn.try_ons_allowed:
-        return [("no try-on", "if your best piece is what they asked for, put it in `try_on`; if not, change nothing")]
+        return [("no try-on", "no try-on: right for a substitute or a miss, so then send the same; else add one")]
     freed = [item.id for item in allowed if item.price and turn.refusal(item, turn.first_limits)]
     if freed and not selection.cards:
         return [("no card", f"this message frees {', '.join(freed[:6])}; show any that they want")]

@@ -21,7 +21,7 @@ seek: >
   looking for
 browse: >
   tem, não tem, têm, teria, vende, vendem, mostra, mostre, mostrar, ver, olhar, quais, opções, lista, trabalham com,
-  troca, trocar, show me, have
+  troca a, troca o, trocar a, trocar o, troca por, troca pela, troca pelo, show me, have
 price: >
   quanto custa, quanto custam, quanto é, quanto tá, quanto está, quanto sai, quanto fica, quanto, qto, qnto, qnt, preço,
   preços, valor, valores, how much, link, onde compro, onde comprar
