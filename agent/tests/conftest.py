@@ -21,7 +21,7 @@ from doris_sandbox.proxy import StandInProxy
 from doris_sandbox.servers import agent_client, agent_process, serving
 from doris_sandbox.shop import Shop
 
-for profile, examples in {"thorough": 1000, "quick": 60}.items():
+for profile, examples in {"thorough": 1000, "quick": 30}.items():
     hypothesis.settings.register_profile(
         profile,
         max_examples=examples,

@@ -55,8 +55,9 @@ async def test_a_bad_setting_is_named_without_its_value(start, name, value):
     assert "hunter2" not in str(error.value)
 
 
-async def test_a_bad_setting_stops_serve():
-    code, output = await run("doris-agent", "serve", DORIS_TURN_SECONDS="-1")
+async def test_a_bad_setting_stops_serve(monkeypatch):
+    monkeypatch.setenv("DORIS_TURN_SECONDS", "-1")
+    code, output = await in_this_process("serve")
 
     assert (code, output) == (1, "Error: DORIS_TURN_SECONDS: Input should be greater than or equal to 1\n")
 

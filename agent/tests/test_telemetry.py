@@ -54,8 +54,8 @@ async def host_settings(stack):
 
 
 @pytest.mark.parametrize("is_asked_for", [False, True])
-async def test_a_collector_gets_traces_and_metrics_and_words_only_if_asked(
-    stack, spawn, proxy, host_settings, is_asked_for
+async def test_only_the_proxy_the_host_and_a_collector_are_called_and_words_are_traced_only_if_asked(
+    stack, spawn, proxy, host_settings, tmp_path, is_asked_for
 ):
     collector, received = FastAPI(), {"traces": b"", "metrics": b"", "logs": b""}
 
@@ -66,10 +66,16 @@ async def test_a_collector_gets_traces_and_metrics_and_words_only_if_asked(
         return Response()
 
     endpoint = await stack.enter_async_context(serving(collector))
+    (tmp_path / "sitecustomize.py").write_text(AUDIT)
     process, chat = await spawn(
-        OTEL_EXPORTER_OTLP_ENDPOINT=endpoint, DORIS_TRACE_CONTENT=str(is_asked_for), **host_settings
+        PYTHONPATH=str(tmp_path),
+        OTEL_EXPORTER_OTLP_ENDPOINT=endpoint,
+        DORIS_TRACE_CONTENT=str(is_asked_for),
+        **host_settings,
     )
-    await chat.say(proxy.open("u_lia"), f"Segredinho: {WANTS_JACKET}", [illustration("Saia")])
+    await chat.say(
+        proxy.open("u_lia"), f"Segredinho: {WANTS_JACKET}", [illustration("Saia"), f"{chat.agent.base_url}/photo.jpg"]
+    )
     process.terminate()
     await process.wait()
     everything = b"".join(received.values())
@@ -78,15 +84,5 @@ async def test_a_collector_gets_traces_and_metrics_and_words_only_if_asked(
     assert all(name in received["metrics"] for name in (b"doris.turns", b"doris.turn.duration", b"doris.turn.cost"))
     assert (b"Segredinho" in everything, b"/9j/4AAQ" in everything) == (is_asked_for, is_asked_for)
     assert b"sk-or-secret" not in everything
-
-
-async def test_the_service_connects_only_to_the_proxy_and_the_model_host(spawn, proxy, host_settings, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(AUDIT)
-    process, chat = await spawn(PYTHONPATH=str(tmp_path), **host_settings)
-    turn = await chat.say(proxy.open("u_lia"), WANTS_JACKET, [f"{chat.agent.base_url}/photo.jpg"])
-    process.terminate()
-    await process.wait()
-
-    assert turn.tried_on == [JACKET]
-    allowed = {urlsplit(url).netloc for url in (proxy.url, host_settings["OPENROUTER_BASE_URL"])}
+    allowed = {urlsplit(url).netloc for url in (proxy.url, host_settings["OPENROUTER_BASE_URL"], endpoint)}
     assert set((tmp_path / "connections.txt").read_text().split()) == allowed

@@ -214,8 +214,14 @@ def _engine(address: URL) -> AsyncEngine:
         connect_args={"timeout": _LOCK_SECONDS} if is_sqlite else {"prepare_threshold": None},
     )
     if is_sqlite:
-        event.listen(engine.sync_engine, "connect", lambda new, _: new.cursor().execute("PRAGMA secure_delete=ON"))
+        event.listen(engine.sync_engine, "connect", _tune_sqlite)
     return engine
+
+
+def _tune_sqlite(connection: Any, _: object) -> None:
+    """Deleted text is overwritten. A commit survives a crash of the process, and does not wait for the disk."""
+    for pragma in ("secure_delete=ON", "synchronous=NORMAL"):
+        connection.cursor().execute(f"PRAGMA {pragma}")
 
 
 def _upgrade(connection: Connection) -> None:
