@@ -1,4 +1,3 @@
-import gc
 import os
 import ssl
 from contextlib import AsyncExitStack
@@ -33,10 +32,6 @@ for profile, examples in {"thorough": 1000, "quick": 30}.items():
 hypothesis.settings.load_profile("quick")
 ssl.create_default_context = cache(ssl.create_default_context)  # Loading certificates is a third of a short test.
 telemetry.configure(include_content=False, console=False)
-
-
-def pytest_collection_finish():
-    gc.freeze()  # Or every full collection walks all that was imported.
 
 
 @pytest.fixture

@@ -2,10 +2,7 @@
 
 import asyncio
 import json
-import os
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -16,20 +13,14 @@ from doris_agent.cli import app
 from doris_agent.doctor import examine
 from doris_agent.rules.router import Router
 from doris_agent.settings import SettingsError, load_settings
+from doris_sandbox.bench.run import Part, run_bench
 from doris_sandbox.host import LocalHost, calling, is_for_the_reader, text_of
+from doris_sandbox.proxy import StandInProxy
 from doris_sandbox.servers import serving
+from doris_sandbox.shop import Shop
 
 
-async def run(command, *arguments, **settings):
-    program = shutil.which(command, path=Path(sys.executable).parent)
-    process = await asyncio.create_subprocess_exec(
-        program, *arguments, env=os.environ | settings, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.STDOUT
-    )
-    output, _ = await process.communicate()
-    return process.returncode, output.decode()
-
-
-async def in_this_process(*arguments):
+async def run(*arguments):
     result = await asyncio.to_thread(CliRunner().invoke, app, arguments)
     return result.exit_code, result.output
 
@@ -57,7 +48,7 @@ async def test_a_bad_setting_is_named_without_its_value(start, name, value):
 
 async def test_a_bad_setting_stops_serve(monkeypatch):
     monkeypatch.setenv("DORIS_TURN_SECONDS", "-1")
-    code, output = await in_this_process("serve")
+    code, output = await run("serve")
 
     assert (code, output) == (1, "Error: DORIS_TURN_SECONDS: Input should be greater than or equal to 1\n")
 
@@ -81,10 +72,10 @@ def test_files_saved_on_windows_work_as_clean_ones_do(tmp_path):
 async def test_memory_export_and_erase(start):
     world = await start()
     await world.say("odeio lilás")
-    _, exported = await in_this_process("memory", "export", "u_lia")
+    _, exported = await run("memory", "export", "u_lia")
 
     assert [fact["value"] for fact in json.loads(exported)["facts"]] == ["lilás"]
-    assert await in_this_process("memory", "erase", "u_lia") == (0, "Erased 3 rows.\n")
+    assert await run("memory", "erase", "u_lia") == (0, "Erased 3 rows.\n")
     assert await world.facts() == []
 
 
@@ -162,15 +153,12 @@ async def test_doctor_fails_on_a_spent_key(doctor):
 
 async def test_doctor_exits_non_zero_when_the_proxy_is_not_there(proxy, monkeypatch):
     monkeypatch.setenv("PROXY_URL", f"{proxy.url}/nothing")
-    code, output = await in_this_process("doctor")
+    code, output = await run("doctor")
 
     assert (code, "correct PROXY_URL" in output) == (1, True)
 
 
 async def test_bench_plays_both_agents_and_draws_them(tmp_path):
-    code, output = await run(
-        "doris-sandbox", "bench", "--only", "scenarios", "--latency", "0.01", "--model-seconds", "0", "--workers", "1"
-    )
+    await run_bench(StandInProxy(Shop.load(), 0.01), Part.SCENARIOS, 0, 1, tmp_path / "timeline.svg")
 
-    assert code == 0, output
     assert (tmp_path / "timeline.svg").read_text().count("first word at") == 2

@@ -31,8 +31,8 @@ async def test_a_tool_that_fails_once_is_retried_unnoticed(start, tool):
     assert set(turn.feedback.values()) == {"done"}
 
 
-@pytest.mark.parametrize("mode", ATTEMPTS)
 @pytest.mark.parametrize("tool", NEEDS)
+@pytest.mark.parametrize("mode", ATTEMPTS)
 async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
     world = await start(faults=[f"{tool}:{mode}"], doris_turn_seconds=5 if mode == "hang" else 90)
     turn = await world.say(NEEDS[tool])

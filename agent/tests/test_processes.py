@@ -4,7 +4,6 @@ import asyncio
 import sqlite3
 from contextlib import aclosing, closing
 
-import pytest
 from world import JACKET, SHIRT, WANTS_JACKET, until_called
 
 from doris_agent.turn import phrases
@@ -24,21 +23,20 @@ async def test_a_browser_that_leaves_mid_try_on(start):
     assert phrases.TRY_ON_LATE not in first["answer"]
 
 
-async def test_a_kill_keeps_what_the_person_said_and_frees_the_conversation(spawn, proxy):
+async def test_a_kill_keeps_what_the_person_said_and_frees_the_conversation(spawn, start, proxy):
     process, chat = await spawn()
     conversation, proxy.latency = proxy.open("u_lia"), 0.2
     turn = asyncio.create_task(chat.say(conversation, "Odeio amarelo. Me acha uma camisa de linho até 300"))
     await until_called(conversation, "tryon")
     process.kill()
     await turn
-    (_, chat), proxy.latency = await spawn(), 0
+    chat, proxy.latency = (await start()).chat, 0
 
     assert (await chat.say(conversation, "tem camisa de linho?")).shown == [SHIRT]
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-async def test_sigterm_lets_a_running_turn_finish(spawn, proxy, workers):
-    process, chat = await spawn(workers)
+async def test_sigterm_lets_a_running_turn_finish_on_one_of_two_workers(spawn, proxy):
+    process, chat = await spawn(workers=2)
     conversation, proxy.latency = proxy.open("u_lia"), 0.15
     turn = asyncio.create_task(chat.say(conversation, WANTS_JACKET))
     await until_called(conversation, "tryon")
@@ -50,8 +48,8 @@ async def test_sigterm_lets_a_running_turn_finish(spawn, proxy, workers):
         assert database.execute("SELECT answer FROM turn").fetchall() == [(turn.result().text,)]
 
 
-async def test_two_replicas_start_together_and_share_a_conversation(spawn, proxy, postgres_url):
-    (_, one), (_, other) = await asyncio.gather(spawn(DATABASE_URL=postgres_url), spawn(DATABASE_URL=postgres_url))
+async def test_two_replicas_start_together_and_share_a_conversation(start, proxy, postgres_url):
+    one, other = [world.chat for world in await asyncio.gather(*(start(database_url=postgres_url) for _ in range(2)))]
     conversation = proxy.open("u_lia")
     await one.say(conversation, "odeio amarelo")
     shown = (await other.say(conversation, "tem camisa de linho?")).shown

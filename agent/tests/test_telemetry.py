@@ -80,6 +80,7 @@ async def test_only_the_proxy_the_host_and_a_collector_are_called_and_words_are_
     await process.wait()
     everything = b"".join(received.values())
 
+    assert process.returncode == 0
     assert b"proxy tryon" in received["traces"]
     assert all(name in received["metrics"] for name in (b"doris.turns", b"doris.turn.duration", b"doris.turn.cost"))
     assert (b"Segredinho" in everything, b"/9j/4AAQ" in everything) == (is_asked_for, is_asked_for)

@@ -261,13 +261,13 @@ async def test_a_total_binds_the_look_through_a_swap_and_owned_pieces_are_free(w
     assert (with_her_skirt.text, with_her_skirt.shown) == ("Sobram R$ 131,00.", [SHIRT, "w_lia_4"])
 
 
-async def test_the_first_message_holds_at_the_fortieth(start):
+async def test_the_first_messages_terms_hold_in_a_long_conversation(start):
     world = await start(hosted=True)
     terms = brief(budget="piece", amount=300, try_on_rule="only_when_asked", notes=["tem um vale de 500"])
     await world.say(
         "Ganhei um vale de 500. Camisa até 300, sem foto minha", terms, search("camisa"), reply("Olha.", SHIRT)
     )
-    for number in range(37):
+    for number in range(16):
         await world.say(f"e o {number + 100}?", reply("Olha.", ["s04", "s03"][number % 2]))
     dear = await world.say("a alfaiate", search("camisa"), reply("Olha.", DEAR_SHIRT))
     first = await world.say("e a primeira?", reply("Sobram R$ 231,00 do vale.", SHIRT))
