@@ -158,6 +158,7 @@ async def test_doctor_exits_non_zero_when_the_proxy_is_not_there(proxy, monkeypa
     assert (code, "correct PROXY_URL" in output) == (1, True)
 
 
+@pytest.mark.processes
 async def test_bench_plays_both_agents_and_draws_them(tmp_path):
     await run_bench(StandInProxy(Shop.load(), 0.01), Part.SCENARIOS, 0, 1, tmp_path / "timeline.svg")
 

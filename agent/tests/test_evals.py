@@ -112,6 +112,7 @@ def test_max_total_counts_each_product_once_and_owned_pieces_as_free(limit, is_m
     assert ("max_total" not in failures(exchange, Expectation(max_total=limit), SHOP)) == is_met
 
 
+@pytest.mark.processes
 async def test_the_command_prints_the_transcript_of_a_failure_and_exits_non_zero():
     files = write(case("jacket", "prova a jaqueta", tryon_one_of=["s11"]), case("hello"))
     command = [shutil.which("doris-sandbox", path=Path(sys.executable).parent), "eval", *files]
@@ -126,6 +127,7 @@ async def test_the_command_prints_the_transcript_of_a_failure_and_exits_non_zero
     assert (row(output, "all")[0], row(output, "all")[4]) == ("1/2 (50%)", "100%")
 
 
+@pytest.mark.processes
 async def test_models_play_the_same_cases_from_the_same_facts_before_one_judge(evaluate, host, tmp_path):
     prompts = shutil.copytree(load_settings().doris_prompts_dir, tmp_path / "mine")
     (prompts / "persona.md").write_text("Você é a Doris de Olinda.", "utf-8")

@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from contextlib import aclosing, closing
 
+import pytest
 from world import JACKET, SHIRT, WANTS_JACKET, until_called
 
 from doris_agent.turn import phrases
@@ -23,6 +24,7 @@ async def test_a_browser_that_leaves_mid_try_on(start):
     assert phrases.TRY_ON_LATE not in first["answer"]
 
 
+@pytest.mark.processes
 async def test_a_kill_keeps_what_the_person_said_and_frees_the_conversation(spawn, start, proxy):
     process, chat = await spawn()
     conversation, proxy.latency = proxy.open("u_lia"), 0.2
@@ -35,6 +37,7 @@ async def test_a_kill_keeps_what_the_person_said_and_frees_the_conversation(spaw
     assert (await chat.say(conversation, "tem camisa de linho?")).shown == [SHIRT]
 
 
+@pytest.mark.processes
 async def test_sigterm_lets_a_running_turn_finish_on_one_of_two_workers(spawn, proxy):
     process, chat = await spawn(workers=2)
     conversation, proxy.latency = proxy.open("u_lia"), 0.15

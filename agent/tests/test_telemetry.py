@@ -54,6 +54,7 @@ async def host_settings(stack):
 
 
 @pytest.mark.parametrize("is_asked_for", [False, True])
+@pytest.mark.processes
 async def test_only_the_proxy_the_host_and_a_collector_are_called_and_words_are_traced_only_if_asked(
     stack, spawn, proxy, host_settings, tmp_path, is_asked_for
 ):
