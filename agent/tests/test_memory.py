@@ -45,7 +45,7 @@ async def past_turns(world, messages, days_ago=0):
     ("told", "receipt"),
     [
         (dislike("Cor Amarela", "isso"), "não gosta de amarelo"),
-        (change("taste", "boho", "isso", "like"), "gosta de boho"),
+        (change("taste", "boho", "isso", "like"), "gosta de estilo boho"),
         (change("size", "g", "isso", about="Minha mãe"), "mãe: veste G"),
         (change("shoe_size", 42, "isso"), "calça sapato 42"),
         (change("budget", "mil e duzentos", "isso"), "gasta até R$ 1.200,00 por peça"),

@@ -12,6 +12,6 @@ class Incidents(list[tuple[IncidentKind, str]]):
         """Also logs it, so the name must hold none of the person's words."""
         self.append((kind, name))
         if kind == "basic mode":
-            logfire.error("BASIC MODE: {why}", why=name)
+            logfire.warn("BASIC MODE: {why}", why=name)
         else:
             logfire.warn("{kind}: {name}", kind=kind, name=name)

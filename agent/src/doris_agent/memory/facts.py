@@ -60,7 +60,8 @@ class Fact(BaseModel, frozen=True):
         """In Portuguese, of the person: "não gosta de amarelo"."""
         pieces = joined([label(item) for item in self.items])
         if self.kind == "taste":
-            words = f"{'gosta' if self.stance == 'like' else 'não gosta'} de {self.value}"
+            is_a_style = [term.name for term in named_by(self.value).terms if term.kind == "style"] == [self.value]
+            words = f"{'gosta' if self.stance == 'like' else 'não gosta'} de {'estilo ' * is_a_style}{self.value}"
         elif self.kind == "store":
             words = f"não quer nada da loja {f'de {pieces}' if pieces and without_shop_text else self.value}"
         elif self.kind in _ONE_PER_PERSON:
