@@ -9,6 +9,7 @@ import pytest
 from fastapi.responses import Response, StreamingResponse
 from world import JACKET, PITCH, WANTS_JACKET, brief, dislike, fence, http_error, in_order, receipts, reply, until
 
+from doris_agent.message import day_of, now
 from doris_sandbox.drawing import illustration
 from doris_sandbox.host import Answer, calling, chunk, chunks, is_for_the_reader
 
@@ -303,11 +304,14 @@ async def test_the_stylists_calls_and_cost_are_capped(start, cap, calls):
     assert len(world.stylings) == calls
 
 
-async def test_a_cancelled_run_is_no_failure_of_the_host(start, capfire):
-    world = await start(script=lambda request: asyncio.sleep(0, hang()))
+async def test_a_cancelled_run_is_no_failure_of_the_host_and_is_paid_for(start, capfire):
+    world = await start(hosted=True)
+    whole = (await world.say("oi")).usage["cost"]
+    world.host.script = lambda request: asyncio.sleep(0, hang())
     async with aclosing(world.chat.stream(world.conversation, "oi")) as events:
         await anext(events)
-        await until(lambda: len(world.host.requests) == 2)
+        await until(lambda: len(world.host.requests) == 4)
     await until(lambda: "abandoned" in log_of(capfire))
 
     assert not any(words in log_of(capfire) for words in ("BASIC MODE", "host failed", "asking"))
+    assert await world.doris.services.caps.spending.spent(day_of(now())) > 1.5 * whole

@@ -93,7 +93,21 @@ async def test_the_model_may_not_report_an_outage_as_we_do_not_have_it(start):
     turn = await (await start(*answers, faults=["search_by_text:error"])).say("tem jaqueta?")
 
     assert turn.text == "A busca caiu."
-    assert turn.tools.count("search_by_text") == 3
+    assert turn.tools.count("search_by_text") == 6  # The guess's query and the model's, each with two retries.
+
+
+async def test_a_guess_that_fails_does_not_close_the_shop(start):
+    world = await start(search("couro"), reply(PITCH, JACKET), faults=["search_by_text:fatal:1"])
+
+    assert (await world.say("tem jaqueta?")).shown == [JACKET]
+
+
+async def test_a_try_on_lost_in_a_reset_is_not_made_again_unasked(start):
+    world = await start(brief(wants_try_on=True, try_on_rule="only_when_asked"), reply(PITCH, try_on=[JACKET]))
+    await world.say(WANTS_JACKET)
+    world.chat.proxy.reset()
+
+    assert "tryon" not in (await world.say("que tal?", brief(), reply("Esta.", try_on=[JACKET]))).tools
 
 
 @pytest.mark.parametrize(
@@ -169,8 +183,16 @@ async def test_json_of_the_wrong_shape_is_a_failure(data):
         await proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": data})).search("saia")
 
 
+async def test_a_null_field_does_not_hide_the_wardrobe():
+    garments = [{"garment_id": "w1", "category": "saia", "metadata": None}]
+    proxy = proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": {"garments": garments}}))
+
+    assert [item.name for item in await proxy.wardrobe()] == ["saia"]
+
+
 async def test_one_broken_product_does_not_hide_the_others():
     products = [{"search_item_id": "a", "name": "Saia", "price": price} for price in ("grátis", -1, 99.9)]
+    products.append(products[-1] | {"currency_code": "USD"})
     proxy = proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": {"products": products}}))
 
     assert [str(item.price) for item in await proxy.search("saia")] == ["99.90"]

@@ -20,7 +20,7 @@ ERASE = brief(change("everything", "", "tudo", "forget"))
 YES = brief(change("everything", "", "sim", "forget"))
 
 
-def notes(count, words="compromisso {} com a família, que ela pediu para guardar sem falta"):
+def notes(count, words="compromisso {} de festa na praia, que ela pediu para guardar sem falta"):
     return [Fact(kind="note", value=words.format(number), stance="is", quote="guarda") for number in range(count)]
 
 
@@ -46,6 +46,8 @@ async def past_turns(world, messages, days_ago=0):
     [
         (dislike("Cor Amarela", "isso"), "não gosta de amarelo"),
         (change("taste", "boho", "isso", "like"), "gosta de estilo boho"),
+        (change("taste", "sem estampa", "isso", "like"), "gosta de sem estampa"),
+        (change("bought", "guarda-chuva", "isso"), "comprou guarda-chuva"),
         (change("size", "g", "isso", about="Minha mãe"), "mãe: veste G"),
         (change("shoe_size", 42, "isso"), "calça sapato 42"),
         (change("budget", "mil e duzentos", "isso"), "gasta até R$ 1.200,00 por peça"),
@@ -75,6 +77,7 @@ async def test_each_kind_has_a_receipt_outlives_a_restart_and_can_be_forgotten(s
     [
         (dislike("verde", "odeio verde"), "unclear"),
         (change("ban", "amarelo", "oi"), "unclear"),
+        (change("colour", "verde", "oi"), "unclear"),
         (change("budget", "pouco", "oi"), "unclear"),
         (change("taste", "verde", "oi", "forget"), "unknown"),
     ],
@@ -96,6 +99,22 @@ async def test_the_newest_statement_wins_and_a_repeat_writes_nothing(start):
 
     assert await world.facts() == ["gasta até R$ 250,00 por peça", "gosta de amarelo"]
     assert (repeat.text, receipts(repeat)) == ("Certo.", [])
+
+
+async def test_a_change_replaces_only_a_fact_of_its_kind_and_person(start):
+    world = await start(hosted=True)
+    await world.say("odeio amarelo; amiga P", brief(dislike("amarelo"), change("size", "P", "P", about="amiga")))
+    told = change("size", "M", "M", replaces=1), change("size", "G", "G", about="amiga Bia", replaces=2)
+    await world.say("visto M, e a Bia G", brief(*told))
+
+    assert await world.facts() == ["não gosta de amarelo", "amiga: veste P", "veste M", "amiga bia: veste G"]
+
+
+@pytest.mark.parametrize("wearer", ["eu mesma", "para mim", "none", "Lia"])
+async def test_the_speaker_by_any_name_keeps_their_dislikes(start, wearer):
+    world = await start(brief(dislike("amarelo"), wearer=wearer), reply("Olha.", YELLOW_SHIRT))
+
+    assert (await world.say("odeio amarelo. tem camisa de linho?")).shown == []
 
 
 async def test_a_ban_keeps_out_one_product_and_not_its_colour(world):
@@ -197,10 +216,10 @@ async def test_at_the_cap_doris_says_so_and_still_changes_and_forgets(start):
     world = await start(hosted=True)
     await world.memory.save(notes(MOST_FACTS))
     full = await world.say("visto M", brief(change("size", "M", "visto M")))
-    swapped = await world.say("troca", brief(change("size", "M", "troca", replaces=1)))
+    swapped = await world.say("troca", brief(change("note", "festa", "troca", replaces=1)))
 
     assert full.text.endswith(phrases.MEMORY_TROUBLES["full"])
-    assert (receipts(swapped), len(await world.facts())) == (["Anotei: veste M"], MOST_FACTS)
+    assert (receipts(swapped)[1:], len(await world.facts())) == (["Anotei: festa"], MOST_FACTS)
 
 
 async def test_with_500_facts_and_turns_prompts_stay_small_and_list_what_matters(start):
@@ -250,6 +269,15 @@ async def test_only_the_very_next_turn_can_say_yes(start):
     await world.say("não, deixa", reply("Tudo bem."))
 
     assert (await world.say("sim", YES)).text == phrases.ASK_TO_ERASE["everything"]
+
+
+async def test_a_yes_must_be_firm_and_soon(start, monkeypatch):
+    world = await start(hosted=True)
+    await world.say("esquece tudo", ERASE)
+    unsure = await world.say("mantém tudo", brief(change("everything", "manter", "tudo")))
+    monkeypatch.setattr("doris_agent.turn.storage._QUESTION_LASTS", timedelta(0))
+
+    assert {unsure.text, (await world.say("sim", YES)).text} == {phrases.ASK_TO_ERASE["everything"]}
 
 
 async def test_an_order_that_names_their_data_needs_no_question(start):

@@ -60,7 +60,7 @@ def bound(text, **context):
     brief = brief_by_rules(turn, read(turn))
     revision = revise(turn.facts, brief.memory, turn.message, turn.conversation)
     assert revision.troubles == set()
-    turn.bind(brief, list(revision.facts.values()), brief.applied_to(turn.conversation, revision, text))
+    turn.bind(brief, list(revision.facts.values()), brief.applied_to(turn.conversation, revision, turn.message))
     return turn
 
 
@@ -171,7 +171,10 @@ def test_what_is_not_plainly_a_fact_or_a_limit_sets_nothing(text):
 @pytest.mark.parametrize(
     ("text", "facts"),
     [
-        ("Odeio amarelo, visto M e curto estilo minimalista.", "não gosta de amarelo; veste M; gosta de minimalista"),
+        (
+            "Odeio amarelo, visto M e curto estilo minimalista.",
+            "não gosta de amarelo; veste M; gosta de estilo minimalista",
+        ),
         ("não gosto de rosa, lilás nem de lã", "não gosta de rosa; não gosta de lilás; não gosta de lã"),
         ("odeio a cor chocolate", "não gosta de chocolate"),
         ("amarelo eu não uso", "não gosta de amarelo"),

@@ -167,7 +167,8 @@ async def test_a_promotion_at_work_is_no_bargain(world):
 
 
 async def test_two_prices_and_their_sum(world):
-    await world.say("mostra camisa e saia", search("camisa saia"), reply("Olha.", "s04", "s20"))
+    await world.say("mostra camisa", search("camisa"), reply("Olha.", "s04"))
+    await world.say("mostra saia", search("saia"), reply("Olha.", "s20"))
     text = "São R$ 175,00 da camisa e R$ 215,00 da saia: R$ 390,00 as duas."
 
     assert (await world.say("quanto dá as duas?", reply(text))).text == text
@@ -175,7 +176,31 @@ async def test_two_prices_and_their_sum(world):
 
 @pytest.mark.parametrize(("text", "limit"), [("me sugere algo pra um jantar", []), ("tenho cem", ["Até R$ 100,00"])])
 async def test_an_amount_needs_a_number_in_the_message(world, text, limit):
-    assert receipts(await world.say(text, brief(budget="piece", amount=100))) == limit
+    turns = [await world.say(text, brief(budget="piece", amount=100)) for _ in range(2)]
+
+    assert [receipts(turn) for turn in turns] == [limit, []]
+
+
+async def test_a_bad_field_does_not_cost_the_rest_of_the_brief(start):
+    plan = change("note", "festa", "festa", day="10/01", cards=["s01"])
+    turn = await (await start(brief(plan, budget="PIECE", amount="R$ 299,90", cut="unissex"))).say("festa, 299,90")
+
+    assert (receipts(turn), turn.usage["model_calls"]) == (["Anotei: festa", "Até R$ 299,90"], 2)
+
+
+async def test_a_remembered_budget_does_not_loosen_a_total(start):
+    world = await start(hosted=True)
+    await world.say("350 pra tudo", brief(budget="total", amount=350))
+    told = brief(change("budget", "1000", "1000"))
+
+    assert (await world.say("nunca gasto mais de 1000", told, search("jaqueta"), reply("Olha.", JACKET))).shown == []
+
+
+async def test_a_card_shown_for_someone_else_is_not_the_speakers_cut(start):
+    world = await start(hosted=True)
+    await world.say("polo pro marido", brief(wearer="marido", cut="masculino"), search("polo"), reply("Olha.", "s09"))
+
+    assert (await world.say("e eu?", brief(wearer="eu"), reply("Olha.", try_on=["s09"]))).cards == []
 
 
 async def test_a_new_purchase_goes_back_to_the_remembered_budget(world):
@@ -303,6 +328,7 @@ async def test_the_guess_sends_both_pictures_without_a_tool_call(start):
     [
         ("Veja https://vitrine.example/s11. Gostou?", "Veja https://vitrine.example/s11\nGostou?"),
         ("Em https://vitrine.example/s11, viu?", "Em https://vitrine.example/s11 , viu?"),
+        ("É linda. É unissex. A gola é macia. É unissex.",) * 2,
         ("Linda.\n\nQuer provar?\nMe diz.", "Linda.\n\nQuer provar?\nMe diz."),
         ("<think>Ela quer. Vou dar.</think>**Linda** (s11).", "Linda."),
         ('Linda. {"show": ["s11"]}', "Linda. Separei a jaqueta de couro preta (R$ 940,00)."),

@@ -1,9 +1,16 @@
-"""A base for what models write: it takes what is plainly meant."""
+"""Bases for what models and the proxy write: they take what is plainly meant."""
 
 from contextlib import suppress
 from typing import Any, get_origin
 
-from pydantic import BaseModel, model_validator
+from pydantic import (
+    BaseModel,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 from pydantic.config import JsonDict
 from pydantic_core import from_json
 
@@ -18,6 +25,23 @@ class Lenient(BaseModel, coerce_numbers_to_str=True):
         lists = {name for name, field in cls.model_fields.items() if get_origin(field.annotation) is list}
         given = {name: value for name, value in data.items() if value not in (None, "", "null")}
         return {name: _as_list(value) if name in lists else value for name, value in given.items()}
+
+
+class Forgiving(Lenient):
+    """For an answer whose fields stand alone, so that a bad one does not cost the rest."""
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _or_the_default(cls, value: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+        with suppress(ValidationError):
+            return validate(value)
+        field = cls.model_fields[info.field_name or ""]
+        try:
+            return validate(value.lower() if isinstance(value, str) else value)
+        except ValidationError:
+            if field.is_required():
+                raise
+            return field.get_default()
 
 
 def _as_list(value: Any) -> Any:

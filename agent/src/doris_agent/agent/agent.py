@@ -34,7 +34,10 @@ Output = TypeVar("Output", bound=BaseModel)
 
 
 class _Agent(Agent[Deps, str]):
-    """PydanticAI builds a run's output schema anew each time, which would be a tenth of a turn's CPU."""
+    """PydanticAI builds a run's output schema anew each time, which would be a tenth of a turn's CPU.
+
+    The hook is private: without it, runs are only slower.
+    """
 
     _schemas: dict[int, Any] = {}
 

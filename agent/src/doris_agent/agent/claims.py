@@ -51,6 +51,7 @@ def _wrong_amount(sentence: str, before: str, turn: TurnState, shown: Sequence[I
     conversation, items = turn.conversation, turn.items
     named = [*named_in(sentence, items.values())[:6], *named_in(before, items.values())[:2]]
     at_hand = [*shown, *named, *(items[i] for i in (*conversation.outfit, *conversation.on_screen) if i in items)]
+    at_hand += [items[item_id] for item_id in reversed(conversation.cards)][:6]
     left_out = [item for item in turn.found.items.values() if turn.refusal(item)]
     earlier = [*left_out, *conversation.left_out, *(items[item_id] for item_id in conversation.cards)]
     told = [fact.value for fact in turn.facts if fact.kind in ("budget", "note")][-20:]

@@ -50,6 +50,7 @@ class Findings:
     checked: dict[str, Item | None] = field(default_factory=dict)  # Saved products; None if gone from the shop.
     embedding_cost: Decimal = Decimal(0)
     failed: set[Source] = field(default_factory=set)
+    has_searched_by_tool: bool = False
 
 
 @dataclass(eq=False)
@@ -123,7 +124,7 @@ class TurnState:
 
     def _comes_in_no_other_cut(self, item: Item, limits: Limits) -> bool:
         """A man who asks for a skirt gets skirts, and goes on seeing those that he was shown."""
-        if item.id in self.conversation.cards and not self.conversation.wearer:
+        if item.id in self.conversation.in_another_cut:
             return True
         return any(
             sought.piece

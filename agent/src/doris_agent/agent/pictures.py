@@ -37,5 +37,5 @@ def _reencoded(data_url: str) -> BinaryContent | None:
         canvas.paste(upright, mask=upright)
         canvas.save(encoded := BytesIO(), "JPEG", quality=85)
         return BinaryContent(encoded.getvalue(), media_type="image/jpeg")
-    except (ValueError, OSError, SyntaxError):
+    except Exception:  # noqa: BLE001 - Pillow raises all kinds for a damaged file.
         return None

@@ -21,6 +21,8 @@ async def search_catalog(ctx: RunContext[Deps], query: str) -> views.Catalog:
     """Search the shop by two to four Portuguese shop words (piece, colour, fabric, occasion). No negation or price."""
     if not (query := one_line(query, 100)):
         raise ToolFailed("Give a few words to search for.")
+    if not (found := ctx.deps.turn.found).has_searched_by_tool:  # A guess that failed does not close the shop.
+        found.has_searched_by_tool, found.failed = True, found.failed - {"catalog"}
     async with _under_the_brief(ctx):
         await reads.search(ctx.deps, query)
     sought = named_by(query)

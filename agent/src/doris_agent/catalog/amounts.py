@@ -14,7 +14,7 @@ from doris_agent.text import fold, stems
 _AMOUNT = re.compile(
     rf"(?P<hedge>\b(?:uns|quase|cerca de|volta de|torno de|menos de|mais de|about|around|under) )?"
     rf"(?P<lead>(?:r?\$|\bbrl) ?|\b(?:custam?|(?:sai|saem) (?:por|a)) (?:(?:so|apenas) )?)?"
-    rf"(?P<number>{NUMBER})(?P<unit> ?(?:reais|real|brl|contos?)\b)?"
+    rf"(?P<number>{NUMBER})(?P<unit> ?(?:reais|real|brl|contos?)\b)?(?P<no_money> ?(?:%|x\b|vezes))?"
 )
 _MOST_SUMMED = 8  # Among many more, nearly any amount would be some sum.
 
@@ -37,14 +37,15 @@ def unaccounted(
 
 
 def _is_money(match: re.Match[str]) -> bool:
-    return bool(match["lead"] or match["unit"] or re.search(r"\d\d[.,]\d\d$", match["number"]))  # 1,60 is a height.
+    has_cents = re.search(r"\d\d[.,]\d\d$", match["number"])  # 1,60 is a height.
+    return bool(match["lead"] or match["unit"] or has_cents) and not match["no_money"]
 
 
 def _possible(at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]) -> set[Decimal]:
     prices = [item.price for item in dict.fromkeys(at_hand) if item.price]
     summed = prices[:_MOST_SUMMED]
     totals = {sum(group, Decimal(0)) for size in range(len(summed)) for group in combinations(summed, size + 1)}
-    totals |= {price * count for price in prices for count in (1, 2, 3)}
+    totals |= {price * count for price in prices for count in (1, 2, 3, 4)}
     known = {*prices, *figures, *(item.price for item in earlier if item.price)}
     pairs = {each for a, b in product([*prices, *figures], known) if a != b for each in (a + b, abs(a - b))}
     return known | totals | pairs | {abs(figure - total) for figure in figures for total in totals}

@@ -8,4 +8,5 @@ pairing: >
   junto com, por cima de, por cima do, por cima da
 filler: >
   a, o, as, os, um, uma, de, do, da, dos, das, e, ou, em, na, no, com, para, pra, que, meu, minha, muito, qualquer, cor,
-  cores, tom, tons, tecido, material, estilo, roupa, roupas, peça, peças, look, coisa, coisas, tipo, modelo
+  cores, tom, tons, tecido, material, estilo, roupa, roupas, peça, peças, look, coisa, coisas, tipo, modelo, essa, esse,
+  ela, ele, isso, aquela, aquele

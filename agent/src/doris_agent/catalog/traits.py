@@ -1,7 +1,7 @@
 """What an item is, read from its name and its whole description."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -52,9 +52,9 @@ class Traits:
 @lru_cache(maxsize=4096)
 def named_by(phrase: str) -> Traits:
     """What a few words ask for: a query, a taste or something to avoid."""
-    tokens = scan(phrase)
-    unknown = " ".join(token.text for token in tokens if token.is_unknown)
-    return Traits(_of_one_piece(terms_in(tokens)), stems(unknown, shortest=2))
+    stated, details, lacks = _read(phrase)
+    written = " ".join(token.text for token in (*(token for token in stated if token.is_unknown), *details))
+    return Traits(_of_one_piece(terms_in(stated)), stems(written, shortest=2) | lacks)
 
 
 def each_named_by(phrase: str) -> list[Traits]:
@@ -69,11 +69,11 @@ def traits(item: Item) -> Traits:
 @lru_cache(maxsize=1024)
 def _traits(name: str, description: str) -> Traits:
     """The name decides. The description refines it, and speaks where it is silent."""
-    in_name, in_description = list(_stated(name)), list(_stated(description))
-    named = terms_in(in_name)
+    stated, details, lacks = _read(f"{name}. {description}")
+    named = terms_in(_read(name)[0])
     decided = {term.kind for term in named} - {"feature", "style", "occasion"}
-    described = [t for t in terms_in(in_description) if t.kind not in decided or any(n.covers(t) for n in named)]
-    words = stems(" ".join(token.text for token in in_name + in_description), shortest=2)
+    described = [t for t in terms_in(stated) if t.kind not in decided or any(n.covers(t) for n in named)]
+    words = stems(" ".join(token.text for token in stated + details), shortest=2) | lacks
     return Traits(_of_one_piece(dict.fromkeys([*named, *described])), words)
 
 
@@ -83,12 +83,20 @@ def _of_one_piece(terms: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(term for term in terms if term.kind != "piece" or (piece and piece.covers(term)))
 
 
-def _stated(text: str) -> Iterator[Token]:
-    """Leaves out "sem estampa", "botões dourados" and "combina com preto"."""
+def _read(text: str) -> tuple[list[Token], list[Token], frozenset[str]]:
+    """What is said of the garment, what of its details ("botões dourados"), and what it lacks ("sem estampa")."""
+    stated, details, lacks = [], [], set[str]()
     for clause in re.split(r"[.,;:!?()\n]| mas ", text):
         tokens = list(takewhile(lambda token: not token.has("pairing"), scan(clause)))
-        unsaid = {other for index, token in enumerate(tokens) for other in _governed(token, tokens[index + 1 :])}
-        yield from (token for token in tokens if token not in unsaid)
+        markers = {other: token for n, token in enumerate(tokens) for other in _governed(token, tokens[n + 1 :])}
+        for token in (token for token in tokens if not token.has("filler", "without")):
+            if (marker := markers.get(token)) and marker.has("without"):
+                lacks |= {f"sem {stem}" for stem in stems(token.terms[0].name if token.terms else token.text, 2)}
+            elif marker or token.has("detail"):
+                details.append(token)
+            else:
+                stated.append(token)
+    return stated, details, frozenset(lacks)
 
 
 def _governed(marker: Token, rest: list[Token]) -> list[Token]:

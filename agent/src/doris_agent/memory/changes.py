@@ -9,8 +9,8 @@ from pydantic import Field
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import numbers_in
-from doris_agent.catalog.traits import named_by, traits
-from doris_agent.lenient import Lenient, required
+from doris_agent.catalog.traits import Traits, named_by, traits
+from doris_agent.lenient import Forgiving, required
 from doris_agent.memory.conversation import Conversation, Erasure
 from doris_agent.memory.facts import Fact, FactKind, Stance, person_named
 from doris_agent.memory.limits import piece_meant
@@ -22,7 +22,7 @@ _MOST_CHANGES, _MOST_CARDS = 20, 6
 Trouble = Literal["unclear", "unknown", "full"]
 
 
-class Change(Lenient, json_schema_extra=required("kind", "value", "stance", "quote")):
+class Change(Forgiving, json_schema_extra=required("kind", "value", "stance", "quote")):
     kind: Literal[FactKind, Erasure]
     value: str = ""
     stance: Stance = "is"
@@ -44,13 +44,14 @@ class Revision:
     troubles: set[Trouble] = field(default_factory=set)
 
     def add(self, fact: Fact, replaces: Sequence[Fact]) -> None:
-        displaced = [self.facts.pop(old.subject) for old in (*replaces, fact) if old.subject in self.facts]
-        if not displaced and len(self.facts) >= MOST_FACTS:
+        self.forget([old for old in replaces if old.subject != fact.subject])
+        if fact.subject in self.facts:
+            self.replaced.append(self.facts.pop(fact.subject))
+        if len(self.facts) >= MOST_FACTS:
             self.troubles.add("full")
-            return
-        self.replaced += displaced
-        self.facts[fact.subject] = fact
-        self.added.append(fact)
+        else:
+            self.facts[fact.subject] = fact
+            self.added.append(fact)
 
     def forget(self, facts: Sequence[Fact]) -> None:
         self.forgotten += [self.facts.pop(fact.subject) for fact in facts if fact.subject in self.facts]
@@ -60,7 +61,8 @@ def revise(facts: Sequence[Fact], changes: Sequence[Change], message: Message, c
     revision = Revision({fact.subject: fact for fact in facts})
     for count, change in enumerate(changes):
         numbered = facts[change.replaces - 1 : change.replaces] if change.replaces > 0 else []
-        change = change.model_copy(update={"about": person_named(change.about, [*revision.facts.values()])})
+        about = person_named(change.about, [*revision.facts.values()], message.profile.name)
+        change = change.model_copy(update={"about": about})
         for fact in _facts_in(change, message, conversation, numbered):
             known = revision.facts.get(fact.subject)
             if known and known.says_the_same_as(fact):
@@ -73,15 +75,17 @@ def revise(facts: Sequence[Fact], changes: Sequence[Change], message: Message, c
                 if not meant and fact.value not in conversation.avoid:
                     revision.troubles.add("unknown")
             elif _is_usable(fact):
-                revision.add(fact, [*numbered, *_given_away(fact, facts)])
+                alike = [old for old in numbered if (old.kind, old.about) == (fact.kind, fact.about)]
+                revision.add(fact, [*alike, *_given_away(fact, facts)])
             else:
                 revision.troubles.add("unclear")
     return revision
 
 
-def erasure_asked(changes: Sequence[Change], message: Message) -> Erasure | None:
-    """The narrower one, if both are."""
-    kinds = {change.kind for change in changes if contains(message.text, change.quote)}
+def erasure_asked(changes: Sequence[Change], message: Message, *, firmly: bool = False) -> Erasure | None:
+    """The narrower one, if both are. Any mention is worth a question, but only a `forget` is firm."""
+    said = [change for change in changes if contains(message.text, change.quote)]
+    kinds = {change.kind for change in said if change.stance == "forget" or not firmly}
     return "conversation" if "conversation" in kinds else "everything" if "everything" in kinds else None
 
 
@@ -126,8 +130,9 @@ def _cards_meant(change: Change, conversation: Conversation) -> list[Item]:
     numbered = conversation.numbered
     cards = [numbered[number - 1] for number in change.cards[:_MOST_CARDS] if 0 < number <= len(numbered)]
     if not cards and change.kind in ("ban", "bought"):
-        meant, products = named_by(change.value[:60]).garment, numbered[: len(conversation.on_screen)]
-        cards = [item for item in products if item.price and (meant.describes(traits(item)) or not meant.terms)]
+        named, products = named_by(change.value[:60]), numbered[: len(conversation.on_screen)]
+        meant = named.garment if named.terms else named
+        cards = [item for item in products if item.price and (meant.describes(traits(item)) or meant == Traits())]
         cards = cards if len(cards) == 1 else []
     return [card.model_copy(update={"description": card.description[:200]}) for card in cards]
 

@@ -29,6 +29,7 @@ class Conversation(BaseModel, frozen=True):
     cards: dict[str, Item] = {}  # By id, in the order first shown.
     on_screen: tuple[str, ...] = ()  # The cards that "a segunda" counts.
     focus: str | None = None  # The piece that "ela", "sim" and "tenta de novo" mean.
+    in_another_cut: tuple[str, ...] = ()  # Cards that this wearer was shown all the same.
     outfit: tuple[str, ...] = ()
     left_out: tuple[Item, ...] = ()  # What a limit last kept back.
     try_ons: dict[str, str] = {}  # Item id to try-on id.

@@ -1,6 +1,7 @@
 """What is known about a person for good, and which of it bears on a message."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
@@ -13,7 +14,7 @@ from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.vocabulary import scan, terms_in
 from doris_agent.catalog.wording import label
-from doris_agent.text import fold, joined, one_line, stems
+from doris_agent.text import contains, fold, joined, one_line, stems
 
 OnePerPerson = Literal["budget", "size", "trouser_size", "shoe_size", "try_on_rule"]
 FactKind = Literal["taste", "ban", "store", "bought", "gone", "rule", "note", OnePerPerson]
@@ -73,35 +74,39 @@ class Fact(BaseModel, frozen=True):
         return (f"{self.about}: " if self.about else "") + words + (f", em {self.day:%d/%m/%Y}" if self.day else "")
 
 
-def person_named(words: str, facts: Sequence[Fact]) -> str:
+def person_named(words: str, facts: Sequence[Fact], speaker: str) -> str:
     """The speaker has the empty name. "Minha Mãe" is "mãe", and "Bia" is the "namorada bia" of an earlier fact."""
-    name = re.sub(r"^(?:[ao] )?(?:(?:meu|minha|my) )?", "", one_line(words, 40).lower())
-    if name in ("", "eu", "mim", "me", "self"):
+    name = re.sub(r"^(?:(?:pra|para|pro) )?(?:[ao] )?(?:(?:meu|minha|my) )?", "", one_line(words, 40).lower())
+    if re.fullmatch(r"(?:eu|mim|me|self|myself|speaker|none|null)?(?: mesm[ao])?", name) or fold(name) == fold(speaker):
         return ""
-    known = {fact.about: set(re.findall(r"\w+", fold(fact.about))) for fact in facts if fact.about}
-    own = set(re.findall(r"\w+", fold(name)))
-    # "Mãe da Bia" is neither "mãe" nor "Bia".
-    same = [
-        other for other, its in known.items() if (its <= own or own <= its) and not (its ^ own) & {"da", "do", "de"}
-    ]
-    return same[0] if len(same) == 1 else name
+    known = {fact.about for fact in facts if contains(fact.about, name)}
+    same = [other for other in known if not re.search(" d[aeo] ", other)]  # "Mãe da Bia" is neither "mãe" nor "Bia".
+    return same[0] if len(same) == 1 and name not in known else name
 
 
 def most_relevant_first(facts: Sequence[Fact], text: str, wearer: str, today: date) -> list[int]:
     """Positions in `facts`: what always applies, then what the text speaks of, then plans, then the newest."""
     words, asked = stems(f"{text} {wearer}", shortest=3), terms_in(scan(text))
     families = {broader for term in asked for broader in term.and_broader()}
-    first_notes = [fact for fact in facts if fact.kind == "note" and not (fact.day or fact.items)][:3]
+    rules = [position for position, fact in enumerate(facts) if fact.kind == "rule"]
+    notes = [position for position, fact in enumerate(facts) if fact.kind == "note" and not (fact.day or fact.items)]
+    standing = {*rules[-8:], *notes[:2]}  # An instruction may also have been kept as a note, and early on.
 
-    def relevance(position: int) -> tuple[int, ...]:
-        fact = facts[position]
+    def shared_with(fact: Fact) -> set[object]:
         own = named_by(fact.value)
         terms = [*own.terms, *(term for item in fact.items for term in traits(item).terms)]
-        shared = len(words & (own.words | stems(fact.about, shortest=3))) + len(families.intersection(terms))
-        shared += bool(fact.day and str(fact.day.day) in words)
-        always_applies = fact.kind in _ONE_PER_PERSON and fold(fact.about) in ("", fold(wearer))
-        is_standing = fact.kind == "rule" or fact in first_notes
-        is_upcoming = fact.day is not None and fact.day >= today
-        return always_applies, shared + is_standing, is_upcoming, fact.day is None, position
+        said = own.words | stems(f"{fact.about} {fact.day.day if fact.day else ''}", shortest=3)
+        return {*(words & said), *families.intersection(terms)}
+
+    shared = [shared_with(fact) for fact in facts]
+    commonness = Counter(word for each in shared for word in each)
+
+    def relevance(position: int) -> tuple[float, ...]:
+        fact = facts[position]
+        always_applies = position in standing or (
+            fact.kind in _ONE_PER_PERSON and fold(fact.about) in ("", fold(wearer))
+        )
+        bearing = sum(1 / commonness[word] for word in shared[position])  # A rare word says more.
+        return always_applies, bearing, fact.day is not None and fact.day >= today, fact.day is None, position
 
     return sorted(range(len(facts)), key=relevance, reverse=True)

@@ -122,18 +122,22 @@ class Chain:
             if not host.health.admits(self._caller):
                 troubles.append(host.health.trouble)
                 continue
-            spent = usage.cost or Decimal(0)
+            spent, is_cut_off = usage.cost or Decimal(0), False
             try:
                 attempt = Attempt(host, self.message.conversation_id, partial(seconds, host), usage, limits)
                 return await self._ask(attempt, run), host.name
+            except asyncio.CancelledError:
+                is_cut_off = True
+                raise
             except Exception as error:  # noqa: BLE001 - A malformed answer can raise anything inside the SDK.
+                is_cut_off = failure_of(error) == "timed out"
                 troubles.append(described(error))
                 if isinstance(error, UsageLimitExceeded):
                     break
                 self._blame(host, error)
             finally:
                 host.health.end_trial(self._caller)
-                self.cost_by_model[host.name] += (usage.cost or 0) - spent
+                self._charge(host, (usage.cost or 0) - spent, is_cut_off=is_cut_off)
         raise NoModelAnswered("; ".join(dict.fromkeys(troubles)) or "no model is set up")
 
     async def _ask(self, attempt: Attempt, run: Run[Result]) -> Result:
@@ -155,6 +159,10 @@ class Chain:
             else:
                 health.answered(self.message.user_id, was_forced=attempt.forces_tools)
                 return result
+
+    def _charge(self, host: Host, cost: Decimal, *, is_cut_off: bool) -> None:
+        host.health.last_cost = cost or host.health.last_cost
+        self.cost_by_model[host.name] += host.health.last_cost if is_cut_off else cost
 
     def _blame(self, host: Host, error: Exception) -> None:
         failure = failure_of(error)

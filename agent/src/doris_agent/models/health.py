@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import logfire
 
@@ -16,6 +17,7 @@ class Health:
     name: str
     trouble: str = ""  # Why it rests.
     resting_until: float = 0
+    last_cost: Decimal = Decimal(0)  # Stands in for that of a call that is cut off, which reports none.
     on_trial_for: object = None
     _failed_for: set[str] = field(default_factory=set)
     _unforced_for: set[str] = field(default_factory=set)

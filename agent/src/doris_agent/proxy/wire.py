@@ -2,11 +2,12 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, OnErrorOmit
 
 from doris_agent.catalog.item import Item
+from doris_agent.lenient import Lenient
 from doris_agent.message import Cut
 from doris_agent.text import fold, one_line
 
@@ -23,6 +24,7 @@ class Product(BaseModel):
     search_item_id: Id
     name: Annotated[Label, Field(min_length=1)]
     price: Annotated[Decimal, Field(gt=0, lt=10**9)]
+    currency_code: Literal["BRL"] | None = None  # Limits and sentences are in reais.
     store: Label | None = None
     url: str | None = None
     description: str | None = None
@@ -42,11 +44,11 @@ class Product(BaseModel):
         )
 
 
-class Tags(BaseModel):
+class Tags(Lenient):
     tags: list[Label] = []
 
 
-class Garment(BaseModel):
+class Garment(Lenient):
     garment_id: Id
     category: Label = ""
     metadata: Tags = Tags()
@@ -56,7 +58,7 @@ class Garment(BaseModel):
         return Item(id=self.garment_id, kind="owned", name=name, description=self.category)
 
 
-class Look(BaseModel):
+class Look(Lenient):
     look_id: Id
     garment_ids: tuple[str, ...] = ()
     description: Label = ""

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,10 +100,10 @@ class Database:
     async def read(self, query: Executable, seconds: float = _STATEMENT_SECONDS) -> CursorResult[Any]:
         return await self._do(self._readers, lambda connection: connection.execute(query), seconds)
 
-    async def write(self, statement: Executable, rows: Sequence[dict[str, Any]] | None = None) -> int:
+    async def write(self, statement: Executable) -> int:
         """Returns the number of rows changed."""
         statement = statement.execution_options(preserve_rowcount=True)
-        return (await self._do(self._writers, lambda connection: connection.execute(statement, rows))).rowcount
+        return (await self._do(self._writers, lambda connection: connection.execute(statement))).rowcount
 
     async def transaction(self, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
         async def all_or_nothing(connection: AsyncConnection) -> Result:

@@ -1,4 +1,4 @@
-"""Conversations and their turns. A turn writes only under its lease, so none writes late or after an erasure."""
+"""Conversations and their turns. Outside its own row a turn writes only under its lease, which an erasure ends."""
 
 import time
 from collections.abc import Sequence

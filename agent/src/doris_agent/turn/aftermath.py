@@ -9,13 +9,15 @@ from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.wording import describe
 from doris_agent.incidents import IncidentKind
-from doris_agent.memory.conversation import Conversation
+from doris_agent.memory.conversation import Conversation, both_ends
 from doris_agent.turn.try_on import FittingRoom
 
 
 def next_conversation(turn: TurnState, fitting_room: FittingRoom, outfit: Sequence[Item]) -> Conversation:
     shown, unfinished, after = fitting_room.presenter.items, fitting_room.unfinished, turn.conversation
     after = after.but(try_ons=after.try_ons | fitting_room.made).after_showing([*dict.fromkeys([*shown, *unfinished])])
+    if others := [item.id for item in shown if not turn.limits.fits_cut(item)]:
+        after = after.but(in_another_cut=both_ends([*after.in_another_cut, *others], 30))
     if outfit:
         after = after.but(outfit=tuple(item.id for item in outfit), cards=after.cards | {i.id: i for i in outfit})
     if unfinished:

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from pydantic_ai import PartDeltaEvent, PartStartEvent, ToolCallPart, ToolCallPartDelta
 from pydantic_core import from_json
@@ -59,11 +60,8 @@ class Draft:
             self._arguments = None
             return
         finished = reply.model_copy(update={"text": "".join(sentences(reply.text)[:-1])})
-        for sentence, objection in checked_sentences(finished, selection, self.turn):
-            if objection:
-                self._arguments = None
-                return
-            self.presenter.say(sentence)
+        checked = takewhile(lambda each: not each[1], checked_sentences(finished, selection, self.turn))
+        self.presenter.say(*(sentence for sentence, _ in checked))
 
     def settle(self, reply: Reply) -> Selection:
         """Says the sound part of the final reply, with a plain true sentence in place of the rest."""
@@ -71,8 +69,7 @@ class Draft:
         checked = checked_sentences(reply, selection, self.turn)
         # Text written around a refused card would speak of something that is not there.
         sound = [] if selection.refusals else [sentence for sentence, objection in checked if not objection]
-        for sentence in sound:
-            self.presenter.say(sentence)
+        self.presenter.say(*sound)
         if len(sound) < len(checked) or not checked:
             if selection.cards:
                 self.presenter.say(phrases.plainly(selection.cards))

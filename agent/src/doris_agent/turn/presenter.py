@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
@@ -22,7 +23,7 @@ class Presenter:
         self.cards: list[Card] = []
         self.first_word_seconds: float | None = None
         self._proxy, self._emit = proxy, emit
-        self._said: set[str] = set()
+        self._said: Counter[str] = Counter()
         self._running: dict[str, tuple[str, str]] = {}  # Each line's words for an end, without and with failure.
         self._steps = 0
 
@@ -31,13 +32,15 @@ class Presenter:
         """In the order of their first card."""
         return list({card.item.id: card.item for card in self.cards}.values())
 
-    def say(self, text: str) -> None:
-        """Whole sentences, none of them twice, with the line breaks as written."""
-        for written in sentences(text):
+    def say(self, *texts: str) -> None:
+        """Whole sentences, with the line breaks as written, less those that an earlier call has said."""
+        counts: Counter[str] = Counter()
+        for written in (sentence for text in texts for sentence in sentences(text)):
             # The app makes a link of all up to the next space.
             sentence = _LINK_THEN_PUNCTUATION.sub(lambda m: f"{m[1]} {m[2].rstrip('.')}".rstrip(), written.strip())
-            if sentence and fold(sentence) not in self._said:
-                self._said.add(fold(sentence))
+            counts[key := fold(sentence)] += 1
+            if sentence and counts[key] > self._said[key]:
+                self._said[key] += 1
                 self._write(sentence, gap="\n" * written.count("\n"))
 
     def say_apart(self, text: str) -> None:

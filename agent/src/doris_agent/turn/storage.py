@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from decimal import Decimal
 
 import logfire
@@ -19,6 +20,8 @@ from doris_agent.models.spending import SpendingCaps
 from doris_agent.store.database import StoreUnavailable
 from doris_agent.store.history import CARDS, History, Lease, LeaseLost
 from doris_agent.store.memory import MemoryRepository
+
+_QUESTION_LASTS = timedelta(minutes=5)
 
 
 class ConversationBusy(Exception):
@@ -46,8 +49,14 @@ class TurnStorage:
 
     async def load(self) -> tuple[list[Fact], Conversation, list[PastTurn]] | None:
         with _tolerating_an_outage():
-            conversation = await self._history.conversation(self._message)
-            return await self.memory.facts(), conversation, await self._history.window(self._message)
+            conversation, past = (
+                await self._history.conversation(self._message),
+                await self._history.window(self._message),
+            )
+            # A turn since then may have been killed or gone unsaved, and "sim" must not answer an old question.
+            if not (past and past[-1].answer and self._message.at - past[-1].at < _QUESTION_LASTS):
+                conversation = conversation.but(asked_to_erase=None)
+            return await self.memory.facts(), conversation, past
         self.is_writable = False  # Or an empty state would replace the one that could not be read.
         return None
 
@@ -80,7 +89,8 @@ class TurnStorage:
 
     async def erase(self, erasure: Erasure) -> bool:
         with _tolerating_an_outage():
-            await self.memory.erase(self._message.conversation_id if erasure == "conversation" else None)
+            conversation_id = self._message.conversation_id if erasure == "conversation" else None
+            await asyncio.shield(self.memory.erase(conversation_id))  # To the end, even if the person leaves.
             return True
         return False
 

@@ -1,6 +1,7 @@
 """From an accepted reply to its cards: garment, try-on and card, in steps that need no judgement."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from doris_agent.agent.deps import Deps
@@ -18,6 +19,7 @@ class FittingRoom:
     has_begun: bool = False
     made: dict[str, str] = field(default_factory=dict)  # Item id to try-on id.
     unfinished: list[Item] = field(default_factory=list)  # Those whose try-on is due, and not on screen.
+    _started: set[str] = field(default_factory=set)
 
     def prepare(self, item: Item) -> None:
         """Starts the garment ahead of its try-on. A try-on itself is never early: it changes the person's last look."""
@@ -31,7 +33,7 @@ class FittingRoom:
         self.has_begun, self.unfinished = True, list(selection.try_on)
         for item in selection.try_on:
             if item.id not in turn.conversation.try_ons:
-                turn.tasks.once(self._make, item)
+                self._start(item)
         for item in selection.cards:
             with self.presenter.owning_up_to_a_missing_card():
                 # What they bought gets a wardrobe piece's card, with no price and no link to buy it.
@@ -53,13 +55,21 @@ class FittingRoom:
         return False
 
     async def _show_new(self, item: Item) -> bool:
-        try:
-            tryon_id = await self.deps.turn.tasks.once(self._make, item)
-        except ProxyError:
+        tryon_id = None
+        with suppress(ProxyError):
+            tryon_id = await making if (making := self._start(item)) else None
+        if tryon_id:
+            await self.presenter.show(Card(item=item, tryon_id=tryon_id))
+        else:
             self.presenter.say_apart(phrases.TRY_ON_FAILED)
-            return False
-        await self.presenter.show(Card(item=item, tryon_id=tryon_id))
-        return True
+        return bool(tryon_id)
+
+    def _start(self, item: Item) -> asyncio.Future[str] | None:
+        """One that is made again, after a reset of the proxy, counts against the brief's ceiling too."""
+        if item.id not in self._started and len(self._started) >= self.deps.turn.try_ons_allowed:
+            return None
+        self._started.add(item.id)
+        return self.deps.turn.tasks.once(self._make, item)
 
     async def _make(self, item: Item) -> str:
         proxy, garment_id = self.deps.proxy, item.id

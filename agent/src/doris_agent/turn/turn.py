@@ -155,7 +155,7 @@ class Turn:
         """Saves what is to be remembered, gives the receipts, and binds the turn to the new limits."""
         state, before = self._state, self._state.conversation
         revision = revise(state.facts, brief.memory, state.message, before)
-        after = brief.applied_to(before, revision, state.message.text)
+        after = brief.applied_to(before, revision, state.message)
         lines = list(receipts.for_memory(revision))
         if (lines and not await self._storage.save_facts(revision)) or (brief.memory and not state.is_memory_readable):
             lines, self._afterwords = [], [phrases.FACTS_NOT_SAVED]
@@ -170,7 +170,8 @@ class Turn:
 
     async def _erase_or_ask(self, erasure: Erasure, brief: Brief, reading: Reading) -> None:
         """It cannot be undone, so it takes a yes, or an order that the rules and the reader both find plain."""
-        if erasure not in (self._state.conversation.asked_to_erase, reading.orders_erasure):
+        is_firm = erasure == erasure_asked(brief.memory, self._state.message, firmly=True)
+        if not (is_firm and erasure in (self._state.conversation.asked_to_erase, reading.orders_erasure)):
             self._outcome = "asked to erase"
             await self._apply(brief)
             self._asked_to_erase = erasure

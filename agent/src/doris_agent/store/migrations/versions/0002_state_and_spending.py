@@ -64,6 +64,7 @@ def _state(turns: Sequence[sa.Row[Any]]) -> dict[str, object]:
         "figures": ledger.get("figures", []),
         "cards": cards,
         "on_screen": [item_id for item_id in listed if item_id in cards],
+        "in_another_cut": [item_id for item_id in listed if item_id in cards],
         "focus": focus if focus in cards else None,
         "left_out": [items[item_id] for item_id in [ledger.get("withheld")] if item_id in items],
         "try_ons": {item_id: made for item_id, made in ledger.get("tryons", {}).items() if item_id in cards},
