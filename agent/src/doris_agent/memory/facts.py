@@ -95,8 +95,8 @@ def most_relevant_first(facts: Sequence[Fact], text: str, wearer: str, today: da
     def shared_with(fact: Fact) -> set[object]:
         own = named_by(fact.value)
         terms = [*own.terms, *(term for item in fact.items for term in traits(item).terms)]
-        said = own.words | stems(f"{fact.about} {fact.day.day if fact.day else ''}", shortest=3)
-        return {*(words & said), *families.intersection(terms)}
+        more = stems(f"{fact.about} {fact.day.day if fact.day else ''}", shortest=3) if fact.about or fact.day else ()
+        return {*(words & own.words.union(more)), *families.intersection(terms)}
 
     shared = [shared_with(fact) for fact in facts]
     commonness = Counter(word for each in shared for word in each)

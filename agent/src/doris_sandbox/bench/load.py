@@ -28,8 +28,7 @@ async def crowd(doris: Subject, workers: Workers, shoppers: int, seconds: float)
         await asyncio.sleep(number * seconds / shoppers)
         return await doris.visit(NAMED_PIECE, f"{shoppers}-{number}")
 
-    with console.status("One shopper alone, once each worker is warm"):
-        await asyncio.gather(*(doris.visit(_SEARCH, f"warm-{number}") for number in range(8)))
+    with console.status("One shopper alone"):
         alone = _end(await shop(0))
     cpu, everyone, peak = _cpu(workers), asyncio.gather(*map(shop, range(1, shoppers + 1))), 0.0
     with console.status(f"{shoppers} shoppers"):

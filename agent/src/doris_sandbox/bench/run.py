@@ -44,6 +44,7 @@ async def run_bench(proxy: StandInProxy, only: Part | None, model_seconds: float
         agent = await start(agent_process(settings, workers=workers))
         doris, parent = Subject("Doris", Chat(proxy, agent.http), host), psutil.Process(agent.process.pid)
         processes = [child for child in parent.children() if "spawn_main" in str(child.cmdline())] or [parent]
+        await doris.warm_up(workers)
         if Part.SCENARIOS in parts:
             plain_app = baseline_app(await start(serving(plain_host.app)), await start(http_client(proxy_url)))
             plain_chat = Chat(proxy, await start(agent_client(await start(serving(plain_app)))))
