@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -22,7 +22,7 @@ from doris_agent.settings import SettingsError
 Result = TypeVar("Result")
 Work = Callable[[AsyncConnection], Awaitable[Result]]
 
-_CONNECTIONS = 5  # For reads, and as many for PostgreSQL's writes. SQLite has one writer.
+_CONNECTIONS = 5  # For reads, and as many for writes.
 _LOCK_SECONDS, _STATEMENT_SECONDS, _UPKEEP_SECONDS = 3, 5, 600
 _TICK = 0.1
 _MIGRATION_LOCK = 0xD0215
@@ -37,9 +37,21 @@ class StoreUnavailable(Exception):
 class _Queue:
     """When the database fails, all who were waiting fail with it, and not each after a wait of their own."""
 
-    places: asyncio.Semaphore
     failed_at: float = 0
     cause: str = ""
+    _door: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_CONNECTIONS))
+
+    @asynccontextmanager
+    async def place(self, *, alone: bool) -> AsyncIterator[None]:
+        asked_at = time.monotonic()
+        async with AsyncExitStack() as taken:
+            async with self._door:
+                for _ in range(_CONNECTIONS if alone else 1):
+                    await taken.enter_async_context(self._places)
+            if self.failed_at > asked_at:
+                raise StoreUnavailable(self.cause)
+            yield
 
 
 class Database:
@@ -47,8 +59,7 @@ class Database:
         self.address = _address(url)
         self.is_sqlite = self.address.get_backend_name() == "sqlite"
         self._engine = _engine(self.address)
-        self._readers = _Queue(asyncio.Semaphore(_CONNECTIONS))
-        self._writers = _Queue(asyncio.Semaphore(1 if self.is_sqlite else _CONNECTIONS))
+        self._readers, self._writers = _Queue(), _Queue()
         self._running: set[asyncio.Task[Any]] = set()
 
     @classmethod
@@ -112,7 +123,8 @@ class Database:
             await connection.exec_driver_sql("COMMIT")
             return result
 
-        return await self._do(self._writers, all_or_nothing, seconds)
+        # SQLite's lock is held between the statements, so our other writers wait here, where they cannot time out.
+        return await self._do(self._writers, all_or_nothing, seconds, alone=self.is_sqlite)
 
     def upsert(self, table: type[SQLModel]) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
@@ -128,7 +140,7 @@ class Database:
             return not is_blocked
 
         with suppress(StoreUnavailable):
-            return not self.is_sqlite or await self._do(self._writers, rewrite, _UPKEEP_SECONDS)
+            return not self.is_sqlite or await self._do(self._writers, rewrite, _UPKEEP_SECONDS, alone=True)
         return False
 
     async def migrate(self) -> None:
@@ -149,12 +161,11 @@ class Database:
         except (StoreUnavailable, CommandError) as error:
             raise SettingsError(f"DATABASE_URL: cannot open the database ({error})") from None
 
-    async def _do(self, queue: _Queue, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
+    async def _do(
+        self, queue: _Queue, work: Work[Result], seconds: float = _STATEMENT_SECONDS, *, alone: bool = False
+    ) -> Result:
         """The work is a task of its own, so a caller who gives up never waits for the driver to."""
-        asked_at = time.monotonic()
-        async with queue.places:
-            if queue.failed_at > asked_at:
-                raise StoreUnavailable(queue.cause)
+        async with queue.place(alone=alone):
             task = asyncio.create_task(self._connected(work))
             self._running.add(task)
             task.add_done_callback(self._forget)

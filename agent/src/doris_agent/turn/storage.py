@@ -49,14 +49,13 @@ class TurnStorage:
 
     async def load(self) -> tuple[list[Fact], Conversation, list[PastTurn]] | None:
         with _tolerating_an_outage():
-            conversation, past = (
-                await self._history.conversation(self._message),
-                await self._history.window(self._message),
-            )
+            history, message = self._history, self._message
+            reads = self.memory.facts(), history.conversation(message), history.window(message)
+            facts, conversation, past = await asyncio.gather(*reads)
             # A turn since then may have been killed or gone unsaved, and "sim" must not answer an old question.
-            if not (past and past[-1].answer and self._message.at - past[-1].at < _QUESTION_LASTS):
+            if not (past and past[-1].answer and message.at - past[-1].at < _QUESTION_LASTS):
                 conversation = conversation.but(asked_to_erase=None)
-            return await self.memory.facts(), conversation, past
+            return facts, conversation, past
         self.is_writable = False  # Or an empty state would replace the one that could not be read.
         return None
 
