@@ -166,6 +166,12 @@ async def test_a_promotion_at_work_is_no_bargain(world):
     ).text == "Parabéns pela promoção!"
 
 
+async def test_a_piece_that_was_priced_without_a_card_can_be_shown_next(world):
+    await world.say("quanto é a jaqueta?", search("jaqueta"), reply(PITCH))
+
+    assert (await world.say("deixa eu ver", reply(PITCH, JACKET))).shown == [JACKET]
+
+
 async def test_two_prices_and_their_sum(world):
     await world.say("mostra camisa", search("camisa"), reply("Olha.", "s04"))
     await world.say("mostra saia", search("saia"), reply("Olha.", "s20"))

@@ -115,7 +115,12 @@ class TurnState:
     def items(self) -> dict[str, Item]:
         """All that may be shown if the limits allow: what tools have returned to this person."""
         unpriced = [item for item in self.saved.values() if item.kind != "product"]
-        earlier = [*unpriced, *self.conversation.left_out, *self.conversation.cards.values()]
+        earlier = [
+            *unpriced,
+            *self.conversation.left_out,
+            *self.conversation.mentioned,
+            *self.conversation.cards.values(),
+        ]
         return _by_id(earlier) | self.found.items | self.bought
 
     def refusal(self, item: Item, limits: Limits | None = None) -> Refusal | None:

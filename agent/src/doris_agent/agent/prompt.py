@@ -107,6 +107,7 @@ def _stylist_context(turn: TurnState) -> dict[str, object]:
 
     on_screen = [items[item_id] for item_id in conversation.on_screen]
     earlier = both_ends((items[item_id] for item_id in conversation.cards if item_id not in conversation.on_screen), 12)
+    unshown = dict.fromkeys([*conversation.mentioned, *conversation.left_out[:3]])
     return {
         "today": f"{_today(turn)}, {season(turn.message.day)}",
         "person": ", ".join(filter(None, [profile.name, profile.city, profile.cut and f"modelagem {profile.cut}"])),
@@ -116,7 +117,7 @@ def _stylist_context(turn: TurnState) -> dict[str, object]:
         "on_screen": [Entry.full(item, note(item), with_link=True) for item in on_screen[:3]]
         + [Entry.short(item, note(item)) for item in on_screen[3:]],
         "shown_earlier_in_order": [Entry.short(item, note(item)) for item in earlier],
-        "left_out_earlier": [Entry.short(item, note(item)) for item in conversation.left_out[:3]],
+        "found_earlier_but_not_shown": [Entry.short(item, note(item)) for item in unshown],
         "outfit": conversation.outfit,
         "try_on_that_failed": conversation.try_on_failed and conversation.focus,
         "photos": turn.photos and ("attached" if turn.sight.is_on else "sent, but you cannot see them"),

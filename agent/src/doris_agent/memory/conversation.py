@@ -32,6 +32,7 @@ class Conversation(BaseModel, frozen=True):
     in_another_cut: tuple[str, ...] = ()  # Cards that this wearer was shown all the same.
     outfit: tuple[str, ...] = ()
     left_out: tuple[Item, ...] = ()  # What a limit last kept back.
+    mentioned: tuple[Item, ...] = ()  # What Doris last gave a price for without a card.
     try_ons: dict[str, str] = {}  # Item id to try-on id.
     try_on_failed: bool = False
     asked_to_erase: Erasure | None = None

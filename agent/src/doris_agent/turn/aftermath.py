@@ -20,12 +20,15 @@ def next_conversation(turn: TurnState, fitting_room: FittingRoom, outfit: Sequen
         after = after.but(in_another_cut=both_ends([*after.in_another_cut, *others], 30))
     if outfit:
         after = after.but(outfit=tuple(item.id for item in outfit), cards=after.cards | {i.id: i for i in outfit})
+    priced = [item for item in turn.found.items.values() if item.price and brl(item.price) in turn.screen.text]
+    if mentioned := [item for item in priced if item not in shown][:3]:
+        after = after.but(mentioned=tuple(mentioned))
     if unfinished:
         after = after.but(focus=unfinished[0].id)
     if turn.found.searches:
         _, left_out = views.candidates(turn, list(turn.found.searches), turn.guess)
         # First the one whose price the person has just read, which is what "mesmo assim" will mean.
-        priced_first = sorted(left_out, key=lambda item: not (item.price and brl(item.price) in turn.screen.text))
+        priced_first = sorted(left_out, key=lambda item: item not in priced)
         after = after.but(left_out=tuple(item for item in priced_first if item.kind == "product"))
     return after.but(try_on_failed=bool(unfinished) or (after.try_on_failed and not shown))
 
