@@ -66,7 +66,7 @@ completed_by:
   parte de baixo: [parte de cima, calçado]
   sobreposição: [parte de cima, parte de baixo]
 
-# The offline stylist's opinion of a look, by its first match: what works, and one thing to change.
+# Basic mode's opinion of a look, by its first match: what works, and one thing to change.
 tips:
   estampado: A estampa já dá personalidade ao look. Eu deixaria calçado e bolsa lisos, numa das cores dela.
   jeans: O jeans é uma base fácil e casual. Eu somaria uma peça de alfaiataria para dar contraste.
