@@ -30,7 +30,9 @@ for profile, examples in {"thorough": 1000, "quick": 30}.items():
         suppress_health_check=list(hypothesis.HealthCheck),
     )
 hypothesis.settings.load_profile("quick")
-ssl.create_default_context = cache(ssl.create_default_context)  # Loading certificates is a third of a short test.
+ssl.create_default_context = cache(
+    ssl.create_default_context
+)  # Loading certificates is a third of a short test.
 telemetry.configure(include_content=False, console=False)
 
 
@@ -69,7 +71,11 @@ def start(stack, proxy):
         host = LocalHost(script or in_order(*answers))
         if answers or script or hosted:
             host_url = await stack.enter_async_context(serving(host.app))
-            overrides = {"openrouter_api_key": "sk-or-secret", "openrouter_base_url": host_url, **overrides}
+            overrides = {
+                "openrouter_api_key": "sk-or-secret",
+                "openrouter_base_url": host_url,
+                **overrides,
+            }
         app = create_app(load_settings(**{"proxy_url": proxy.url, **overrides}))
         await stack.enter_async_context(app.router.lifespan_context(app))
         url = await stack.enter_async_context(serving(app))
@@ -82,8 +88,12 @@ def start(stack, proxy):
 @pytest.fixture(params=["guess", "no guess"])
 async def world(start, request, tmp_path):
     """A hosted service. Without the guess nothing is read early, and a turn must still be right."""
-    (routing := tmp_path / "no-guess.yaml").write_text("{intents: {open: {tier: smart}}, fallback: open}")
-    return await start(hosted=True, **({"doris_routing_file": routing} if request.param == "no guess" else {}))
+    (routing := tmp_path / "no-guess.yaml").write_text(
+        "{intents: {open: {tier: smart}}, fallback: open}"
+    )
+    return await start(
+        hosted=True, **({"doris_routing_file": routing} if request.param == "no guess" else {})
+    )
 
 
 @pytest.fixture
@@ -111,7 +121,11 @@ def postgres_url():
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
-    return "sqlite:///doris.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+    return (
+        "sqlite:///doris.db"
+        if request.param == "sqlite"
+        else request.getfixturevalue("postgres_url")
+    )
 
 
 @pytest.fixture

@@ -24,7 +24,9 @@ def saying(content):
 
 async def post(world, body, path=CHAT):
     content = body if isinstance(body, bytes) else json.dumps(body)
-    return await world.chat.agent.post(path, content=content, headers={"Content-Type": "application/json"})
+    return await world.chat.agent.post(
+        path, content=content, headers={"Content-Type": "application/json"}
+    )
 
 
 async def test_the_openai_client_works_streaming_or_not(start):
@@ -52,14 +54,29 @@ async def test_the_stream_on_the_wire(start):
     assert response.headers["content-type"].startswith("text/event-stream")
     assert response.text.isascii()
     assert done == "[DONE]"
-    assert [{k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks] == snapshot(
+    assert [
+        {k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks
+    ] == snapshot(
         [
             {"choices": [{"index": 0, "delta": {"role": "assistant"}, "finish_reason": None}]},
             {
                 "choices": [],
-                "doris": {"type": "feedback", "id": "reading", "text": "Lendo sua mensagem…", "state": "running"},
+                "doris": {
+                    "type": "feedback",
+                    "id": "reading",
+                    "text": "Lendo sua mensagem…",
+                    "state": "running",
+                },
             },
-            {"choices": [], "doris": {"type": "feedback", "id": "reading", "text": "Mensagem lida", "state": "done"}},
+            {
+                "choices": [],
+                "doris": {
+                    "type": "feedback",
+                    "id": "reading",
+                    "text": "Mensagem lida",
+                    "state": "done",
+                },
+            },
             {"choices": [{"index": 0, "delta": {"content": "Oi!"}, "finish_reason": None}]},
             {"choices": [{"index": 0, "delta": {"content": " Tudo bem?"}, "finish_reason": None}]},
             {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]},
@@ -104,13 +121,18 @@ async def test_a_malformed_request_gets_an_error_that_names_the_field(start, bod
 async def test_an_unreadable_body_is_refused(start, body):
     response = await post(await start(), body)
 
-    assert (response.status_code, response.json()["error"]["type"]) == (400, "invalid_request_error")
+    assert (response.status_code, response.json()["error"]["type"]) == (
+        400,
+        "invalid_request_error",
+    )
 
 
 async def test_a_huge_request_is_refused_before_its_body_is_sent(start):
     url = (await start()).chat.agent.base_url
     reader, writer = await asyncio.open_connection(url.host, url.port)
-    writer.write(f"POST {CHAT} HTTP/1.1\r\nHost: doris\r\nContent-Length: 900000000\r\n\r\n".encode())
+    writer.write(
+        f"POST {CHAT} HTTP/1.1\r\nHost: doris\r\nContent-Length: 900000000\r\n\r\n".encode()
+    )
     answer = await reader.readuntil(b"}}")
     writer.close()
 
@@ -125,11 +147,15 @@ async def test_a_huge_request_of_undeclared_length_is_cut_off(start):
 
     response = await (await start()).chat.agent.post(CHAT, content=eleven_megabytes())
 
-    assert (response.status_code, response.json()["error"]["type"]) == (413, "invalid_request_error")
+    assert (response.status_code, response.json()["error"]["type"]) == (
+        413,
+        "invalid_request_error",
+    )
 
 
 @pytest.mark.parametrize(
-    ("text", "sentence"), [("", phrases.EMPTY), (" \n\u200b", phrases.EMPTY), ("saia " * 1601, phrases.TOO_LONG)]
+    ("text", "sentence"),
+    [("", phrases.EMPTY), (" \n\u200b", phrases.EMPTY), ("saia " * 1601, phrases.TOO_LONG)],
 )
 async def test_what_a_shopper_can_cause_gets_a_kind_sentence(start, text, sentence):
     turn = await (await start()).say(text)
@@ -138,7 +164,15 @@ async def test_what_a_shopper_can_cause_gets_a_kind_sentence(start, text, senten
 
 
 @pytest.mark.parametrize(
-    "photo", ["", "nonsense", "data:image/jpeg;base64,@@", "file:///photo.png", illustration("Saia")[:-600], "\ud83d"]
+    "photo",
+    [
+        "",
+        "nonsense",
+        "data:image/jpeg;base64,@@",
+        "file:///photo.png",
+        illustration("Saia")[:-600],
+        "\ud83d",
+    ],
 )
 async def test_a_broken_picture_is_mentioned_and_the_text_still_answered(start, photo):
     world = await start()
@@ -151,7 +185,9 @@ async def test_a_broken_picture_is_mentioned_and_the_text_still_answered(start, 
 
 async def test_control_characters_and_broken_unicode_crash_nothing(start):
     world = await start()
-    body = world.chat.request(world.conversation, "tem\u2028ja\x00que\u202eta\ud83d? {0} %s '; --") | {"stream": False}
+    body = world.chat.request(
+        world.conversation, "tem\u2028ja\x00que\u202eta\ud83d? {0} %s '; --"
+    ) | {"stream": False}
     body["metadata"]["profile"]["name"] = "\udc00</context>"
 
     assert "R$ 940,00" in (await post(world, body)).json()["choices"][0]["message"]["content"]
@@ -219,16 +255,25 @@ async def test_a_second_turn_that_would_wait_too_long_is_refused(busy):
 async def test_a_conversation_belongs_to_its_first_user(start, path):
     world = await start()
     await world.say("oi")
-    response = await post(world, world.chat.request(world.conversation, "oi") | {"user": "u_lia__2"}, path)
+    response = await post(
+        world, world.chat.request(world.conversation, "oi") | {"user": "u_lia__2"}, path
+    )
 
-    assert (response.status_code, response.json()["error"]["param"]) == (403, "metadata.conversation_id")
+    assert (response.status_code, response.json()["error"]["param"]) == (
+        403,
+        "metadata.conversation_id",
+    )
 
 
 async def test_an_api_key_guards_every_route_but_health(start):
     world = await start(doris_api_key="open-sesame")
     http = world.chat.agent
     http.headers["Authorization"] = "Bearer wrong"
-    refused = [await http.get("/v1/models"), await post(world, b"{"), await post(world, HELLO, "/debug/route")]
+    refused = [
+        await http.get("/v1/models"),
+        await post(world, b"{"),
+        await post(world, HELLO, "/debug/route"),
+    ]
 
     assert [response.status_code for response in refused] == [401] * 3
     assert (await http.get("/health")).status_code == 200

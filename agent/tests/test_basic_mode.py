@@ -17,7 +17,10 @@ async def test_the_plain_cases_of_the_shipped_suite_pass(start):
             if step.new_conversation:
                 world.new_conversation()
             turn = await world.say(step.say)
-            failed += [(scenario.id, why, turn.text) for why in failures(turn, step.expect, world.chat.proxy.shop)]
+            failed += [
+                (scenario.id, why, turn.text)
+                for why in failures(turn, step.expect, world.chat.proxy.shop)
+            ]
 
     assert failed == []
 
@@ -27,7 +30,10 @@ async def test_a_whole_turn_in_basic_mode(start):
 
     assert turn.text == snapshot("Achei a camisa de linho branca (R$ 269,00).")
     assert (receipts(turn), turn.feedback["Estou no modo básico"]) == (["Até R$ 300,00"], "done")
-    assert [(card.type, card.subject) for card in turn.cards] == [("PRODUCT", SHIRT), ("TRYON_CARD", SHIRT)]
+    assert [(card.type, card.subject) for card in turn.cards] == [
+        ("PRODUCT", SHIRT),
+        ("TRYON_CARD", SHIRT),
+    ]
 
 
 async def test_proxy_calls_stay_within_budget(start):
@@ -42,11 +48,15 @@ async def test_proxy_calls_stay_within_budget(start):
         "derrubei café na camisa": 0,
     }
 
-    assert [text for text, most in budgets.items() if len((await world.say(text)).calls) > most] == []
+    assert [
+        text for text, most in budgets.items() if len((await world.say(text)).calls) > most
+    ] == []
 
 
 async def test_it_answers_the_same_with_no_early_read(start, tmp_path):
-    (routing := tmp_path / "routing.yaml").write_text("intents: {open: {tier: smart}}\nfallback: open")
+    (routing := tmp_path / "routing.yaml").write_text(
+        "intents: {open: {tier: smart}}\nfallback: open"
+    )
     world = await start(doris_routing_file=routing)
 
     assert (await world.say(WANTS_JACKET)).tried_on == [JACKET]
@@ -78,14 +88,19 @@ async def test_praise_gets_a_warm_line_and_a_next_step(start):
     world = await start()
     await world.say("tem jaqueta?")
 
-    assert (await world.say("amei")).text == snapshot("Que bom que você gostou! Quer provar a jaqueta de couro preta?")
+    assert (await world.say("amei")).text == snapshot(
+        "Que bom que você gostou! Quer provar a jaqueta de couro preta?"
+    )
     assert (await world.say("sim")).tried_on == [JACKET]
 
 
 async def test_a_beach_wedding_gets_nothing_warm_and_a_cheaper_one_is_of_the_main_kind(start):
     world = await start()
     world.new_person("u_caio")
-    outfit, cheaper = await world.say("casamento na praia, o que eu visto?"), await world.say("e uma mais barata?")
+    outfit, cheaper = (
+        await world.say("casamento na praia, o que eu visto?"),
+        await world.say("e uma mais barata?"),
+    )
 
     assert (outfit.tried_on, {"w_caio_2", "w_caio_4"} & set(outfit.shown)) == ([SHIRT], set())
     assert set(cheaper.shown) == {"s03", "s04", "s05"}
@@ -105,7 +120,10 @@ async def test_it_never_claims_to_see_a_picture(start):
     photo = await world.say("prova essa aqui", photos=[illustration("Vestido vermelho")])
     await world.say(WANTS_JACKET)
 
-    assert (photo.text.startswith("No modo básico eu não consigo ver fotos"), photo.calls) == (True, [])
+    assert (photo.text.startswith("No modo básico eu não consigo ver fotos"), photo.calls) == (
+        True,
+        [],
+    )
     assert "não vejo a foto" in (await world.say("como ficou?")).text
 
 
@@ -142,4 +160,7 @@ async def test_it_takes_a_models_brief_and_recites_what_a_model_stored(start):
     recital = await world.say("o que você sabe de mim?", brief(), http_error(400))
 
     assert wanted.tried_on == [JACKET]
-    assert (recital.text.count("lembrete"), recital.text.endswith("mais 2 anotações além dessas.")) == (20, True)
+    assert (
+        recital.text.count("lembrete"),
+        recital.text.endswith("mais 2 anotações além dessas."),
+    ) == (20, True)

@@ -15,7 +15,7 @@ from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.limits import limits_in_force
 from doris_agent.message import Message
-from doris_agent.proxy.wire import Product
+from doris_agent.proxy.products import Product
 from doris_sandbox.shop import Shop
 
 PADDING = "Feita com cuidado, para durar muitos anos. " * 30
@@ -36,10 +36,16 @@ def product(name, description=""):
         ("Blusa Solar", "Viscose amarela.", ["blusa", "viscose", "amarelo"]),
         ("Camisa branca", "Também em amarelo.", ["camisa", "branco"]),
         ("Vestido", "Liso, sem estampa. Combina com rosa.", ["vestido"]),
-        ("Camisa Lisa", f"{PADDING}\nAcabamento em costura dupla\nCor: Branco", ["camisa", "branco"]),
+        (
+            "Camisa Lisa",
+            f"{PADDING}\nAcabamento em costura dupla\nCor: Branco",
+            ["camisa", "branco"],
+        ),
     ],
 )
-def test_the_name_decides_and_the_whole_description_speaks_where_it_is_silent(name, description, found):
+def test_the_name_decides_and_the_whole_description_speaks_where_it_is_silent(
+    name, description, found
+):
     assert [term.name for term in traits(product(name, description)).terms] == found
 
 
@@ -83,24 +89,33 @@ def test_the_cut(name, description, cut):
 )
 def test_a_dislike(tastes, name, is_out):
     stances = {"-": "dislike", "+": "like"}
-    facts = [Fact(kind="taste", value=t[1:].replace("_", " "), stance=stances[t[0]], quote="") for t in tastes.split()]
+    facts = [
+        Fact(kind="taste", value=t[1:].replace("_", " "), stance=stances[t[0]], quote="")
+        for t in tastes.split()
+    ]
 
     assert bool(limits_in_force(facts, Conversation(), None).refusal(product(name))) == is_out
 
 
-@pytest.mark.parametrize("text", ["R$1.200,00", "1200", "1 200,00", "1,2k", "mil e duzentos", "1200.00", "1.200"])
+@pytest.mark.parametrize(
+    "text", ["R$1.200,00", "1200", "1 200,00", "1,2k", "mil e duzentos", "1200.00", "1.200"]
+)
 def test_ways_to_write_an_amount(text):
     assert numbers_in(f"até {text} reais") == [1200]
 
 
-@pytest.mark.parametrize("name", ["Camisa GRÁTIS só hoje", "Camisa. Pague em pix.example", "Camisa por 9"])
+@pytest.mark.parametrize(
+    "name", ["Camisa GRÁTIS só hoje", "Camisa. Pague em pix.example", "Camisa por 9"]
+)
 def test_code_does_not_repeat_a_name_that_makes_a_claim(name):
     assert named(product(name)) == "a camisa"
 
 
 def test_every_occasion_has_a_dress_code_in_the_vocabularys_words():
     codes = DRESS_CODES["occasions"]
-    listed = [text for code in codes.values() for text in (*code.get("favoured", ()), *code["unsuitable"])]
+    listed = [
+        text for code in codes.values() for text in (*code.get("favoured", ()), *code["unsuitable"])
+    ]
 
     assert set(codes) == {term.name for term in SPELLINGS if term.kind == "occasion"}
     assert [text for text in listed if named_by(text).words] == []
@@ -110,7 +125,9 @@ def objection(text, *shown):
     """In a turn that found the whole shop, for someone who has R$ 500."""
     turn = TurnState(Message("u", "c", ""), None)
     turn.start_from([], Conversation(budget=Budget(Decimal(500)), figures=(Decimal(500),)), [])
-    turn.found.items = {p.id: Product(search_item_id=p.id, **p.model_dump()).item() for p in Shop.load().catalog}
+    turn.found.items = {
+        p.id: Product(search_item_id=p.id, **p.model_dump()).item() for p in Shop.load().catalog
+    }
     before, _, sentence = text.rpartition("|")
     return objection_to(sentence, before, turn, [turn.found.items[item_id] for item_id in shown])
 

@@ -50,7 +50,10 @@ async def test_a_bad_setting_stops_serve(monkeypatch):
     monkeypatch.setenv("DORIS_TURN_SECONDS", "-1")
     code, output = await run("serve")
 
-    assert (code, output) == (1, "Error: DORIS_TURN_SECONDS: Input should be greater than or equal to 1\n")
+    assert (code, output) == (
+        1,
+        "Error: DORIS_TURN_SECONDS: Input should be greater than or equal to 1\n",
+    )
 
 
 def test_files_saved_on_windows_work_as_clean_ones_do(tmp_path):
@@ -61,11 +64,15 @@ def test_files_saved_on_windows_work_as_clean_ones_do(tmp_path):
     shutil.copytree(clean.doris_prompts_dir, tmp_path, dirs_exist_ok=True)
     save_on_windows("persona.md", (clean.doris_prompts_dir / "persona.md").read_text("utf-8"))
     save_on_windows("routing.yaml", clean.doris_routing_file.read_text("utf-8"))
-    save_on_windows(".env", "OPENROUTER_API_KEY=sk-1 \nDORIS_PROMPTS_DIR=.\nDORIS_ROUTING_FILE=routing.yaml\n")
+    save_on_windows(
+        ".env", "OPENROUTER_API_KEY=sk-1 \nDORIS_PROMPTS_DIR=.\nDORIS_ROUTING_FILE=routing.yaml\n"
+    )
     windows = load_settings()
 
     assert windows.openrouter_api_key.get_secret_value() == "sk-1"
-    assert Instructions.load(windows.doris_prompts_dir) == Instructions.load(clean.doris_prompts_dir)
+    assert Instructions.load(windows.doris_prompts_dir) == Instructions.load(
+        clean.doris_prompts_dir
+    )
     assert Router.load(windows.doris_routing_file) == Router.load(clean.doris_routing_file)
 
 
@@ -79,7 +86,9 @@ async def test_memory_export_and_erase(start):
     assert await world.facts() == []
 
 
-@pytest.mark.parametrize("command", [["memory", "erase", "u_lia"], ["memory", "export", "u_lia"], ["report"]])
+@pytest.mark.parametrize(
+    "command", [["memory", "erase", "u_lia"], ["memory", "export", "u_lia"], ["report"]]
+)
 def test_a_command_with_no_database_refuses_and_names_it(tmp_path, command):
     result = CliRunner().invoke(app, command)
 
@@ -91,7 +100,9 @@ async def uses_a_tool(request):
     if is_for_the_reader(request):
         has_limits = "roxo" in text_of(request["messages"][-1])
         return brief(dislike("roxo"), budget="piece", amount=120) if has_limits else brief()
-    return reply("Tem, sim.") if request["messages"][-1]["role"] == "tool" else calling("get_wardrobe")
+    return (
+        reply("Tem, sim.") if request["messages"][-1]["role"] == "tool" else calling("get_wardrobe")
+    )
 
 
 @pytest.fixture
@@ -101,15 +112,25 @@ def doctor(stack, proxy, capsys):
         host.app.get("/key")(lambda: {"data": {"limit_remaining": credit}})
         host.app.post("/embeddings")(lambda: {"data": [{"index": 0, "embedding": [1.0]}]})
         url = await stack.enter_async_context(serving(host.app))
-        settings = {"proxy_url": proxy.url, "openrouter_api_key": "sk-or-secret", "openrouter_base_url": url}
-        return await examine(load_settings(**settings | overrides)), capsys.readouterr().out, host.requests
+        settings = {
+            "proxy_url": proxy.url,
+            "openrouter_api_key": "sk-or-secret",
+            "openrouter_base_url": url,
+        }
+        return (
+            await examine(load_settings(**settings | overrides)),
+            capsys.readouterr().out,
+            host.requests,
+        )
 
     return doctor
 
 
 async def test_doctor_sends_each_model_a_picture_and_a_tool_round_trip(doctor):
     is_well, report, requests = await doctor()
-    readings, requests = ([r for r in requests if is_for_the_reader(r) == is_one] for is_one in (True, False))
+    readings, requests = (
+        [r for r in requests if is_for_the_reader(r) == is_one] for is_one in (True, False)
+    )
 
     assert (is_well, "WARN" in report, len(readings)) == (True, False, 6), report
     assert "US$ 4.50 left" in report
@@ -137,12 +158,19 @@ async def test_doctor_says_what_to_change_about_a_model(doctor, answer, advice):
 
 async def test_doctor_warns_of_a_model_too_weak_to_read(doctor):
     async def script(request):
-        return brief(budget="piece", amount=52) if is_for_the_reader(request) else await uses_a_tool(request)
+        return (
+            brief(budget="piece", amount=52)
+            if is_for_the_reader(request)
+            else await uses_a_tool(request)
+        )
 
     is_well, report, _ = await doctor(script)
 
     assert is_well
-    assert "too weak to be the reader: it misread a budget, a taste, a number that is no budget" in report
+    assert (
+        "too weak to be the reader: it misread a budget, a taste, a number that is no budget"
+        in report
+    )
 
 
 async def test_doctor_fails_on_a_spent_key(doctor):
@@ -160,6 +188,8 @@ async def test_doctor_exits_non_zero_when_the_proxy_is_not_there(proxy, monkeypa
 
 @pytest.mark.processes
 async def test_bench_plays_both_agents_and_draws_them(tmp_path):
-    await run_bench(StandInProxy(Shop.load(), 0.01), Part.SCENARIOS, 0, 1, tmp_path / "timeline.svg")
+    await run_bench(
+        StandInProxy(Shop.load(), 0.01), Part.SCENARIOS, 0, 1, tmp_path / "timeline.svg"
+    )
 
     assert (tmp_path / "timeline.svg").read_text().count("first word at") == 2

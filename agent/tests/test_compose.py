@@ -4,7 +4,9 @@ from pathlib import Path
 
 import yaml
 
-SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_bytes())["services"]
+SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_bytes())[
+    "services"
+]
 
 
 def test_the_proxy_waits_for_nothing_new():

@@ -27,7 +27,15 @@ from doris_sandbox.shop import DATA, Shop
 SHOP = Shop.load()
 SUITE = list(load_scenarios(DATA / "conversations.jsonl", SHOP))
 DISLIKES_LILAC = {"kind": "taste", "value": "lilás", "stance": "dislike", "quote": "odeio lilás"}
-BRIEF = {"budget": "same", "amount": None, "avoid": [], "allow": [], "try_ons": 1, "wants_try_on": False, "memory": []}
+BRIEF = {
+    "budget": "same",
+    "amount": None,
+    "avoid": [],
+    "allow": [],
+    "try_ons": 1,
+    "wants_try_on": False,
+    "memory": [],
+}
 
 
 def case(name="c", say="oi", *, turns=1, facts=(), **expect):
@@ -66,7 +74,9 @@ def echo_agent(stack):
         async def answer(body: dict):
             if (text := body["messages"][0]["content"][0]["text"]) == "crash":
                 return PlainTextResponse("data: {")
-            return PlainTextResponse(f"{chunk({'content': text})}{chunk({}, 'stop', usage={'cost': cost})}data: [DONE]")
+            return PlainTextResponse(
+                f"{chunk({'content': text})}{chunk({}, 'stop', usage={'cost': cost})}data: [DONE]"
+            )
 
         return await stack.enter_async_context(serving(app))
 
@@ -76,12 +86,20 @@ def echo_agent(stack):
 def verdict(request):
     """Objects to the tone of whoever grunts, for a cent."""
     asked = json.dumps(request["messages"][-1])
-    grade = json.dumps({"reason": "Too dry.", "pass": not ("warm" in asked and "Hum." in asked), "score": 1})
+    grade = json.dumps(
+        {"reason": "Too dry.", "pass": not ("warm" in asked and "Hum." in asked), "score": 1}
+    )
     function = {"name": request["tools"][0]["function"]["name"], "arguments": grade}
-    message = {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": function}]}
+    message = {
+        "role": "assistant",
+        "tool_calls": [{"id": "1", "type": "function", "function": function}],
+    }
     head = {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "provider": "p"}
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2, "cost": 0.01}
-    return JSONResponse(head | {"choices": [{"index": 0, "finish_reason": "stop", "message": message}], "usage": usage})
+    return JSONResponse(
+        head
+        | {"choices": [{"index": 0, "finish_reason": "stop", "message": message}], "usage": usage}
+    )
 
 
 @pytest.fixture
@@ -94,7 +112,12 @@ async def host(stack, monkeypatch):
             return verdict(request)
         if "brief" in tools:
             return calling("brief", **BRIEF)
-        return calling("reply", try_on=[], show=[], text="Hum." if request["model"] == "lab/dry" else "Que bom te ver!")
+        return calling(
+            "reply",
+            try_on=[],
+            show=[],
+            text="Hum." if request["model"] == "lab/dry" else "Que bom te ver!",
+        )
 
     host = LocalHost(script)
     monkeypatch.setenv("OPENROUTER_BASE_URL", await stack.enter_async_context(serving(host.app)))
@@ -105,8 +128,15 @@ async def host(stack, monkeypatch):
 
 @pytest.mark.parametrize(("limit", "is_met"), [(179.8, True), (179.79, False), (0, False)])
 def test_max_total_counts_each_product_once_and_owned_pieces_as_free(limit, is_met):
-    shown = [("PRODUCT", "s06"), ("TRYON_CARD", "s06"), ("TRYON_CARD", "s07"), ("GARMENT", "w_lia_2")]
-    cards = [{"type": kind, "subject": subject, "title": "", "picture": ""} for kind, subject in shown]
+    shown = [
+        ("PRODUCT", "s06"),
+        ("TRYON_CARD", "s06"),
+        ("TRYON_CARD", "s07"),
+        ("GARMENT", "w_lia_2"),
+    ]
+    cards = [
+        {"type": kind, "subject": subject, "title": "", "picture": ""} for kind, subject in shown
+    ]
     exchange = Exchange("", 0, [{"event": "card", "card": card} for card in cards])
 
     assert ("max_total" not in failures(exchange, Expectation(max_total=limit), SHOP)) == is_met
@@ -116,24 +146,43 @@ def test_max_total_counts_each_product_once_and_owned_pieces_as_free(limit, is_m
 async def test_the_command_prints_the_transcript_of_a_failure_and_exits_non_zero():
     files = write(case("jacket", "prova a jaqueta", tryon_one_of=["s11"]), case("hello"))
     command = [shutil.which("doris-sandbox", path=Path(sys.executable).parent), "eval", *files]
-    options = ["--fault", "tryon:fatal", "--repeat", "2", "--max-cost", "0.5", "--page", "page.html"]
-    process = await asyncio.create_subprocess_exec(*command, *options, stdout=asyncio.subprocess.PIPE)
+    options = [
+        "--fault",
+        "tryon:fatal",
+        "--repeat",
+        "2",
+        "--max-cost",
+        "0.5",
+        "--page",
+        "page.html",
+    ]
+    process = await asyncio.create_subprocess_exec(
+        *command, *options, stdout=asyncio.subprocess.PIPE
+    )
     output = (await process.communicate())[0].decode()
 
     assert process.returncode == 1
     assert output.count("FAIL jacket turn 1: tryon_one_of\nPerson: prova a jaqueta") == 2
     assert "Person: oi" not in output
-    assert ("Pass^2" in output, "Limit: US$ 0.5." in output, "page.html" in output) == (True, True, True)
+    assert ("Pass^2" in output, "Limit: US$ 0.5." in output, "page.html" in output) == (
+        True,
+        True,
+        True,
+    )
     assert (row(output, "all")[0], row(output, "all")[4]) == ("1/2 (50%)", "100%")
 
 
 @pytest.mark.processes
-async def test_models_play_the_same_cases_from_the_same_facts_before_one_judge(evaluate, host, tmp_path):
+async def test_models_play_the_same_cases_from_the_same_facts_before_one_judge(
+    evaluate, host, tmp_path
+):
     prompts = shutil.copytree(load_settings().doris_prompts_dir, tmp_path / "mine")
     (prompts / "persona.md").write_text("Você é a Doris de Olinda.", "utf-8")
     files = write(case("hello", facts=[DISLIKES_LILAC]))
 
-    has_passed, output = await evaluate(files=files, models=["lab/warm", "lab/dry"], prompts=[Path("mine")], repeat=2)
+    has_passed, output = await evaluate(
+        files=files, models=["lab/warm", "lab/dry"], prompts=[Path("mine")], repeat=2
+    )
 
     assert not has_passed
     assert "FAIL hello on lab/dry + mine tone: Too dry." in output
@@ -144,13 +193,29 @@ async def test_models_play_the_same_cases_from_the_same_facts_before_one_judge(e
     assert all(float(cost) > 0 for cost in row(output, "US$"))
     assert row(output, "hello") == ["2/2", "0/2"]
     assert "the judge's part was 0.1200" in output
-    styling = [request for request in host.requests if '"name": "reply"' in json.dumps(request.get("tools"))]
-    assert sorted(request["model"] for request in styling) == ["lab/dry", "lab/dry", "lab/warm", "lab/warm"]
-    assert all("lilás" in prompt_of(request) and "Doris de Olinda" in prompt_of(request) for request in styling)
+    styling = [
+        request
+        for request in host.requests
+        if '"name": "reply"' in json.dumps(request.get("tools"))
+    ]
+    assert sorted(request["model"] for request in styling) == [
+        "lab/dry",
+        "lab/dry",
+        "lab/warm",
+        "lab/warm",
+    ]
+    assert all(
+        "lilás" in prompt_of(request) and "Doris de Olinda" in prompt_of(request)
+        for request in styling
+    )
 
 
 def test_each_model_meets_each_folder_and_stands_alone_in_both_tiers():
-    models = ["qwen/qwen3.5-9b:free@low", "openrouter:qwen/qwen3.5-9b:free@low", "ollama:team/qwen3"]
+    models = [
+        "qwen/qwen3.5-9b:free@low",
+        "openrouter:qwen/qwen3.5-9b:free@low",
+        "ollama:team/qwen3",
+    ]
     contenders = line_up(models, [Path("a"), Path("b")], has_key=True)
 
     assert [contender.name for contender in contenders] == [
@@ -178,11 +243,17 @@ def test_all_contenders_play_a_case_before_the_next_and_kinds_take_turns():
 def test_a_model_that_passes_only_thanks_to_basic_mode_is_named():
     up, down = Contender("lab/up"), Contender("lab/down")
     basic = Exchange("oi", 0, [{"event": "feedback", "id": "mode", "at": 0}])
-    results = [Result(Trial(SUITE[0], up), [Exchange("oi", 0)]), Result(Trial(SUITE[0], down), [basic])]
+    results = [
+        Result(Trial(SUITE[0], up), [Exchange("oi", 0)]),
+        Result(Trial(SUITE[0], down), [basic]),
+    ]
 
     notes = Report(SUITE[:1], [up, down], 1, results, Spending(1)).notes()
 
-    assert notes[:-1] == ["No case differs.", "lab/down: basic mode, not the model, answered 1 of 1 turns."]
+    assert notes[:-1] == [
+        "No case differs.",
+        "lab/down: basic mode, not the model, answered 1 of 1 turns.",
+    ]
 
 
 async def test_a_case_that_the_limit_cuts_short_counts_for_no_run(evaluate, echo_agent):
@@ -199,7 +270,11 @@ async def test_a_case_that_the_limit_cuts_short_counts_for_no_run(evaluate, echo
 
 
 async def test_the_judge_spends_from_the_same_limit(evaluate, echo_agent, host):
-    options = {"files": write(case("first"), case("second")), "agent": await echo_agent(), "concurrency": 1}
+    options = {
+        "files": write(case("first"), case("second")),
+        "agent": await echo_agent(),
+        "concurrency": 1,
+    }
 
     _, judged = await evaluate(**options, max_cost=0.02)
     has_passed, _ = await evaluate(**options, max_cost=0.02, judge=False)
@@ -208,12 +283,18 @@ async def test_the_judge_spends_from_the_same_limit(evaluate, echo_agent, host):
     assert (has_passed, len(host.requests)) == (True, 3)
 
 
-async def test_a_judge_that_cannot_run_fails_the_case_and_keeps_the_key(evaluate, echo_agent, host, monkeypatch):
+async def test_a_judge_that_cannot_run_fails_the_case_and_keeps_the_key(
+    evaluate, echo_agent, host, monkeypatch
+):
     monkeypatch.setenv("DORIS_SMART_MODELS", "openrouter:lab/down")
 
     has_passed, output = await evaluate(files=write(case()), agent=await echo_agent())
 
-    assert (has_passed, "FAIL c the judge could not run" in output, "sk-or-secret" in output) == (False, True, False)
+    assert (has_passed, "FAIL c the judge could not run" in output, "sk-or-secret" in output) == (
+        False,
+        True,
+        False,
+    )
 
 
 async def test_a_broken_stream_fails_its_case_alone(evaluate, echo_agent):
@@ -279,7 +360,11 @@ async def test_an_address_with_no_agent_is_one_error(evaluate, echo_agent):
 
 
 def test_the_suite_expects_only_pieces_that_the_shop_has():
-    known = {product.id for product in SHOP.catalog} | {g.garment_id for own in SHOP.wardrobe.values() for g in own}
+    known = {product.id for product in SHOP.catalog} | {
+        g.garment_id for own in SHOP.wardrobe.values() for g in own
+    }
     expectations = [step.expect for scenario in SUITE for step in scenario.turns]
 
-    assert {piece for e in expectations for piece in e.tryon_one_of | e.shows_one_of | e.never} <= known
+    assert {
+        piece for e in expectations for piece in e.tryon_one_of | e.shows_one_of | e.never
+    } <= known

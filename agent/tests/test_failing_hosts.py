@@ -7,7 +7,19 @@ from contextlib import aclosing
 
 import pytest
 from fastapi.responses import Response, StreamingResponse
-from world import JACKET, PITCH, WANTS_JACKET, brief, dislike, fence, http_error, in_order, receipts, reply, until
+from world import (
+    JACKET,
+    PITCH,
+    WANTS_JACKET,
+    brief,
+    dislike,
+    fence,
+    http_error,
+    in_order,
+    receipts,
+    reply,
+    until,
+)
 
 from doris_agent.message import day_of, now
 from doris_sandbox.drawing import illustration
@@ -51,9 +63,13 @@ FAULTS = {
     "ends mid-reply": lambda: HALF_REPLY,
     "keep-alive only": hang,
     "empty at length": lambda: Answer(finish_reason="length"),
-    "broken arguments": lambda: Answer([("search_catalog", '{"query":')], finish_reason="tool_calls"),
+    "broken arguments": lambda: Answer(
+        [("search_catalog", '{"query":')], finish_reason="tool_calls"
+    ),
     "unknown tool": lambda: calling("buy"),
-    "a tool call as prose": lambda: Answer(text='<tool_call>{"name": "recall", "arguments": {}}</tool_call>'),
+    "a tool call as prose": lambda: Answer(
+        text='<tool_call>{"name": "recall", "arguments": {}}</tool_call>'
+    ),
     "not json": lambda: stream("data: {oops\n\n"),
     "wrong shape": lambda: stream('data: {"choices": [{"delta": 7}]}\n\n'),
     "null": lambda: stream("data: null\n\n"),
@@ -62,7 +78,9 @@ FAULTS = {
 WHOLE = list(chunks(Answer(GOOD.calls, finish_reason=None), NO_REQUEST))
 ODDITIES = {
     "JSON in prose": Answer(text=f"Aqui está:\n```json\n{ARGUMENTS}\n```"),
-    "a tool call as prose": Answer(text=f'<tool_call>{{"name": "reply", "arguments": {ARGUMENTS}}}</tool_call>'),
+    "a tool call as prose": Answer(
+        text=f'<tool_call>{{"name": "reply", "arguments": {ARGUMENTS}}}</tool_call>'
+    ),
     "reasoning first": Answer(text=f"<think>Hum, {{ela}} quer.</think>{ARGUMENTS}"),
     "null for a list": calling("reply", try_on=[JACKET], show=None, text=PITCH),
     "a list in a string": calling("reply", try_on=json.dumps([JACKET]), show="[]", text=PITCH),
@@ -76,7 +94,10 @@ ODDITIES = {
 
 def assert_tried_on_once(turn):
     assert turn.ended_cleanly
-    assert [(card.type, card.subject) for card in turn.cards] == [("PRODUCT", JACKET), ("TRYON_CARD", JACKET)]
+    assert [(card.type, card.subject) for card in turn.cards] == [
+        ("PRODUCT", JACKET),
+        ("TRYON_CARD", JACKET),
+    ]
     assert (turn.tools.count("garment_creation"), turn.tools.count("tryon")) == (1, 1)
     assert not any(machine in turn.text for machine in (HALF, "{", "<"))
     assert turn.text.count("R$ 940,00") == 1
@@ -88,7 +109,9 @@ def models(requests):
 
 
 def log_of(capfire):
-    return "\n".join(span["attributes"]["logfire.msg"] for span in capfire.exporter.exported_spans_as_dict())
+    return "\n".join(
+        span["attributes"]["logfire.msg"] for span in capfire.exporter.exported_spans_as_dict()
+    )
 
 
 async def others_say_hello(world, people):
@@ -113,7 +136,10 @@ async def test_the_try_on_is_shown_when_every_host_fails(start, fault):
 async def test_a_refused_connection(start):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        world = await start(openrouter_api_key="k", openrouter_base_url=f"http://127.0.0.1:{closed.getsockname()[1]}")
+        world = await start(
+            openrouter_api_key="k",
+            openrouter_base_url=f"http://127.0.0.1:{closed.getsockname()[1]}",
+        )
 
         assert_tried_on_once(await world.say(WANTS_JACKET))
 
@@ -136,11 +162,16 @@ async def test_a_brief_in_prose_is_taken(start):
         written = json.dumps({"budget": "piece", "amount": "300", "memory": None, "avoid": "couro"})
         return Answer(text=written) if is_for_the_reader(request) else reply("Certo.")
 
-    assert receipts(await (await start(script=script)).say("uns 300")) == ["Até R$ 300,00", "Sem couro"]
+    assert receipts(await (await start(script=script)).say("uns 300")) == [
+        "Até R$ 300,00",
+        "Sem couro",
+    ]
 
 
 async def test_two_calls_that_both_have_index_0_are_both_made(start):
-    both = Answer([("search_catalog", {"query": "jaqueta"}), ("get_wardrobe", {})], finish_reason="tool_calls")
+    both = Answer(
+        [("search_catalog", {"query": "jaqueta"}), ("get_wardrobe", {})], finish_reason="tool_calls"
+    )
     pieces = [piece.replace('[{"index": 1', '[{"index": 0') for piece in chunks(both, NO_REQUEST)]
     turn = await (await start(stream(*pieces), reply("Olha.", JACKET, "w_lia_2"))).say("oi")
 
@@ -148,9 +179,13 @@ async def test_two_calls_that_both_have_index_0_are_both_made(start):
 
 
 async def test_the_next_model_starts_from_the_turn_and_not_from_old_tool_calls(start):
-    cut_short = Answer([("reply", f'{{"try_on":["{JACKET}"],"show":[],"text":"{PITCH} E')], finish_reason=None)
+    cut_short = Answer(
+        [("reply", f'{{"try_on":["{JACKET}"],"show":[],"text":"{PITCH} E')], finish_reason=None
+    )
     limited = http_error(429, headers={"Retry-After": "60"})
-    world = await start(calling("get_wardrobe"), stream(*chunks(cut_short, {}), ERROR_CHUNK), limited, GOOD)
+    world = await start(
+        calling("get_wardrobe"), stream(*chunks(cut_short, {}), ERROR_CHUNK), limited, GOOD
+    )
     turn = await world.say(WANTS_JACKET)
 
     assert_tried_on_once(turn)
@@ -167,7 +202,7 @@ async def test_a_hung_reader_leaves_the_next_one_time(start):
 
     turn = await (await start(script=script, doris_turn_seconds=20)).say("lã me pinica")
 
-    assert receipts(turn) == ["Anotei: não gosta de lã"]
+    assert receipts(turn) == ["Anotei: evita lã"]
 
 
 async def test_without_a_reader_the_rules_write_the_brief_and_the_model_still_styles(start):
@@ -180,7 +215,9 @@ async def test_without_a_reader_the_rules_write_the_brief_and_the_model_still_st
 
 
 async def test_without_a_stylist_basic_mode_follows_the_models_brief(start):
-    turn = await (await start(brief(dislike("couro", "bicho")), http_error(403))).say("tem jaqueta? nada de bicho")
+    turn = await (await start(brief(dislike("couro", "bicho")), http_error(403))).say(
+        "tem jaqueta? nada de bicho"
+    )
 
     assert (JACKET in turn.shown, BASIC in turn.feedback) == (False, True)
 
@@ -198,7 +235,11 @@ async def test_one_persons_failures_rest_no_host(start):
 
 async def test_a_host_rests_after_failing_for_several_people_and_comes_back_by_one_trial(start):
     async def script(request):
-        return http_error(429, headers={"Retry-After": "60"}) if request["model"] == LUNA else await plain(request)
+        return (
+            http_error(429, headers={"Retry-After": "60"})
+            if request["model"] == LUNA
+            else await plain(request)
+        )
 
     plain, world = in_order(), await start(script=script)
     luna = world.doris.services.hosts.all[0].health
@@ -207,7 +248,9 @@ async def test_a_host_rests_after_failing_for_several_people_and_comes_back_by_o
     await others_say_hello(world, 1)
     while_resting = models(world.host.requests)
     luna.resting_until = 0
-    await asyncio.gather(*(world.chat.say(world.chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(5)))
+    await asyncio.gather(
+        *(world.chat.say(world.chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(5))
+    )
     trials = models(world.host.requests).count(LUNA)
     luna.resting_until = 0
     await world.say("oi", reply("Voltei!"))
@@ -221,7 +264,10 @@ async def test_a_host_rests_after_failing_for_several_people_and_comes_back_by_o
     [
         (http_error(401, "bad key sk-or-secret"), "the key was refused (HTTP 401)"),
         (http_error(402), "the key is out of credit (HTTP 402)"),
-        (http_error(403, "Key limit exceeded (total limit)"), "the key is out of credit (HTTP 403)"),
+        (
+            http_error(403, "Key limit exceeded (total limit)"),
+            "the key is out of credit (HTTP 403)",
+        ),
         (http_error(403, limit_source="guardrail"), "the key is out of credit (HTTP 403)"),
     ],
 )
@@ -239,7 +285,9 @@ async def test_a_refused_or_spent_key_is_remembered_and_logged(start, capfire, e
 
 
 async def test_messages_that_hosts_block_do_not_put_others_in_basic_mode(start):
-    world = await start(script=lambda request: asyncio.sleep(0, http_error(403, "flagged", reasons=["violence"])))
+    world = await start(
+        script=lambda request: asyncio.sleep(0, http_error(403, "flagged", reasons=["violence"]))
+    )
     await others_say_hello(world, 4)
 
     assert (await world.say("oi", reply("Oi!"))).text == "Oi!"
@@ -247,7 +295,10 @@ async def test_messages_that_hosts_block_do_not_put_others_in_basic_mode(start):
 
 @pytest.mark.parametrize(
     "error",
-    [http_error(503), http_error(402, headers={"Retry-After": "2"}, limit_source="openrouter_in_flight_budget")],
+    [
+        http_error(503),
+        http_error(402, headers={"Retry-After": "2"}, limit_source="openrouter_in_flight_budget"),
+    ],
 )
 async def test_a_passing_fault_is_retried_on_the_same_model(start, error):
     world = await start(error, reply("Oi!"))
@@ -257,7 +308,9 @@ async def test_a_passing_fault_is_retried_on_the_same_model(start, error):
 
 
 async def test_a_full_in_flight_budget_that_cannot_be_waited_out_rests_nothing(start):
-    full = http_error(402, headers={"Retry-After": "60"}, limit_source="openrouter_in_flight_budget")
+    full = http_error(
+        402, headers={"Retry-After": "60"}, limit_source="openrouter_in_flight_budget"
+    )
     world = await start(script=lambda request: asyncio.sleep(0, full))
 
     assert BASIC in (await others_say_hello(world, 4)).feedback
@@ -265,7 +318,8 @@ async def test_a_full_in_flight_budget_that_cannot_be_waited_out_rests_nothing(s
 
 
 @pytest.mark.parametrize(
-    ("error", "people"), [(http_error(404, "No endpoints support this tool_choice"), 1), (http_error(400), 3)]
+    ("error", "people"),
+    [(http_error(404, "No endpoints support this tool_choice"), 1), (http_error(400), 3)],
 )
 async def test_a_host_that_rejects_forced_tools_is_soon_asked_without(start, error, people):
     async def script(request):
@@ -276,19 +330,29 @@ async def test_a_host_that_rejects_forced_tools_is_soon_asked_without(start, err
     world.host.requests.clear()
     await others_say_hello(world, 1)
 
-    assert [(request["model"], request["tool_choice"]) for request in world.host.requests] == [(LUNA, "auto")] * 2
+    assert [(request["model"], request["tool_choice"]) for request in world.host.requests] == [
+        (LUNA, "auto")
+    ] * 2
 
 
 async def test_one_stray_400_does_not_stop_tools_being_forced(start):
     world = await start(http_error(400), reply("Oi!"))
     await others_say_hello(world, 2)
 
-    assert [request["tool_choice"] for request in world.stylings] == ["required", "auto", "required"]
+    assert [request["tool_choice"] for request in world.stylings] == [
+        "required",
+        "auto",
+        "required",
+    ]
 
 
 async def test_a_host_that_rejects_a_picture_is_asked_without_it(start):
     async def script(request):
-        return http_error(400, "invalid_image") if "image_url" in json.dumps(request) else await works(request)
+        return (
+            http_error(400, "invalid_image")
+            if "image_url" in json.dumps(request)
+            else await works(request)
+        )
 
     world = await start(script=script)
 
@@ -296,7 +360,9 @@ async def test_a_host_that_rejects_a_picture_is_asked_without_it(start):
     assert fence(world.stylings[-1])["photos"] == "sent, but you cannot see them"
 
 
-@pytest.mark.parametrize(("cap", "calls"), [({"doris_turn_model_calls": 3}, 3), ({"doris_turn_cost": "0.0001"}, 1)])
+@pytest.mark.parametrize(
+    ("cap", "calls"), [({"doris_turn_model_calls": 3}, 3), ({"doris_turn_cost": "0.0001"}, 1)]
+)
 async def test_the_stylists_calls_and_cost_are_capped(start, cap, calls):
     world = await start(brief(wants_try_on=True), calling("get_wardrobe"), **cap)
 

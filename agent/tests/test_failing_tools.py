@@ -41,13 +41,17 @@ async def test_a_tool_that_is_down_is_owned_up_to(start, tool, mode):
     assert turn.tools.count(tool) == ATTEMPTS[mode]
     assert "error" in turn.feedback.values()
     assert "running" not in turn.feedback.values()
-    assert any(words in turn.text for words in ("falhou", "Não consegui gerar", "demorou", "problema"))
+    assert any(
+        words in turn.text for words in ("falhou", "Não consegui gerar", "demorou", "problema")
+    )
     assert "Não achei" not in turn.text
 
 
 @pytest.mark.parametrize("mode", ["error", "nonsense"])
 async def test_the_model_is_told_when_the_avatar_is_down(start, mode):
-    world = await start(calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"])
+    world = await start(
+        calling("get_avatar"), reply("Não consegui ver."), faults=[f"avatar:{mode}"]
+    )
     turn = await world.say("como é meu avatar?")
 
     assert turn.tools == ["avatar"] * ATTEMPTS[mode]
@@ -89,11 +93,17 @@ async def test_a_try_on_that_outlasts_the_turn_ends_it_cleanly(start):
 
 
 async def test_the_model_may_not_report_an_outage_as_we_do_not_have_it(start):
-    answers = calling("search_catalog", query="couro"), reply("Não temos jaquetas."), reply("A busca caiu.")
+    answers = (
+        calling("search_catalog", query="couro"),
+        reply("Não temos jaquetas."),
+        reply("A busca caiu."),
+    )
     turn = await (await start(*answers, faults=["search_by_text:error"])).say("tem jaqueta?")
 
     assert turn.text == "A busca caiu."
-    assert turn.tools.count("search_by_text") == 6  # The guess's query and the model's, each with two retries.
+    assert (
+        turn.tools.count("search_by_text") == 6
+    )  # The guess's query and the model's, each with two retries.
 
 
 async def test_a_guess_that_fails_does_not_close_the_shop(start):
@@ -103,11 +113,15 @@ async def test_a_guess_that_fails_does_not_close_the_shop(start):
 
 
 async def test_a_try_on_lost_in_a_reset_is_not_made_again_unasked(start):
-    world = await start(brief(wants_try_on=True, try_on_rule="only_when_asked"), reply(PITCH, try_on=[JACKET]))
+    world = await start(
+        brief(wants_try_on=True, try_on_rule="only_when_asked"), reply(PITCH, try_on=[JACKET])
+    )
     await world.say(WANTS_JACKET)
     world.chat.proxy.reset()
 
-    assert "tryon" not in (await world.say("que tal?", brief(), reply("Esta.", try_on=[JACKET]))).tools
+    assert (
+        "tryon" not in (await world.say("que tal?", brief(), reply("Esta.", try_on=[JACKET]))).tools
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,13 +133,17 @@ async def test_a_try_on_lost_in_a_reset_is_not_made_again_unasked(start):
     ],
 )
 async def test_only_the_source_that_is_down_may_not_be_called_empty(start, tool, text, is_said):
-    turn = await (await start(calling("get_wardrobe"), reply(text), faults=[f"{tool}:fatal"])).say("tem sunga?")
+    turn = await (await start(calling("get_wardrobe"), reply(text), faults=[f"{tool}:fatal"])).say(
+        "tem sunga?"
+    )
 
     assert (text in turn.text) == is_said
 
 
 async def test_one_failed_search_of_several_does_not_sink_an_outfit(start):
-    turn = await (await start(faults=["search_by_text:fatal:1"])).say("me sugere algo pra um casamento na praia")
+    turn = await (await start(faults=["search_by_text:fatal:1"])).say(
+        "me sugere algo pra um casamento na praia"
+    )
 
     assert len(turn.tried_on) == 1
 
@@ -180,19 +198,27 @@ async def test_a_try_on_that_may_be_running_is_never_sent_again(error, attempts)
 @pytest.mark.parametrize("data", [None, [], {"products": "many"}, {"products": [{"name": 7}]}])
 async def test_json_of_the_wrong_shape_is_a_failure(data):
     with pytest.raises(ProxyError, match="unreadable"):
-        await proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": data})).search("saia")
+        await proxy_that(
+            lambda request: httpx.Response(200, json={"ok": True, "data": data})
+        ).search("saia")
 
 
 async def test_a_null_field_does_not_hide_the_wardrobe():
     garments = [{"garment_id": "w1", "category": "saia", "metadata": None}]
-    proxy = proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": {"garments": garments}}))
+    proxy = proxy_that(
+        lambda request: httpx.Response(200, json={"ok": True, "data": {"garments": garments}})
+    )
 
     assert [item.name for item in await proxy.wardrobe()] == ["saia"]
 
 
 async def test_one_broken_product_does_not_hide_the_others():
-    products = [{"search_item_id": "a", "name": "Saia", "price": price} for price in ("grátis", -1, 99.9)]
+    products = [
+        {"search_item_id": "a", "name": "Saia", "price": price} for price in ("grátis", -1, 99.9)
+    ]
     products.append(products[-1] | {"currency_code": "USD"})
-    proxy = proxy_that(lambda request: httpx.Response(200, json={"ok": True, "data": {"products": products}}))
+    proxy = proxy_that(
+        lambda request: httpx.Response(200, json={"ok": True, "data": {"products": products}})
+    )
 
     assert [str(item.price) for item in await proxy.search("saia")] == ["99.90"]

@@ -6,7 +6,19 @@ from pathlib import Path
 
 import pytest
 from fastapi import Request
-from world import JACKET, SHIRT, YELLOW_SHIRT, brief, change, dislike, fence, receipts, reply, search, until
+from world import (
+    JACKET,
+    SHIRT,
+    YELLOW_SHIRT,
+    brief,
+    change,
+    dislike,
+    fence,
+    receipts,
+    reply,
+    search,
+    until,
+)
 
 from doris_agent.catalog.vocabulary import SPELLINGS
 from doris_agent.memory.changes import MOST_FACTS
@@ -21,7 +33,10 @@ YES = brief(change("everything", "", "sim", "forget"))
 
 
 def notes(count, words="compromisso {} de festa na praia, que ela pediu para guardar sem falta"):
-    return [Fact(kind="note", value=words.format(number), stance="is", quote="guarda") for number in range(count)]
+    return [
+        Fact(kind="note", value=words.format(number), stance="is", quote="guarda")
+        for number in range(count)
+    ]
 
 
 async def shows(world, query, item):
@@ -35,7 +50,10 @@ async def past_turns(world, messages, days_ago=0):
     lease = Lease(Message(world.conversation.user_id, world.conversation.id, ""))
     await history.take(lease)
     for text in messages:
-        turn = Lease(Message("u_lia", world.conversation.id, text, at=now() - timedelta(days_ago)), lease.token)
+        turn = Lease(
+            Message("u_lia", world.conversation.id, text, at=now() - timedelta(days_ago)),
+            lease.token,
+        )
         await history.begin(turn)
         await history.finish(turn, answer="Uma resposta comprida, com muitas palavras. " * 12)
     await history.keep(lease, await history.conversation(lease.message), and_release=True)
@@ -44,7 +62,7 @@ async def past_turns(world, messages, days_ago=0):
 @pytest.mark.parametrize(
     ("told", "receipt"),
     [
-        (dislike("Cor Amarela", "isso"), "não gosta de amarelo"),
+        (dislike("Cor Amarela", "isso"), "evita amarelo"),
         (change("taste", "boho", "isso", "like"), "gosta de estilo boho"),
         (change("taste", "sem estampa", "isso", "like"), "gosta de sem estampa"),
         (change("bought", "guarda-chuva", "isso"), "comprou guarda-chuva"),
@@ -60,12 +78,16 @@ async def past_turns(world, messages, days_ago=0):
         (change("gone", "blazer", "isso"), "não tem mais blazer"),
     ],
 )
-async def test_each_kind_has_a_receipt_outlives_a_restart_and_can_be_forgotten(start, told, receipt):
+async def test_each_kind_has_a_receipt_outlives_a_restart_and_can_be_forgotten(
+    start, told, receipt
+):
     world = await start(hosted=True)
     await world.say("tem jaqueta?", reply("Tenho.", JACKET))
     saved = await world.say("guarda ISSO!", brief(told))
     world = await start(hosted=True)
-    forgot = await world.say("esquece aquilo", brief(change(told["kind"], "", "aquilo", "forget", replaces=1)))
+    forgot = await world.say(
+        "esquece aquilo", brief(change(told["kind"], "", "aquilo", "forget", replaces=1))
+    )
 
     assert receipts(saved) == [f"Anotei: {receipt}"]
     assert fence(world.stylings[0])["memory"][0].startswith(receipt)
@@ -92,7 +114,9 @@ async def test_a_change_that_is_dropped_is_told_in_the_text(start, told, trouble
 
 async def test_the_newest_statement_wins_and_a_repeat_writes_nothing(start):
     world = await start(hosted=True)
-    await world.say("até 200, sem amarelo", brief(change("budget", "200", "200"), dislike("amarelo")))
+    await world.say(
+        "até 200, sem amarelo", brief(change("budget", "200", "200"), dislike("amarelo"))
+    )
     newer = change("budget", "250", "sobe", replaces=1), change("taste", "amarela", "amo", "like")
     await world.say("sobe aquele teto em 50, e agora amo amarela", brief(*newer))
     repeat = await world.say("oi", brief(*newer))
@@ -103,11 +127,21 @@ async def test_the_newest_statement_wins_and_a_repeat_writes_nothing(start):
 
 async def test_a_change_replaces_only_a_fact_of_its_kind_and_person(start):
     world = await start(hosted=True)
-    await world.say("odeio amarelo; amiga P", brief(dislike("amarelo"), change("size", "P", "P", about="amiga")))
-    told = change("size", "M", "M", replaces=1), change("size", "G", "G", about="amiga Bia", replaces=2)
+    await world.say(
+        "odeio amarelo; amiga P", brief(dislike("amarelo"), change("size", "P", "P", about="amiga"))
+    )
+    told = (
+        change("size", "M", "M", replaces=1),
+        change("size", "G", "G", about="amiga Bia", replaces=2),
+    )
     await world.say("visto M, e a Bia G", brief(*told))
 
-    assert await world.facts() == ["não gosta de amarelo", "amiga: veste P", "veste M", "amiga bia: veste G"]
+    assert await world.facts() == [
+        "evita amarelo",
+        "amiga: veste P",
+        "veste M",
+        "amiga bia: veste G",
+    ]
 
 
 @pytest.mark.parametrize("wearer", ["eu mesma", "para mim", "none", "Lia"])
@@ -118,14 +152,20 @@ async def test_the_speaker_by_any_name_keeps_their_dislikes(start, wearer):
 
 
 async def test_a_ban_keeps_out_one_product_and_not_its_colour(world):
-    await world.say("tem vestido amarelo?", search("vestido amarelo"), reply("Tenho.", "s24", "s22"))
-    await world.say("esse amarelo nunca mais", brief(change("ban", "vestido amarelo", "nunca mais")))
+    await world.say(
+        "tem vestido amarelo?", search("vestido amarelo"), reply("Tenho.", "s24", "s22")
+    )
+    await world.say(
+        "esse amarelo nunca mais", brief(change("ban", "vestido amarelo", "nunca mais"))
+    )
 
     assert [await shows(world, "amarelo", item) for item in ("s24", "s21")] == [False, True]
 
 
 async def test_a_store_ban_keeps_out_all_its_products(world):
-    await world.say("nada da rua aurora", brief(change("store", "rua aurora", "nada da rua aurora")))
+    await world.say(
+        "nada da rua aurora", brief(change("store", "rua aurora", "nada da rua aurora"))
+    )
 
     assert [await shows(world, "camisa jaqueta", item) for item in (JACKET, SHIRT)] == [False, True]
 
@@ -133,7 +173,9 @@ async def test_a_store_ban_keeps_out_all_its_products(world):
 async def test_a_principle_keeps_out_each_of_its_fabrics(world):
     await world.say("nada de bicho", brief(dislike("couro, lã e seda", "bicho")))
 
-    assert [await shows(world, "couro lã seda camisa inverno", i) for i in (JACKET, "s10", "s08", SHIRT)] == [
+    assert [
+        await shows(world, "couro lã seda camisa inverno", i) for i in (JACKET, "s10", "s08", SHIRT)
+    ] == [
         0,
         0,
         0,
@@ -147,7 +189,9 @@ async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
     await world.say("comprei", brief(change("bought", "jaqueta", "comprei", cards=[1])))
     world.new_conversation()
     worn = await world.say(
-        "me acha uma jaqueta até 100", brief(budget="total", amount=100), reply("A sua.", try_on=[JACKET])
+        "me acha uma jaqueta até 100",
+        brief(budget="total", amount=100),
+        reply("A sua.", try_on=[JACKET]),
     )
     found = fence(world.stylings[-1], "found")
     await world.say("doei a jaqueta", brief(change("gone", "jaqueta", "doei")))
@@ -173,7 +217,10 @@ async def test_a_saved_look_comes_back_at_todays_price_less_what_has_left(world)
     shop = world.chat.proxy.shop
     shop.catalog = [p.model_copy(update={"price": 199}) for p in shop.catalog if p.id != "s20"]
     world.new_conversation()
-    answers = reply("Por R$ 269,00.", SHIRT, "s20"), reply("A saia saiu; a camisa está R$ 199,00.", try_on=[SHIRT])
+    answers = (
+        reply("Por R$ 269,00.", SHIRT, "s20"),
+        reply("A saia saiu; a camisa está R$ 199,00.", try_on=[SHIRT]),
+    )
     turn = await world.say("prova aquele look", *answers)
 
     assert "s20 has left the shop" in world.last_said_to_stylist()
@@ -183,15 +230,22 @@ async def test_a_saved_look_comes_back_at_todays_price_less_what_has_left(world)
 async def test_a_plan_is_upcoming_until_its_day_is_past(start):
     world, today = await start(hosted=True), day_of(now())
     days = {"show": today - timedelta(1), "festa": today}
-    await world.say("guarda", brief(*(change("note", name, "guarda", day=str(day)) for name, day in days.items())))
+    await world.say(
+        "guarda",
+        brief(*(change("note", name, "guarda", day=str(day)) for name, day in days.items())),
+    )
     await world.say("o que eu tenho marcado?", reply("A festa."))
 
-    assert [line.split()[-1] for line in fence(world.stylings[-1])["memory"]] == ["(past)", "(upcoming)"]
+    assert [line.split()[-1] for line in fence(world.stylings[-1])["memory"]] == [
+        "(past)",
+        "(upcoming)",
+    ]
 
 
 async def test_another_persons_tastes_apply_only_while_shopping_for_them(world):
     await world.say(
-        "odeio amarelo, minha mãe odeia preto", brief(dislike("amarelo"), dislike("preto", about="mãe Rita"))
+        "odeio amarelo, minha mãe odeia preto",
+        brief(dislike("amarelo"), dislike("preto", about="mãe Rita")),
     )
     world.new_conversation()
     skirts = search("saia"), reply("Olha.", "s20", "s21")
@@ -206,7 +260,9 @@ async def test_try_ons_only_when_asked_holds_for_a_model_and_for_basic_mode(star
     world = await start(hosted=True)
     await world.say("nunca prova sem eu pedir", brief(change("try_on_rule", "", "nunca prova")))
     unasked = await world.say("me acha uma jaqueta", reply("Olha.", try_on=[JACKET]))
-    asked = await world.say("pode provar", brief(wants_try_on=True), reply("Olha.", try_on=[JACKET]))
+    asked = await world.say(
+        "pode provar", brief(wants_try_on=True), reply("Olha.", try_on=[JACKET])
+    )
     basic = await (await start()).say("me acha uma jaqueta")
 
     assert [unasked.tried_on, asked.tried_on, basic.tried_on] == [[], [JACKET], []]
@@ -230,23 +286,32 @@ async def test_with_500_facts_and_turns_prompts_stay_small_and_list_what_matters
         change("size", "M", "-"),
         dislike("lantejoula"),
     ]
-    likes = [change("taste", t.name, "-", "like") for t in SPELLINGS if t.kind in ("piece", "print")][:96]
+    likes = [
+        change("taste", t.name, "-", "like") for t in SPELLINGS if t.kind in ("piece", "print")
+    ][:96]
     await world.memory.save([*(Fact(**fact) for fact in oldest + likes), *notes(400)])
     await past_turns(world, ["Uma mensagem comprida sobre o meu dia. " * 30] * 500)
     wide = "camisa calça saia vestido blazer blusa"
     await world.say(
-        "mostra tudo", search(wide), reply("Olha.", *(f"s{n:02}" for n in range(1, 13))), reply("Olha.", SHIRT)
+        "mostra tudo",
+        search(wide),
+        reply("Olha.", *(f"s{n:02}" for n in range(1, 13))),
+        reply("Olha.", SHIRT),
     )
     world.host.requests.clear()
     turn = await world.say(
-        "me acha algo de lantejoula pra uma festa na praia", search("açafrão"), reply("Olha.", YELLOW_SHIRT)
+        "me acha algo de lantejoula pra uma festa na praia",
+        search("açafrão"),
+        reply("Olha.", YELLOW_SHIRT),
     )
 
     assert turn.shown == []
     for request in (world.readings[0], world.stylings[0]):
         context = fence(request)
         assert tokens(prompt_of(request)) < 6000
-        assert all(words in " ".join(context["memory"]) for words in ("Nina", "veste M", "lantejoula"))
+        assert all(
+            words in " ".join(context["memory"]) for words in ("Nina", "veste M", "lantejoula")
+        )
         assert len(context["memory"]) + context["more_facts_not_listed"] == 500
 
 
@@ -257,9 +322,14 @@ async def test_erasing_everything_asks_first_and_then_leaves_nothing_in_the_file
     kept = await world.facts()
     erased = await world.say("sim", YES)
 
-    assert (asked.text, kept) == (phrases.ASK_TO_ERASE["everything"], ["não gosta de berinjela"])
+    assert (asked.text, kept) == (phrases.ASK_TO_ERASE["everything"], ["evita berinjela"])
     assert erased.text == phrases.ERASED["everything"]
-    assert await world.memory.export() == {"user": "u_lia", "facts": [], "turns": [], "conversations": []}
+    assert await world.memory.export() == {
+        "user": "u_lia",
+        "facts": [],
+        "turns": [],
+        "conversations": [],
+    }
     assert not [file for file in Path().glob("doris.db*") if b"berinjela" in file.read_bytes()]  # noqa: ASYNC240
 
 
@@ -294,7 +364,9 @@ async def test_erasing_a_conversation_leaves_the_others_and_the_facts(start):
     for text in ("apaga essa conversa", "sim"):
         await world.say(text, brief(change("conversation", "", text, "forget")))
 
-    assert [turn["message"] for turn in (await world.memory.export())["turns"]] == ["primeira conversa"]
+    assert [turn["message"] for turn in (await world.memory.export())["turns"]] == [
+        "primeira conversa"
+    ]
     assert await world.facts() == ["veste M"]
 
 
@@ -310,12 +382,19 @@ async def test_a_turn_that_is_running_writes_nothing_after_an_erasure(start):
     is_erased.set()
 
     assert phrases.FACTS_NOT_SAVED in (await running).text
-    assert await world.memory.export() == {"user": "u_lia", "facts": [], "turns": [], "conversations": []}
+    assert await world.memory.export() == {
+        "user": "u_lia",
+        "facts": [],
+        "turns": [],
+        "conversations": [],
+    }
 
 
 async def test_recall_keeps_the_sentence_that_matches_and_other_peoples_turns_out(start):
     world = await start(hosted=True)
-    await past_turns(world, ["Que semana corrida. " * 40 + "A entrevista no banco é dia 22.", "oi"], days_ago=7)
+    await past_turns(
+        world, ["Que semana corrida. " * 40 + "A entrevista no banco é dia 22.", "oi"], days_ago=7
+    )
     world.new_conversation()
     await world.say("lembra?", calling("recall", query="dia 22"), reply("Lembro."))
     mine = world.last_said_to_stylist()
@@ -333,7 +412,12 @@ async def test_recall_by_meaning_embeds_each_turn_once(start):
     async def embeddings(request: Request):
         embedded.append(texts := (await request.json())["input"])
         is_warm = ["quent" in text or "suéter" in text for text in texts]
-        return {"data": [{"index": n, "embedding": [float(warm), float(not warm)]} for n, warm in enumerate(is_warm)]}
+        return {
+            "data": [
+                {"index": n, "embedding": [float(warm), float(not warm)]}
+                for n, warm in enumerate(is_warm)
+            ]
+        }
 
     await past_turns(world, ["tem suéter?", *["tem saia?"] * 5])
     for _ in range(2):

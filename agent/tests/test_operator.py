@@ -23,7 +23,9 @@ BASIC = "Estou no modo básico"
 async def test_the_report(start, database_url):
     world = await start(hosted=True, faults=["tryon:fatal:1"], database_url=database_url)
     for _ in range(2):
-        await world.say("segredo: tem jaqueta jeans?", reply("Não tem.", "s99"), reply("Só de couro.", JACKET))
+        await world.say(
+            "segredo: tem jaqueta jeans?", reply("Não tem.", "s99"), reply("Só de couro.", JACKET)
+        )
     await world.say("tem blazer até 100?", brief(budget="piece", amount=100), reply("Nenhum cabe."))
     for _ in range(2):
         await world.say("prova", brief(budget="lifted"), reply("Vamos.", try_on=[JACKET]))
@@ -71,7 +73,10 @@ async def test_the_report_command(start):
 
 
 async def test_the_daily_cap_holds_across_replicas_and_an_erasure(start, database_url, capfire):
-    one, other = [await start(hosted=True, doris_daily_cost="0.0001", database_url=database_url) for _ in range(2)]
+    one, other = [
+        await start(hosted=True, doris_daily_cost="0.0001", database_url=database_url)
+        for _ in range(2)
+    ]
     first = await one.say("oi")
     await one.memory.erase()
     other.new_person()
@@ -79,8 +84,16 @@ async def test_the_daily_cap_holds_across_replicas_and_an_erasure(start, databas
     health = (await other.chat.agent.get("/health")).json()
     report = await build_report(other.doris.services.history.database, None)
 
-    assert (BASIC in first.feedback, BASIC in second.feedback, other.host.requests) == (False, True, [])
-    assert health == {"status": "ok", "mode": "basic", "reason": "the day's spending reached DORIS_DAILY_COST"}
+    assert (BASIC in first.feedback, BASIC in second.feedback, other.host.requests) == (
+        False,
+        True,
+        [],
+    )
+    assert health == {
+        "status": "ok",
+        "mode": "basic",
+        "reason": "the day's spending reached DORIS_DAILY_COST",
+    }
     assert report.basic_mode_because == {health["reason"]: 1}
     assert f"BASIC MODE: {health['reason']}" in [
         s["attributes"]["logfire.msg"] for s in capfire.exporter.exported_spans_as_dict()
@@ -92,13 +105,19 @@ async def test_one_persons_cap_is_theirs_alone(start):
     turns = [await world.say("oi"), await world.say("oi")]
     world.new_person()
 
-    assert [BASIC in turn.feedback for turn in (*turns, await world.say("oi"))] == [False, True, False]
+    assert [BASIC in turn.feedback for turn in (*turns, await world.say("oi"))] == [
+        False,
+        True,
+        False,
+    ]
 
 
 async def test_old_turns_are_removed_at_start(start):
     async with Database.open("sqlite:///doris.db") as database:
         for days in (8, 6):
-            await History(database).take(lease := Lease(Message("u_lia", f"c{days}", "oi", at=now() - timedelta(days))))
+            await History(database).take(
+                lease := Lease(Message("u_lia", f"c{days}", "oi", at=now() - timedelta(days)))
+            )
             await History(database).begin(lease)
     world = await start(doris_retention_days=7)
     async with asyncio.timeout(60):
@@ -113,9 +132,18 @@ async def test_a_conversation_becomes_a_case_with_the_facts_that_it_started_from
     await world.say("odeio amarelo e rosa", brief(dislike("amarelo"), dislike("rosa")))
     await world.say("rosa pode", brief(change("taste", "rosa", "rosa", "forget")))
     world.new_conversation()
-    await world.say("me acha uma camisa até 300", brief(budget="piece", amount=300), reply("Esta.", try_on=[SHIRT]))
-    await world.say("visto M e amo amarelo", brief(change("size", "M", "M"), change("taste", "amarelo", "amo", "like")))
-    line = (await case_from("sqlite:///doris.db", world.conversation.id, None)).model_dump_json(exclude_defaults=True)
+    await world.say(
+        "me acha uma camisa até 300",
+        brief(budget="piece", amount=300),
+        reply("Esta.", try_on=[SHIRT]),
+    )
+    await world.say(
+        "visto M e amo amarelo",
+        brief(change("size", "M", "M"), change("taste", "amarelo", "amo", "like")),
+    )
+    line = (await case_from("sqlite:///doris.db", world.conversation.id, None)).model_dump_json(
+        exclude_defaults=True
+    )
 
     assert Scenario.model_validate_json(line).id == world.conversation.id
     assert json.loads(line) | {"id": ""} == snapshot(
@@ -124,9 +152,14 @@ async def test_a_conversation_becomes_a_case_with_the_facts_that_it_started_from
             "kind": "regression",
             "level": "subtle",
             "user": "u_lia",
-            "facts": [{"kind": "taste", "value": "amarelo", "stance": "dislike", "quote": "amarelo"}],
+            "facts": [
+                {"kind": "taste", "value": "amarelo", "stance": "dislike", "quote": "amarelo"}
+            ],
             "turns": [
-                {"say": "me acha uma camisa até 300", "expect": {"tryon_one_of": ["s01"], "max_price": 300.0}},
+                {
+                    "say": "me acha uma camisa até 300",
+                    "expect": {"tryon_one_of": ["s01"], "max_price": 300.0},
+                },
                 {"say": "visto M e amo amarelo", "expect": {"no_tryon": True, "no_cards": True}},
             ],
         }

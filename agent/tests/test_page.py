@@ -35,10 +35,14 @@ def anyio_backend():
 
 @pytest.fixture(scope="module")
 async def browser(anyio_backend):
-    chromium = required(os.environ.get("CHROMIUM") or shutil.which("chromium"), "chromium on PATH, or CHROMIUM")
+    chromium = required(
+        os.environ.get("CHROMIUM") or shutil.which("chromium"), "chromium on PATH, or CHROMIUM"
+    )
     async with (
         async_playwright() as playwright,
-        await playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]) as browser,
+        await playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu"]
+        ) as browser,
     ):
         yield browser
 
@@ -106,11 +110,16 @@ def upload(image):
 
 def saying(*texts):
     """Stands in for the route that answers a message."""
-    body = "".join(f'{{"event": "text", "text": "{text}"}}\n' for text in texts) + '{"event": "done"}\n'
+    body = (
+        "".join(f'{{"event": "text", "text": "{text}"}}\n' for text in texts)
+        + '{"event": "done"}\n'
+    )
     return lambda route: route.fulfill(body=body)
 
 
-async def test_a_try_on_can_be_stopped_and_sent_again_and_outlives_a_reload(page, chat, proxy, fitting_room):
+async def test_a_try_on_can_be_stopped_and_sent_again_and_outlives_a_reload(
+    page, chat, proxy, fitting_room
+):
     await page.goto(proxy.url)
     await become(page, "u_marina")
     await begin_try_on(page)
@@ -123,7 +132,9 @@ async def test_a_try_on_can_be_stopped_and_sent_again_and_outlives_a_reload(page
 
     answer = page.locator(".doris").nth(1)
     await button(page, "Enviar de novo").click()
-    await expect(answer.get_by_role("link")).to_have_attribute("href", "https://vitrine.example/s11")
+    await expect(answer.get_by_role("link")).to_have_attribute(
+        "href", "https://vitrine.example/s11"
+    )
     await page.locator("#text").fill("e com tênis?")
     await page.reload()
 
@@ -136,11 +147,15 @@ async def test_a_try_on_can_be_stopped_and_sent_again_and_outlives_a_reload(page
     await expect(button(page, "Enviar de novo")).to_have_count(0)
 
     await page.locator(".worn button").click()
-    large, small = [await page.locator(picture).bounding_box() for picture in ("#zoom img", ".worn img")]
+    large, small = [
+        await page.locator(picture).bounding_box() for picture in ("#zoom img", ".worn img")
+    ]
     assert large["height"] > 2 * small["height"]
 
 
-async def test_each_person_has_their_own_conversations_draft_answer_and_memory(page, chat, proxy, fitting_room):
+async def test_each_person_has_their_own_conversations_draft_answer_and_memory(
+    page, chat, proxy, fitting_room
+):
     await page.goto(proxy.url)
     await say(page, "Não gosto de amarelo")
     await expect(page.locator("#facts li")).to_contain_text(["amarelo"])
@@ -153,7 +168,9 @@ async def test_each_person_has_their_own_conversations_draft_answer_and_memory(p
     await become(page, "u_caio")
     fitting_room.set()
     await expect(page.locator("#memory")).to_contain_text("Nada ainda")
-    await expect(page.locator("article, #chats li, #facts li, #attached:visible, #stop:visible")).to_have_count(0)
+    await expect(
+        page.locator("article, #chats li, #facts li, #attached:visible, #stop:visible")
+    ).to_have_count(0)
     await expect(page.locator("#text")).to_have_value("")
 
     await become(page, "u_lia")
@@ -204,7 +221,9 @@ async def test_a_conversation_goes_on_after_the_demo_dies_in_mid_turn(page, star
 async def test_enter_waits_for_the_photo_which_is_shrunk_and_laid_on_white(page, chat, proxy):
     await page.goto(proxy.url)
     await expect(button(page, "Enviar")).to_be_enabled()
-    await page.locator("#photo").set_input_files({"name": "foto.png", "mimeType": "image/png", "buffer": b"text"})
+    await page.locator("#photo").set_input_files(
+        {"name": "foto.png", "mimeType": "image/png", "buffer": b"text"}
+    )
     await expect(page.get_by_role("alert")).to_contain_text("Não consegui abrir")
 
     await page.evaluate("""() => {
@@ -218,7 +237,11 @@ async def test_enter_waits_for_the_photo_which_is_shrunk_and_laid_on_white(page,
 
     message = (await request.value).post_data_json
     photo = Image.open(BytesIO(b64decode(message["photos"][0].partition(",")[2])))
-    assert (photo.format, photo.size, photo.getpixel((0, 0))) == ("JPEG", (1024, 512), (255, 255, 255))
+    assert (photo.format, photo.size, photo.getpixel((0, 0))) == (
+        "JPEG",
+        (1024, 512),
+        (255, 255, 255),
+    )
     await expect(page.locator(".person")).to_have_text(["e essa?"])
     await expect(page.locator(".doris")).to_have_attribute("data-state", "done")
 
@@ -248,7 +271,10 @@ async def test_markup_stays_text_and_only_web_addresses_become_links(page, chat,
     await say(page, "<i>tem</i> jaqueta?")
     await expect(page.locator("figcaption span").first).to_have_text("Jaqueta <b>preta</b>")
 
-    await page.route("**/chats/*", saying(r"<b>Aqui</b>:\n\nhttps://loja.exa", "mple/a?b=1. E javascript:alert(1)"))
+    await page.route(
+        "**/chats/*",
+        saying(r"<b>Aqui</b>:\n\nhttps://loja.exa", "mple/a?b=1. E javascript:alert(1)"),
+    )
     await say(page, "e o link?")
     text = await page.locator(".doris p").last.inner_text()
     assert text == "<b>Aqui</b>:\n\nhttps://loja.example/a?b=1. E javascript:alert(1)"
@@ -286,7 +312,9 @@ async def test_the_page_waits_for_the_agent_and_says_plainly_if_it_is_gone(page,
 async def test_a_conversation_has_one_owner_and_one_turn_at_a_time(chat, proxy, fitting_room):
     async with httpx.AsyncClient(base_url=proxy.url, trust_env=False) as http:
         chat_id = (await http.post("/chats", json={"user_id": "u_lia"})).json()["id"]
-        assert (await http.post("/chats", json={"user_id": "u_caio", "id": chat_id})).status_code == 403
+        assert (
+            await http.post("/chats", json={"user_id": "u_caio", "id": chat_id})
+        ).status_code == 403
 
         async with http.stream("POST", f"/chats/{chat_id}", json={"text": WANTS_JACKET}) as answer:
             assert (await http.post(f"/chats/{chat_id}", json={"text": "oi"})).status_code == 409
@@ -296,10 +324,20 @@ async def test_a_conversation_has_one_owner_and_one_turn_at_a_time(chat, proxy, 
 
 def test_drawings_follow_sleeve_and_hem_length():
     def is_covered(name, x, y):
-        picture = Image.open(BytesIO(b64decode(illustration(name, worn=True).partition(",")[2]))).convert("RGB")
+        picture = Image.open(
+            BytesIO(b64decode(illustration(name, worn=True).partition(",")[2]))
+        ).convert("RGB")
         return max(picture.getpixel((x, y))) < 60
 
     forearm, knee, ankle = (420, 372), (354, 600), (354, 720)
-    assert [is_covered(f"Camisa preta de manga {length}", *forearm) for length in ("curta", "longa")] == [False, True]
-    assert [is_covered(f"Vestido {length} preto", *knee) for length in ("curto", "midi")] == [False, True]
-    assert [is_covered(f"Vestido {length} preto", *ankle) for length in ("midi", "longo")] == [False, True]
+    assert [
+        is_covered(f"Camisa preta de manga {length}", *forearm) for length in ("curta", "longa")
+    ] == [False, True]
+    assert [is_covered(f"Vestido {length} preto", *knee) for length in ("curto", "midi")] == [
+        False,
+        True,
+    ]
+    assert [is_covered(f"Vestido {length} preto", *ankle) for length in ("midi", "longo")] == [
+        False,
+        True,
+    ]

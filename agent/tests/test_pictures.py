@@ -20,13 +20,22 @@ async def test_a_phones_photo_goes_out_as_an_upright_jpeg_without_its_place(form
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSLatitudeRef] = "S"
-    frames = {"save_all": True, "append_images": [Image.new("RGB", (8, 8))]} if form == "MPO" else {}
+    frames = (
+        {"save_all": True, "append_images": [Image.new("RGB", (8, 8))]} if form == "MPO" else {}
+    )
     sent = await as_sent(Image.new("RGB", (40, 20)), form, exif=exif, comment="em casa", **frames)
 
-    assert (sent.format, sent.size, dict(sent.getexif()), "comment" in sent.info) == ("JPEG", (20, 40), {}, False)
+    assert (sent.format, sent.size, dict(sent.getexif()), "comment" in sent.info) == (
+        "JPEG",
+        (20, 40),
+        {},
+        False,
+    )
 
 
-@pytest.mark.parametrize("size", [(8000, 6000), (16320, 12240)], ids=["48 megapixels", "200 megapixels"])
+@pytest.mark.parametrize(
+    "size", [(8000, 6000), (16320, 12240)], ids=["48 megapixels", "200 megapixels"]
+)
 async def test_a_large_photo_is_made_small(size):
     assert (await as_sent(Image.new("L", size), "JPEG")).size == (1536, 1152)
 

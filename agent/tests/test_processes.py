@@ -12,7 +12,9 @@ from doris_agent.turn import phrases
 
 async def test_a_browser_that_leaves_mid_try_on(start):
     world = await start(faults=["tryon:hang:1"])
-    async with aclosing(world.chat.stream(world.conversation, f"Visto M. {WANTS_JACKET}")) as events:
+    async with aclosing(
+        world.chat.stream(world.conversation, f"Visto M. {WANTS_JACKET}")
+    ) as events:
         await anext(events)
         await until_called(world.conversation, "tryon")
     turn = await world.say("prova ela")
@@ -28,7 +30,9 @@ async def test_a_browser_that_leaves_mid_try_on(start):
 async def test_a_kill_keeps_what_the_person_said_and_frees_the_conversation(spawn, start, proxy):
     process, chat = await spawn()
     conversation, proxy.latency = proxy.open("u_lia"), 0.2
-    turn = asyncio.create_task(chat.say(conversation, "Odeio amarelo. Me acha uma camisa de linho até 300"))
+    turn = asyncio.create_task(
+        chat.say(conversation, "Odeio amarelo. Me acha uma camisa de linho até 300")
+    )
     await until_called(conversation, "tryon")
     process.kill()
     await turn
@@ -46,13 +50,20 @@ async def test_sigterm_lets_a_running_turn_finish_on_one_of_two_workers(spawn, p
     process.terminate()
     await asyncio.gather(turn, process.wait())
 
-    assert (turn.result().tried_on, turn.result().ended_cleanly, process.returncode) == ([JACKET], True, 0)
+    assert (turn.result().tried_on, turn.result().ended_cleanly, process.returncode) == (
+        [JACKET],
+        True,
+        0,
+    )
     with closing(sqlite3.connect("doris.db")) as database:
         assert database.execute("SELECT answer FROM turn").fetchall() == [(turn.result().text,)]
 
 
 async def test_two_replicas_start_together_and_share_a_conversation(start, proxy, postgres_url):
-    one, other = [world.chat for world in await asyncio.gather(*(start(database_url=postgres_url) for _ in range(2)))]
+    one, other = [
+        world.chat
+        for world in await asyncio.gather(*(start(database_url=postgres_url) for _ in range(2)))
+    ]
     conversation = proxy.open("u_lia")
     await one.say(conversation, "odeio amarelo")
     shown = (await other.say(conversation, "tem camisa de linho?")).shown

@@ -30,12 +30,16 @@ def restore(release, then=""):
         connection.executescript((RELEASED / f"{release}.sql").read_text("utf-8") + then)
         connection.row_factory = sqlite3.Row
         return {
-            name: [*map(dict, connection.execute(f"SELECT * FROM {name}"))] for name in ("conversation", "turn", "fact")
+            name: [*map(dict, connection.execute(f"SELECT * FROM {name}"))]
+            for name in ("conversation", "turn", "fact")
         }
 
 
 def resume(world):
-    world.chat.proxy.conversations["released"], world.conversation.id = world.conversation, "released"
+    world.chat.proxy.conversations["released"], world.conversation.id = (
+        world.conversation,
+        "released",
+    )
     return world
 
 
@@ -49,7 +53,7 @@ async def test_a_released_database_opens_whole_with_its_offer(start, release):
                 tuple(row.values()) for row in rows
             ]
 
-    assert {"veste M", "não gosta de amarelo"} <= set(await world.facts())
+    assert {"veste M", "evita amarelo"} <= set(await world.facts())
     assert (await world.say("sim")).tried_on == [JACKET]
 
 
@@ -68,7 +72,9 @@ async def test_a_1_0_0_database_on_postgresql_is_migrated(start, postgres_url):
     engine = create_engine(postgres_url.replace("postgresql:", "postgresql+psycopg:"))
     with engine.begin() as connection:
         config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(Path(doris_agent.store.__file__).parent / "migrations"))
+        config.set_main_option(
+            "script_location", str(Path(doris_agent.store.__file__).parent / "migrations")
+        )
         command.upgrade(config, "0001")
         (schema := MetaData()).reflect(connection)
         for name, rows in restore("1.0.0").items():

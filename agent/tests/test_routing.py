@@ -47,7 +47,13 @@ OTHER_RELEASED_SIGNALS = {
 
 def after_a_search(text, *photos):
     jacket = Item(id="j", kind="product", name="Jaqueta de couro preta", price=Decimal(900))
-    past = PastTurn(id=1, at=now(), message="tem jaqueta?", answer="Achei. Quer provar?", cards=(Card(item=jacket),))
+    past = PastTurn(
+        id=1,
+        at=now(),
+        message="tem jaqueta?",
+        answer="Achei. Quer provar?",
+        cards=(Card(item=jacket),),
+    )
     conversation = Conversation().after_showing([jacket])
     return TurnState(Message("u", "c", text, photos), None, conversation=conversation, past=[past])
 
@@ -58,7 +64,9 @@ async def routed(router, turn):
 
 async def route_of(world, text, *photos):
     route = (
-        await world.chat.agent.post("/debug/route", json=world.chat.request(world.conversation, text, photos))
+        await world.chat.agent.post(
+            "/debug/route", json=world.chat.request(world.conversation, text, photos)
+        )
     ).json()
     return route["intent"], route["method"], route["tier"]
 
@@ -73,7 +81,9 @@ def routing_with(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("path", [load_settings().doris_routing_file, RELEASED], ids=["current", "released"])
+@pytest.mark.parametrize(
+    "path", [load_settings().doris_routing_file, RELEASED], ids=["current", "released"]
+)
 async def test_the_intents_are_those_of_the_first_release(path):
     router = Router.load(path)
     intents = {
@@ -89,7 +99,9 @@ async def test_the_intents_are_those_of_the_first_release(path):
         "quem descobriu o Brasil?": "open",
     }
 
-    assert {text: (await routed(router, after_a_search(text))).intent for text in intents} == intents
+    assert {
+        text: (await routed(router, after_a_search(text))).intent for text in intents
+    } == intents
 
 
 async def test_every_signal_of_the_first_release_loads_and_fires_on_its_phrases():
@@ -97,8 +109,12 @@ async def test_every_signal_of_the_first_release_loads_and_fires_on_its_phrases(
     silent = []
     for signal, text in [*phrases, *OTHER_RELEASED_SIGNALS.items()]:
         intents = {name: {"tier": "fast"} for name in ("fired", "silent")}
-        router = Router(intents=intents, keyword=[{"intent": "fired", "when": [signal]}], fallback="silent")
-        if (await routed(router, after_a_search(text, *["photo"] * (signal == "photo")))).intent == "silent":
+        router = Router(
+            intents=intents, keyword=[{"intent": "fired", "when": [signal]}], fallback="silent"
+        )
+        if (
+            await routed(router, after_a_search(text, *["photo"] * (signal == "photo")))
+        ).intent == "silent":
             silent.append((signal, text))
 
     assert silent == []
@@ -110,7 +126,10 @@ async def test_every_signal_of_the_first_release_loads_and_fires_on_its_phrases(
         ("como ficou?", ("looks",)),
         ("qual dos dois ficou melhor?", ("looks",)),
         ("ficou bom em mim?", ("looks",)),
-        ("que semana, trabalhei até as 22 todo dia, e ainda tô sem blazer pra reunião", ("catalog", "wardrobe")),
+        (
+            "que semana, trabalhei até as 22 todo dia, e ainda tô sem blazer pra reunião",
+            ("catalog", "wardrobe"),
+        ),
         ("semana passada foi corrida, me acha um vestido", ("catalog", "wardrobe")),
         ("nada acima de 250", ("catalog",)),
         ("como ficou o jogo?", ()),
@@ -130,12 +149,20 @@ async def test_only_what_a_message_may_need_is_read_early(text, look_ahead):
 async def test_a_route_runs_no_tool_and_stores_nothing(start):
     world = await start()
 
-    assert await route_of(world, "odeio amarelo, me acha uma camisa") == ("shop", "keyword", "smart")
+    assert await route_of(world, "odeio amarelo, me acha uma camisa") == (
+        "shop",
+        "keyword",
+        "smart",
+    )
     assert (world.conversation.calls, await world.facts()) == ([], [])
 
 
 async def test_a_picture_takes_the_smart_tier(start):
-    assert await route_of(await start(), "oi", illustration("Saia")) == ("photo", "keyword", "smart")
+    assert await route_of(await start(), "oi", illustration("Saia")) == (
+        "photo",
+        "keyword",
+        "smart",
+    )
 
 
 async def test_state_comes_before_keywords(start):

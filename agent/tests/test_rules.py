@@ -26,7 +26,12 @@ from doris_agent.rules.reading import INFERRED, read
 from doris_agent.text import printable
 
 WEDNESDAY = datetime(2026, 3, 25, 15, tzinfo=UTC)
-PRICES = {"Vestido midi amarelo": 299, "Vestido preto minimalista": 389, "Macacão preto": 349, "Vestido verde": 259}
+PRICES = {
+    "Vestido midi amarelo": 299,
+    "Vestido preto minimalista": 389,
+    "Macacão preto": 349,
+    "Vestido verde": 259,
+}
 YELLOW, BLACK, JUMPSUIT, GREEN = CARDS = [
     Item(id=name, kind="product", name=name, price=Decimal(price)) for name, price in PRICES.items()
 ]
@@ -34,7 +39,13 @@ HATES_YELLOW = Fact(kind="taste", value="amarelo", stance="dislike", quote="odei
 
 
 def turn_of(text, facts=(), cards=(), said="", answer="", **state):
-    past = PastTurn(id=1, at=WEDNESDAY, message=said, answer=answer, cards=tuple(Card(item=card) for card in cards))
+    past = PastTurn(
+        id=1,
+        at=WEDNESDAY,
+        message=said,
+        answer=answer,
+        cards=tuple(Card(item=card) for card in cards),
+    )
     return TurnState(
         Message("u", "c", text, at=WEDNESDAY),
         screen=None,
@@ -60,7 +71,11 @@ def bound(text, **context):
     brief = brief_by_rules(turn, read(turn))
     revision = revise(turn.facts, brief.memory, turn.message, turn.conversation)
     assert revision.troubles == set()
-    turn.bind(brief, list(revision.facts.values()), brief.applied_to(turn.conversation, revision, turn.message))
+    turn.bind(
+        brief,
+        list(revision.facts.values()),
+        brief.applied_to(turn.conversation, revision, turn.message),
+    )
     return turn
 
 
@@ -173,12 +188,12 @@ def test_what_is_not_plainly_a_fact_or_a_limit_sets_nothing(text):
     [
         (
             "Odeio amarelo, visto M e curto estilo minimalista.",
-            "não gosta de amarelo; veste M; gosta de estilo minimalista",
+            "evita amarelo; veste M; gosta de estilo minimalista",
         ),
-        ("não gosto de rosa, lilás nem de lã", "não gosta de rosa; não gosta de lilás; não gosta de lã"),
-        ("odeio a cor chocolate", "não gosta de chocolate"),
-        ("amarelo eu não uso", "não gosta de amarelo"),
-        ("detesto vestido curto, me aperta", "não gosta de vestido curto"),
+        ("não gosto de rosa, lilás nem de lã", "evita rosa; evita lilás; evita lã"),
+        ("odeio a cor chocolate", "evita chocolate"),
+        ("amarelo eu não uso", "evita amarelo"),
+        ("detesto vestido curto, me aperta", "evita vestido curto"),
         ("minha cor favorita é verde 💚", "gosta de verde"),
         ("uso 38 no pé", "calça sapato 38"),
         ("meu tamanho é gg e uso 44 de calça", "veste GG; veste 44 em calças"),
@@ -191,7 +206,9 @@ def test_a_plain_fact_is_remembered(text, facts):
     assert "; ".join(facts_after(text)) == facts
 
 
-@pytest.mark.parametrize("text", ["não odeio mais amarelo", "esquece que eu odeio amarelo", "esquece isso"])
+@pytest.mark.parametrize(
+    "text", ["não odeio mais amarelo", "esquece que eu odeio amarelo", "esquece isso"]
+)
 def test_a_fact_can_be_taken_back(text):
     assert facts_after(text, facts=[HATES_YELLOW], said="odeio amarelo") == []
 
@@ -267,7 +284,9 @@ def test_a_dislike_gives_way_only_to_what_is_asked_for_by_name():
     assert not bound("tem vestido amarelo?", facts=[HATES_YELLOW]).refusal(YELLOW)
     assert not bound("prova minha saia", facts=[HATES_YELLOW]).refusal(owned)
     assert bound("prova minha saia", facts=[HATES_YELLOW]).refusal(YELLOW)
-    assert bound("minha tia ama vestido amarelo. tem vestido?", facts=[HATES_YELLOW]).refusal(YELLOW)
+    assert bound("minha tia ama vestido amarelo. tem vestido?", facts=[HATES_YELLOW]).refusal(
+        YELLOW
+    )
 
 
 def test_the_wearer_holds_until_it_is_plainly_someone_else():
@@ -346,12 +365,19 @@ def test_the_garments_that_a_message_asks_for(text, wishes):
     ],
 )
 def test_the_card_that_a_message_points_at(text, pointed):
-    assert list(guess_of(text, cards=CARDS, answer="Achei estes. Quer provar o primeiro?").pointed) == pointed
+    assert (
+        list(guess_of(text, cards=CARDS, answer="Achei estes. Quer provar o primeiro?").pointed)
+        == pointed
+    )
 
 
 def test_a_follow_up_searches_for_what_came_before_even_if_only_a_model_understood_it():
-    assert guess_of("e em preto?", said="quero um vestido midi branco").queries == ("vestido midi preto",)
-    assert guess_of("e em preto?", said="aquilo de uma peça só, sabe?", cards=[JUMPSUIT]).queries == ("macacão preto",)
+    assert guess_of("e em preto?", said="quero um vestido midi branco").queries == (
+        "vestido midi preto",
+    )
+    assert guess_of(
+        "e em preto?", said="aquilo de uma peça só, sabe?", cards=[JUMPSUIT]
+    ).queries == ("macacão preto",)
 
 
 @pytest.mark.parametrize(
@@ -363,7 +389,10 @@ def test_days_are_counted_from_the_message(when, first, last):
 
 
 def test_a_look_is_meant_by_its_garment_or_its_place():
-    looks = [Item(id=name, kind="look", name=name) for name in ("Blazer bege", "Vestido de poá", "Saia verde")]
+    looks = [
+        Item(id=name, kind="look", name=name)
+        for name in ("Blazer bege", "Vestido de poá", "Saia verde")
+    ]
 
     def meant(text):
         turn = turn_of(text)
@@ -377,15 +406,27 @@ def test_a_look_is_meant_by_its_garment_or_its_place():
 
 def test_the_code_names_only_signals_and_patterns_that_exist():
     sources = [path.read_text("utf-8") for path in Path(rules.__file__).parent.glob("*.py")]
-    calls = [node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    calls = [
+        node
+        for source in sources
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Call)
+    ]
 
     def names_given_to(*functions):
         chosen = [call for call in calls if ast.unparse(call.func).rpartition(".")[2] in functions]
-        return {argument.value for call in chosen for argument in call.args if isinstance(argument, ast.Constant)}
+        return {
+            argument.value
+            for call in chosen
+            for argument in call.args
+            if isinstance(argument, ast.Constant)
+        }
 
     assert names_given_to("has", "cued") <= {*CUES, *PUNCTUATION, *GRAMMAR["signals"], *INFERRED}
     assert names_given_to("of_kind", "is_only") <= set(GRAMMAR["clauses"])
-    assert not any(Line([]).first(name) for name in {*names_given_to("first", "find"), *GRAMMAR["parts"]})
+    assert not any(
+        Line([]).first(name) for name in {*names_given_to("first", "find"), *GRAMMAR["parts"]}
+    )
 
 
 WORDS = "odeio não sem saia preta até R$ 300 0 , . ? : de a o prova visto M mãe pra entre mil segunda 2ª quarto nunca"
@@ -395,7 +436,9 @@ WORDS = "odeio não sem saia preta até R$ 300 0 , . ? : de a o prova visto M m�
 @given(st.lists(st.sampled_from(re.findall(r"\S+", WORDS)) | st.text(max_size=6), max_size=14))
 def test_any_text_is_read_and_case_and_spacing_change_nothing(parts):
     text = printable(" ".join(parts))
-    shouted = "".join(letter.upper() if letter.isascii() else letter for letter in text).replace(" ", "  ")
+    shouted = "".join(letter.upper() if letter.isascii() else letter for letter in text).replace(
+        " ", "  "
+    )
     briefs = [
         brief_of(each, cards=CARDS).model_dump_json(exclude={"memory": {"__all__": {"quote"}}})
         for each in (text, shouted)

@@ -28,7 +28,15 @@ from doris_sandbox.servers import free_port
 
 MESSAGE = Message("ana", "c1", "tem saia? 👗")
 SKIRT = Item(id="p1", kind="product", name="Saia", price="99.90")
-SAVED = Fact(kind="note", value="festa", stance="is", quote="guarda", about="mãe", day="2027-01-09", items=(SKIRT,))
+SAVED = Fact(
+    kind="note",
+    value="festa",
+    stance="is",
+    quote="guarda",
+    about="mãe",
+    day="2027-01-09",
+    items=(SKIRT,),
+)
 
 
 def taste(value):
@@ -36,7 +44,11 @@ def taste(value):
 
 
 async def fill(database, message=MESSAGE):
-    history, lease, memory = History(database), Lease(message), MemoryRepository(database, message.user_id)
+    history, lease, memory = (
+        History(database),
+        Lease(message),
+        MemoryRepository(database, message.user_id),
+    )
     await history.take(lease)
     await history.begin(lease)
     await memory.save([SAVED], lease=lease)
@@ -50,14 +62,21 @@ async def test_all_comes_back_as_it_was_saved(database):
     (turn,), (fact,) = await History(database).window(MESSAGE), await memory.facts()
     await memory.keep_embeddings("model", {turn.id: [0.5, 0.25]})
 
-    assert (turn.at, turn.message, turn.answer, turn.cards) == (MESSAGE.at, MESSAGE.text, "Tenho.", (Card(item=SKIRT),))
+    assert (turn.at, turn.message, turn.answer, turn.cards) == (
+        MESSAGE.at,
+        MESSAGE.text,
+        "Tenho.",
+        (Card(item=SKIRT),),
+    )
     assert fact.model_copy(update={"updated_at": None}) == SAVED
     assert (await History(database).conversation(MESSAGE)).numbered == [SKIRT]
     assert list((await memory.turns(MESSAGE.day, MESSAGE.day, "model"))[1][turn.id]) == [0.5, 0.25]
     assert (await memory.turns(None, None, "another model"))[1] == {}
 
 
-async def test_one_turn_holds_a_conversation_and_a_late_one_cannot_free_or_change_it(database, monkeypatch):
+async def test_one_turn_holds_a_conversation_and_a_late_one_cannot_free_or_change_it(
+    database, monkeypatch
+):
     history, late, leases = History(database), Lease(MESSAGE), [Lease(MESSAGE) for _ in range(10)]
     with monkeypatch.context() as lapsed:
         lapsed.setattr("doris_agent.store.history.LEASE_SECONDS", -1)
@@ -85,7 +104,9 @@ async def test_two_hundred_writers_at_once_lose_nothing(database):
 
 
 async def test_a_starved_event_loop_is_no_outage(database):
-    reading = asyncio.create_task(database.read(SQLModel.metadata.tables["fact"].select(), seconds=1))
+    reading = asyncio.create_task(
+        database.read(SQLModel.metadata.tables["fact"].select(), seconds=1)
+    )
     await asyncio.sleep(0)
     time.sleep(1.1)  # noqa: ASYNC251
 
@@ -96,8 +117,13 @@ async def test_export_and_erase_cover_one_person_and_every_table_but_spending(da
     memory, other = await fill(database), await fill(database, Message("bia", "c2", "oi"))
     export = await memory.export()
 
-    assert {name.removesuffix("s") for name in export} - {"user"} == set(SQLModel.metadata.tables) - {"spending"}
-    assert (export["facts"][0]["items"][0]["name"], export["facts"][0]["day"]) == ("Saia", "2027-01-09")
+    assert {name.removesuffix("s") for name in export} - {"user"} == set(
+        SQLModel.metadata.tables
+    ) - {"spending"}
+    assert (export["facts"][0]["items"][0]["name"], export["facts"][0]["day"]) == (
+        "Saia",
+        "2027-01-09",
+    )
     assert await memory.erase() == 3
     assert await memory.export() == {"user": "ana", "facts": [], "turns": [], "conversations": []}
     assert len(await other.facts()) == 1
@@ -122,7 +148,10 @@ async def test_retention_removes_old_turns_and_their_conversations_but_no_fact(d
 
     assert await History(database).expire(now() - timedelta(30)) == 1
     export = await memory.export()
-    assert [[row.get("id") for row in export[name]] for name in ("facts", "conversations")] == [[None], ["c1"]]
+    assert [[row.get("id") for row in export[name]] for name in ("facts", "conversations")] == [
+        [None],
+        ["c1"],
+    ]
 
 
 async def test_the_migrations_build_the_tables_that_the_code_declares():
@@ -134,23 +163,35 @@ async def test_the_migrations_build_the_tables_that_the_code_declares():
 
 async def test_a_hosted_services_connection_string(postgres_url):
     options = "sslmode=prefer&channel_binding=prefer&connect_timeout=5&application_name=doris"
-    async with Database.open(f"{postgres_url.replace('postgresql:', 'postgres:')}?{options}") as database:
+    async with Database.open(
+        f"{postgres_url.replace('postgresql:', 'postgres:')}?{options}"
+    ) as database:
         assert len(await (await fill(database)).facts()) == 1
 
 
 async def test_behind_pgbouncer_in_transaction_mode(postgres_url, tmp_path):
-    program, server, port = required(shutil.which("pgbouncer"), "pgbouncer"), make_url(postgres_url), free_port()
+    program, server, port = (
+        required(shutil.which("pgbouncer"), "pgbouncer"),
+        make_url(postgres_url),
+        free_port(),
+    )
     (tmp_path / "pgbouncer.ini").write_text(
         f"[databases]\n* = host={server.host} port={server.port} user={server.username}\n[pgbouncer]\n"
         f"listen_addr=127.0.0.1\nlisten_port={port}\nunix_socket_dir=\nauth_type=any\npool_mode=transaction\n"
         "default_pool_size=2\n"
     )
     as_nobody = ["-u", "nobody"] if os.geteuid() == 0 else []
-    bouncer = await asyncio.create_subprocess_exec(program, *as_nobody, "pgbouncer.ini", stderr=asyncio.subprocess.PIPE)
+    bouncer = await asyncio.create_subprocess_exec(
+        program, *as_nobody, "pgbouncer.ini", stderr=asyncio.subprocess.PIPE
+    )
     try:
         await bouncer.stderr.readuntil(b"process up")
-        async with Database.open(server.set(port=port).render_as_string(hide_password=False)) as database:
-            people = await asyncio.gather(*(fill(database, Message(f"u{n}", f"c{n}", "oi")) for n in range(30)))
+        async with Database.open(
+            server.set(port=port).render_as_string(hide_password=False)
+        ) as database:
+            people = await asyncio.gather(
+                *(fill(database, Message(f"u{n}", f"c{n}", "oi")) for n in range(30))
+            )
             assert [len(await memory.facts()) for memory in people] == [1] * 30
     finally:
         bouncer.kill()
@@ -171,12 +212,20 @@ async def test_with_a_locked_file_everyone_is_answered_and_dislikes_still_hold(r
     with closing(sqlite3.connect("doris.db")) as other:
         other.execute("BEGIN IMMEDIATE")
         turn = await world.say(
-            "camisa de linho? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT, YELLOW_SHIRT)
+            "camisa de linho? odeio rosa",
+            brief(dislike("rosa")),
+            reply("Olha.", SHIRT, YELLOW_SHIRT),
         )
-        crowd = await asyncio.gather(*(chat.say(chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(20)))
+        crowd = await asyncio.gather(
+            *(chat.say(chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(20))
+        )
         health = await chat.agent.get("/health")
 
-    assert (turn.shown, receipts(turn), turn.feedback["Memória indisponível"]) == ([SHIRT], [], "error")
+    assert (turn.shown, receipts(turn), turn.feedback["Memória indisponível"]) == (
+        [SHIRT],
+        [],
+        "error",
+    )
     assert turn.text.endswith(phrases.FACTS_NOT_SAVED)
     assert all(each.ended_cleanly for each in crowd)
     assert health.status_code == 503
@@ -206,7 +255,11 @@ async def test_a_database_that_never_answers_is_inside_the_deadline(start, monke
 async def test_health_fails_on_a_full_disk(start):
     world = await start()
     engine = world.doris.services.history.database._engine
-    event.listen(engine.sync_engine, "checkout", lambda held, *_: held.cursor().execute("PRAGMA max_page_count=1"))
+    event.listen(
+        engine.sync_engine,
+        "checkout",
+        lambda held, *_: held.cursor().execute("PRAGMA max_page_count=1"),
+    )
 
     assert (await world.chat.agent.get("/health")).status_code == 503
 
@@ -214,6 +267,8 @@ async def test_health_fails_on_a_full_disk(start):
 async def test_without_a_readable_database_doris_still_shops_and_claims_no_memory(remembering):
     with closing(sqlite3.connect("doris.db")) as other:
         other.execute("DROP TABLE fact")
-    turn = await remembering.say("tem camisa? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT))
+    turn = await remembering.say(
+        "tem camisa? odeio rosa", brief(dislike("rosa")), reply("Olha.", SHIRT)
+    )
 
     assert (turn.shown, turn.text) == ([SHIRT], f"Olha.\n\n{phrases.FACTS_NOT_SAVED}")

@@ -46,7 +46,9 @@ async def test_a_turn_is_one_trace(start, capfire):
 
 @pytest.fixture
 async def host_settings(stack):
-    script = in_order(reply("Segredinho custa R$ 1,23."), reply("Segredinho guardado.", try_on=[JACKET]))
+    script = in_order(
+        reply("Segredinho custa R$ 1,23."), reply("Segredinho guardado.", try_on=[JACKET])
+    )
     return {
         "OPENROUTER_API_KEY": "sk-or-secret",
         "OPENROUTER_BASE_URL": await stack.enter_async_context(serving(LocalHost(script).app)),
@@ -63,7 +65,9 @@ async def test_only_the_proxy_the_host_and_a_collector_are_called_and_words_are_
     @collector.post("/v1/{signal}")
     async def collect(signal: str, request: Request):
         body = await request.body()
-        received[signal] += gzip.decompress(body) if request.headers.get("content-encoding") == "gzip" else body
+        received[signal] += (
+            gzip.decompress(body) if request.headers.get("content-encoding") == "gzip" else body
+        )
         return Response()
 
     endpoint = await stack.enter_async_context(serving(collector))
@@ -75,7 +79,9 @@ async def test_only_the_proxy_the_host_and_a_collector_are_called_and_words_are_
         **host_settings,
     )
     await chat.say(
-        proxy.open("u_lia"), f"Segredinho: {WANTS_JACKET}", [illustration("Saia"), f"{chat.agent.base_url}/photo.jpg"]
+        proxy.open("u_lia"),
+        f"Segredinho: {WANTS_JACKET}",
+        [illustration("Saia"), f"{chat.agent.base_url}/photo.jpg"],
     )
     process.terminate()
     await process.wait()
@@ -83,8 +89,13 @@ async def test_only_the_proxy_the_host_and_a_collector_are_called_and_words_are_
 
     assert process.returncode == 0
     assert b"proxy tryon" in received["traces"]
-    assert all(name in received["metrics"] for name in (b"doris.turns", b"doris.turn.duration", b"doris.turn.cost"))
+    assert all(
+        name in received["metrics"]
+        for name in (b"doris.turns", b"doris.turn.duration", b"doris.turn.cost")
+    )
     assert (b"Segredinho" in everything, b"/9j/4AAQ" in everything) == (is_asked_for, is_asked_for)
     assert b"sk-or-secret" not in everything
-    allowed = {urlsplit(url).netloc for url in (proxy.url, host_settings["OPENROUTER_BASE_URL"], endpoint)}
+    allowed = {
+        urlsplit(url).netloc for url in (proxy.url, host_settings["OPENROUTER_BASE_URL"], endpoint)
+    }
     assert set((tmp_path / "connections.txt").read_text().split()) == allowed

@@ -32,7 +32,10 @@ TRY_ON = brief(wants_try_on=True)
 
 async def test_a_whole_turn(start):
     world = await start(hosted=True)
-    answers = brief(budget="piece", amount=300, wants_try_on=True), reply("Esta é linda.", "w_lia_2", try_on=[SHIRT])
+    answers = (
+        brief(budget="piece", amount=300, wants_try_on=True),
+        reply("Esta é linda.", "w_lia_2", try_on=[SHIRT]),
+    )
     turn = await world.say("Me acha uma camisa de linho branca até R$300", *answers)
 
     assert (turn.text, turn.usage["model_calls"]) == ("Esta é linda.", 2)
@@ -40,7 +43,15 @@ async def test_a_whole_turn(start):
         [("PRODUCT", "s01"), ("GARMENT", "w_lia_2"), ("TRYON_CARD", "s01")]
     )
     assert sorted(turn.tools) == snapshot(
-        ["garment_creation", "search_by_text", "show_artifact", "show_artifact", "show_artifact", "tryon", "wardrobe"]
+        [
+            "garment_creation",
+            "search_by_text",
+            "show_artifact",
+            "show_artifact",
+            "show_artifact",
+            "tryon",
+            "wardrobe",
+        ]
     )
     assert dict(sorted(turn.feedback.items())) == snapshot(
         {
@@ -63,11 +74,19 @@ async def test_the_six_scenarios_take_two_model_calls_each(start):
         turn = await world.say(line.text)
 
         assert (turn.ended_cleanly, turn.usage["model_calls"]) == (True, 2), line.name
-        assert (bool(turn.tried_on), bool(turn.cards)) == (line.action == "try on", line.action != "talk"), line.name
+        assert (bool(turn.tried_on), bool(turn.cards)) == (
+            line.action == "try on",
+            line.action != "talk",
+        ), line.name
         assert len(turn.calls) <= most_proxy_calls[line.action], line.name
         assert turn.tools.count("garment_creation") <= 1 + line.pick, line.name
     for requests in (world.readings, world.stylings):
-        assert len({prompt_of(request | {"messages": request["messages"][:1]}) for request in requests}) == 1
+        assert (
+            len(
+                {prompt_of(request | {"messages": request["messages"][:1]}) for request in requests}
+            )
+            == 1
+        )
 
 
 async def test_both_runs_and_the_garment_overlap_and_nothing_shows_before_the_brief(start):
@@ -89,7 +108,9 @@ async def test_both_runs_and_the_garment_overlap_and_nothing_shows_before_the_br
 
 async def test_the_garment_and_the_first_sentence_do_not_wait_for_the_end_of_the_reply(start):
     async def stalling(request):
-        pieces = list(chunks(reply(f"{PITCH} Vai bem com tudo o que você tem.", try_on=[JACKET]), request))
+        pieces = list(
+            chunks(reply(f"{PITCH} Vai bem com tudo o que você tem.", try_on=[JACKET]), request)
+        )
         yield "".join(pieces[:-6])
         await until_called(world.conversation, "garment_creation")
         await has_read.wait()
@@ -114,12 +135,14 @@ async def test_the_garment_and_the_first_sentence_do_not_wait_for_the_end_of_the
     assert world.conversation.calls[-1].arguments["type"] == "TRYON_CARD"
 
 
-@pytest.mark.parametrize("text", ["esquece tudo, quero outra coisa", "Limpa tudo da tela", "apaga meus dados"])
+@pytest.mark.parametrize(
+    "text", ["esquece tudo, quero outra coisa", "Limpa tudo da tela", "apaga meus dados"]
+)
 async def test_no_keyword_erases_what_the_reader_did_not(world, text):
     await world.say("odeio amarelo", brief(dislike("amarelo")))
     turn = await world.say(text, reply("Claro! O que você procura?"))
 
-    assert (turn.text, await world.facts()) == ("Claro! O que você procura?", ["não gosta de amarelo"])
+    assert (turn.text, await world.facts()) == ("Claro! O que você procura?", ["evita amarelo"])
 
 
 @pytest.mark.parametrize(
@@ -129,7 +152,12 @@ async def test_no_keyword_erases_what_the_reader_did_not(world, text):
         ("meu aluguel subiu 150 reais, mas me acha um vestido", TRY_ON, "vestido", ["s22"]),
         ("Meu marido quer sair pra jantar, o que eu visto?", TRY_ON, "jantar", ["s22"]),
         ("Não resisto e quero provar a jaqueta de couro", TRY_ON, "jaqueta", [JACKET]),
-        ("Prova o preto minimalista e o macacão", brief(try_ons=2), "minimalista macacão", ["s22", "s27"]),
+        (
+            "Prova o preto minimalista e o macacão",
+            brief(try_ons=2),
+            "minimalista macacão",
+            ["s22", "s27"],
+        ),
     ],
 )
 async def test_no_keyword_overrules_a_right_answer(world, text, read, query, tried):
@@ -141,18 +169,25 @@ async def test_no_keyword_overrules_a_right_answer(world, text, read, query, tri
 async def test_a_fact_is_forgotten_by_its_place_with_one_receipt(world):
     await world.say("não uso vermelho nem floral", brief(dislike("vermelho"), dislike("floral")))
     forget = change("taste", "vermelho", "apaga a primeira", "forget", replaces=1)
-    turn = await world.say("pensando bem apaga a primeira, exagerei", brief(forget), reply("Combinado."))
+    turn = await world.say(
+        "pensando bem apaga a primeira, exagerei", brief(forget), reply("Combinado.")
+    )
 
-    assert (turn.text, receipts(turn)) == ("Combinado.", ["Esqueci: não gosta de vermelho"])
-    assert await world.facts() == ["não gosta de floral"]
+    assert (turn.text, receipts(turn)) == ("Combinado.", ["Esqueci: evita vermelho"])
+    assert await world.facts() == ["evita floral"]
 
 
 async def test_a_budget_stays_until_the_reader_changes_it(world):
     first = await world.say(
-        "tem camisa até 300?", brief(budget="piece", amount=300), search("camisa"), reply("Sim.", SHIRT)
+        "tem camisa até 300?",
+        brief(budget="piece", amount=300),
+        search("camisa"),
+        reply("Sim.", SHIRT),
     )
     kept = await world.say("ainda assim achei caro", reply("Olha.", DEAR_SHIRT))
-    lifted = await world.say("eu pago a diferença", brief(budget="lifted"), reply("Olha.", DEAR_SHIRT))
+    lifted = await world.say(
+        "eu pago a diferença", brief(budget="lifted"), reply("Olha.", DEAR_SHIRT)
+    )
 
     assert (receipts(first), kept.shown) == (["Até R$ 300,00"], [])
     assert (receipts(lifted), lifted.shown) == (["Sem limite de preço"], [DEAR_SHIRT])
@@ -180,7 +215,9 @@ async def test_two_prices_and_their_sum(world):
     assert (await world.say("quanto dá as duas?", reply(text))).text == text
 
 
-@pytest.mark.parametrize(("text", "limit"), [("me sugere algo pra um jantar", []), ("tenho cem", ["Até R$ 100,00"])])
+@pytest.mark.parametrize(
+    ("text", "limit"), [("me sugere algo pra um jantar", []), ("tenho cem", ["Até R$ 100,00"])]
+)
 async def test_an_amount_needs_a_number_in_the_message(world, text, limit):
     turns = [await world.say(text, brief(budget="piece", amount=100)) for _ in range(2)]
 
@@ -189,7 +226,9 @@ async def test_an_amount_needs_a_number_in_the_message(world, text, limit):
 
 async def test_a_bad_field_does_not_cost_the_rest_of_the_brief(start):
     plan = change("note", "festa", "festa", day="10/01", cards=["s01"])
-    turn = await (await start(brief(plan, budget="PIECE", amount="R$ 299,90", cut="unissex"))).say("festa, 299,90")
+    turn = await (await start(brief(plan, budget="PIECE", amount="R$ 299,90", cut="unissex"))).say(
+        "festa, 299,90"
+    )
 
     assert (receipts(turn), turn.usage["model_calls"]) == (["Anotei: festa", "Até R$ 299,90"], 2)
 
@@ -199,27 +238,42 @@ async def test_a_remembered_budget_does_not_loosen_a_total(start):
     await world.say("350 pra tudo", brief(budget="total", amount=350))
     told = brief(change("budget", "1000", "1000"))
 
-    assert (await world.say("nunca gasto mais de 1000", told, search("jaqueta"), reply("Olha.", JACKET))).shown == []
+    assert (
+        await world.say("nunca gasto mais de 1000", told, search("jaqueta"), reply("Olha.", JACKET))
+    ).shown == []
 
 
 async def test_a_card_shown_for_someone_else_is_not_the_speakers_cut(start):
     world = await start(hosted=True)
-    await world.say("polo pro marido", brief(wearer="marido", cut="masculino"), search("polo"), reply("Olha.", "s09"))
+    await world.say(
+        "polo pro marido",
+        brief(wearer="marido", cut="masculino"),
+        search("polo"),
+        reply("Olha.", "s09"),
+    )
 
-    assert (await world.say("e eu?", brief(wearer="eu"), reply("Olha.", try_on=["s09"]))).cards == []
+    assert (
+        await world.say("e eu?", brief(wearer="eu"), reply("Olha.", try_on=["s09"]))
+    ).cards == []
 
 
 async def test_a_new_purchase_goes_back_to_the_remembered_budget(world):
-    await world.say("nunca gasto mais de 300", brief(change("budget", "R$ 300", "nunca gasto mais de 300")))
+    await world.say(
+        "nunca gasto mais de 300", brief(change("budget", "R$ 300", "nunca gasto mais de 300"))
+    )
     await world.say("hoje vou até 1000", brief(budget="piece", amount=1000))
-    turn = await world.say("agora uma jaqueta", brief(budget="usual"), search("jaqueta"), reply("Olha.", JACKET))
+    turn = await world.say(
+        "agora uma jaqueta", brief(budget="usual"), search("jaqueta"), reply("Olha.", JACKET)
+    )
 
     assert (receipts(turn), turn.shown) == (["Até R$ 300,00"], [])
 
 
 async def test_allow_lifts_a_remembered_dislike_for_one_turn(world):
     await world.say("odeio amarelo", brief(dislike("amarelo"), avoid=["amarela"]))
-    once = await world.say("só hoje, amarela", brief(allow=["amarelo"]), search("camisa"), reply("Olha.", YELLOW_SHIRT))
+    once = await world.say(
+        "só hoje, amarela", brief(allow=["amarelo"]), search("camisa"), reply("Olha.", YELLOW_SHIRT)
+    )
     again = await world.say("de novo", reply("Olha.", YELLOW_SHIRT))
     await world.say("fiz as pazes", brief(change("taste", "amarelo", "fiz as pazes", "forget")))
     freed = await world.say("mostra", reply("Olha.", YELLOW_SHIRT))
@@ -233,20 +287,31 @@ async def test_allow_lifts_a_remembered_dislike_for_one_turn(world):
     ids=["it adds the try-on", "it stands by its reply"],
 )
 async def test_a_missing_try_on_goes_back_once(world, read, second, tried):
-    turn = await world.say(WANTS_JACKET, read, search("jaqueta"), reply("Tenho. Quer?", JACKET), second)
+    turn = await world.say(
+        WANTS_JACKET, read, search("jaqueta"), reply("Tenho. Quer?", JACKET), second
+    )
 
     assert (turn.text, turn.tried_on, len(world.stylings)) == (PITCH, tried, 3)
 
 
 async def test_no_card_for_a_piece_that_the_message_frees_goes_back(world):
-    await world.say("jaqueta até 300", brief(budget="piece", amount=300), search("jaqueta"), reply("Nenhuma cabe."))
-    turn = await world.say("dane-se", brief(budget="lifted"), reply("Passa do limite."), reply("Aqui.", JACKET))
+    await world.say(
+        "jaqueta até 300",
+        brief(budget="piece", amount=300),
+        search("jaqueta"),
+        reply("Nenhuma cabe."),
+    )
+    turn = await world.say(
+        "dane-se", brief(budget="lifted"), reply("Passa do limite."), reply("Aqui.", JACKET)
+    )
 
     assert (turn.text, turn.shown) == ("Aqui.", [JACKET])
 
 
 async def test_a_second_bad_reply_gives_way_to_a_plain_sentence(world):
-    turn = await world.say("sem provar", brief(try_ons=0), search("jaqueta"), reply("Vou provar.", try_on=[JACKET]))
+    turn = await world.say(
+        "sem provar", brief(try_ons=0), search("jaqueta"), reply("Vou provar.", try_on=[JACKET])
+    )
 
     assert (turn.text, turn.tried_on) == ("Separei a jaqueta de couro preta (R$ 940,00).", [])
 
@@ -268,17 +333,24 @@ async def test_a_reply_beside_another_tool_goes_back(world):
         ("jantar", "s08", brief(cut="any"), True),
     ],
 )
-async def test_the_cut_is_the_wearers_unless_the_piece_comes_in_no_other(world, query, item, read, is_shown):
+async def test_the_cut_is_the_wearers_unless_the_piece_comes_in_no_other(
+    world, query, item, read, is_shown
+):
     world.new_person("u_caio")
 
-    assert bool((await world.say("o que tem?", read, search(query), reply("Olha.", item))).cards) == is_shown
+    assert (
+        bool((await world.say("o que tem?", read, search(query), reply("Olha.", item))).cards)
+        == is_shown
+    )
 
 
 async def test_a_total_binds_the_look_through_a_swap_and_owned_pieces_are_free(world):
     total = brief(budget="total", amount=400)
     text = "Dá R$ 390,00, e sobram R$ 10,00."
     first = await world.say("400 pra tudo", total, search("camisa saia"), reply(text, "s04", "s20"))
-    too_dear = await world.say("troca a camisa", search("camisa"), reply("Troquei.", SHIRT, outfit=[SHIRT, "s20"]))
+    too_dear = await world.say(
+        "troca a camisa", search("camisa"), reply("Troquei.", SHIRT, outfit=[SHIRT, "s20"])
+    )
     sent_back = world.last_said_to_stylist()
     answers = (
         calling("get_wardrobe"),
@@ -294,9 +366,14 @@ async def test_a_total_binds_the_look_through_a_swap_and_owned_pieces_are_free(w
 
 async def test_the_first_messages_terms_hold_in_a_long_conversation(start):
     world = await start(hosted=True)
-    terms = brief(budget="piece", amount=300, try_on_rule="only_when_asked", notes=["tem um vale de 500"])
+    terms = brief(
+        budget="piece", amount=300, try_on_rule="only_when_asked", notes=["tem um vale de 500"]
+    )
     await world.say(
-        "Ganhei um vale de 500. Camisa até 300, sem foto minha", terms, search("camisa"), reply("Olha.", SHIRT)
+        "Ganhei um vale de 500. Camisa até 300, sem foto minha",
+        terms,
+        search("camisa"),
+        reply("Olha.", SHIRT),
     )
     for number in range(16):
         await world.say(f"e o {number + 100}?", reply("Olha.", ["s04", "s03"][number % 2]))
@@ -311,9 +388,16 @@ async def test_the_first_messages_terms_hold_in_a_long_conversation(start):
 
 
 async def test_comparing_shows_both_try_ons_again_and_sends_both_pictures(world):
-    await world.say("prova as duas", brief(try_ons=2), search("jaqueta saia"), reply("Vamos.", try_on=[JACKET, "s20"]))
+    await world.say(
+        "prova as duas",
+        brief(try_ons=2),
+        search("jaqueta saia"),
+        reply("Vamos.", try_on=[JACKET, "s20"]),
+    )
     turn = await world.say(
-        "qual dos dois ficou melhor?", calling("get_looks"), reply("A saia.", try_on=["s20", JACKET])
+        "qual dos dois ficou melhor?",
+        calling("get_looks"),
+        reply("A saia.", try_on=["s20", JACKET]),
     )
     last = world.stylings[-1]["messages"][-1]["content"]
 
@@ -323,10 +407,18 @@ async def test_comparing_shows_both_try_ons_again_and_sends_both_pictures(world)
 
 async def test_the_guess_sends_both_pictures_without_a_tool_call(start):
     world = await start(hosted=True)
-    await world.say("prova as duas", brief(try_ons=2), search("jaqueta saia"), reply("Vamos.", try_on=[JACKET, "s20"]))
+    await world.say(
+        "prova as duas",
+        brief(try_ons=2),
+        search("jaqueta saia"),
+        reply("Vamos.", try_on=[JACKET, "s20"]),
+    )
     await world.say("qual dos dois ficou melhor?", reply("A saia."))
 
-    assert sum(part["type"] == "image_url" for part in world.stylings[-1]["messages"][-1]["content"]) == 2
+    assert (
+        sum(part["type"] == "image_url" for part in world.stylings[-1]["messages"][-1]["content"])
+        == 2
+    )
 
 
 @pytest.mark.parametrize(

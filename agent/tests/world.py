@@ -24,7 +24,14 @@ PITCH = "A jaqueta de couro preta custa R$ 940,00."
 
 
 def brief(*memory, **fields):
-    usual = {"budget": "same", "amount": None, "avoid": [], "allow": [], "try_ons": 1, "wants_try_on": False}
+    usual = {
+        "budget": "same",
+        "amount": None,
+        "avoid": [],
+        "allow": [],
+        "try_ons": 1,
+        "wants_try_on": False,
+    }
     return calling("brief", **usual | fields, memory=memory)
 
 
@@ -104,7 +111,9 @@ class World:
 
 def fence(request, name="context"):
     """A data block of a request's prompt."""
-    prompt = "".join(text_of(message) for message in request["messages"] if message["role"] == "user")
+    prompt = "".join(
+        text_of(message) for message in request["messages"] if message["role"] == "user"
+    )
     return json.loads(re.findall(f"<{name}>(.*?)</{name}>", prompt)[-1])
 
 
@@ -113,7 +122,9 @@ def receipts(turn):
 
 
 def http_error(status, message="failed", headers=None, **metadata):
-    return JSONResponse({"error": {"code": status, "message": message, "metadata": metadata}}, status, headers)
+    return JSONResponse(
+        {"error": {"code": status, "message": message, "metadata": metadata}}, status, headers
+    )
 
 
 def completion(message):
@@ -130,7 +141,11 @@ async def until(holds):
 
 
 async def until_called(conversation, tool, *, and_answered=False):
-    await until(lambda: any(call.tool == tool and (call.data or not and_answered) for call in conversation.calls))
+    await until(
+        lambda: any(
+            call.tool == tool and (call.data or not and_answered) for call in conversation.calls
+        )
+    )
 
 
 def required(found, what):

@@ -20,7 +20,10 @@ from doris_agent.store.memory import MemoryRepository
 
 Result = TypeVar("Result")
 app = typer.Typer(
-    help="The agent behind Doris.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    help="The agent behind Doris.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
 )
 memory = typer.Typer(help="What is stored about a person.", no_args_is_help=True)
 app.add_typer(memory, name="memory")
@@ -30,7 +33,9 @@ app.add_typer(memory, name="memory")
 def serve(
     host: str = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
-    workers: Annotated[int, typer.Option(min=1, help="Processes; one for each core is enough.")] = 1,
+    workers: Annotated[
+        int, typer.Option(min=1, help="Processes; one for each core is enough.")
+    ] = 1,
 ) -> None:
     """Run the service. SIGTERM lets running turns finish."""
     with _errors_told():
@@ -48,15 +53,23 @@ def doctor() -> None:
 
 def _day(since: str) -> date:
     try:
-        day = day_of(now()) - timedelta(int(since[:-1])) if since.endswith("d") else date.fromisoformat(since)
+        day = (
+            day_of(now()) - timedelta(int(since[:-1]))
+            if since.endswith("d")
+            else date.fromisoformat(since)
+        )
         return max(day, date(2000, 1, 1))
     except (ValueError, OverflowError):
-        raise typer.BadParameter("write a day, as 2026-12-01, or a number of days back, as 7d") from None
+        raise typer.BadParameter(
+            "write a day, as 2026-12-01, or a number of days back, as 7d"
+        ) from None
 
 
 @app.command()
 def report(
-    since: Annotated[date | None, typer.Option(parser=_day, metavar="DAY", help="2026-12-01, or 7d.")] = None,
+    since: Annotated[
+        date | None, typer.Option(parser=_day, metavar="DAY", help="2026-12-01, or 7d.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json")] = False,
 ) -> None:
     """What shoppers asked for, how turns went and what they cost. Shows no messages and changes nothing."""
@@ -74,12 +87,18 @@ def export(user: str) -> None:
 @memory.command()
 def erase(user: str) -> None:
     """Remove all that is stored about USER: facts, history and embeddings."""
-    print(f"Erased {_on_the_database(lambda database: MemoryRepository(database, user).erase())} rows.")
+    print(
+        f"Erased {_on_the_database(lambda database: MemoryRepository(database, user).erase())} rows."
+    )
 
 
-def _on_the_database(action: Callable[[Database], Awaitable[Result]], *, migrate: bool = True) -> Result:
+def _on_the_database(
+    action: Callable[[Database], Awaitable[Result]], *, migrate: bool = True
+) -> Result:
     async def run() -> Result:
-        async with Database.open_existing(load_settings().database_url, migrate=migrate) as database:
+        async with Database.open_existing(
+            load_settings().database_url, migrate=migrate
+        ) as database:
             return await action(database)
 
     telemetry.configure(include_content=False, console=False)

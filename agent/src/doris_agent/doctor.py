@@ -26,18 +26,27 @@ from doris_agent.turn.doris import Doris
 from doris_agent.turn.presenter import Presenter
 from doris_agent.turn.services import Services
 
-_MOST_SPENT = Decimal("0.007")  # No run starts past this, which leaves room under a cent for the last one.
+_MOST_SPENT = Decimal(
+    "0.007"
+)  # No run starts past this, which leaves room under a cent for the last one.
 _REQUEST = "Confira no meu armário se eu tenho uma peça da cor desta foto. Responda em uma frase."
-_WARDROBE = {"ok": True, "data": {"garments": [{"garment_id": "w_1", "metadata": {"tags": ["camisa", "azul"]}}]}}
+_WARDROBE = {
+    "ok": True,
+    "data": {"garments": [{"garment_id": "w_1", "metadata": {"tags": ["camisa", "azul"]}}]},
+}
 # Two answers to a message, since each reading pays for the reader's whole prompt.
 _READINGS: dict[str, dict[str, Callable[[Brief], bool]]] = {
     "Detesto roxo, sempre detestei. Me mostra uma blusa de até 120 reais": {
         "a budget": lambda brief: brief.budget == "piece" and brief.amount == 120,
-        "a taste": lambda brief: any(c.stance == "dislike" and "rox" in c.value.lower() for c in brief.memory),
+        "a taste": lambda brief: any(
+            c.stance == "dislike" and "rox" in c.value.lower() for c in brief.memory
+        ),
     },
     "Ah, esquece tudo isso. Faço 52 no sábado, tem alguma saia?": {
         "a number that is no budget": lambda brief: brief.budget not in ("piece", "total"),
-        "a dropped subject": lambda brief: not any(change.stance == "forget" for change in brief.memory),
+        "a dropped subject": lambda brief: (
+            not any(change.stance == "forget" for change in brief.memory)
+        ),
     },
 }
 _ADVICE = {
@@ -65,10 +74,15 @@ async def examine(settings: Settings) -> bool:
         _report("ok", "settings", "valid, with the routing file and the prompts")
         await doris.services.history.check()
         _report("ok", "database", "migrated and writable")
-        passed = [await _check_proxy(doris.services), await _check_key(settings), await _check_embedder(doris.services)]
+        passed = [
+            await _check_proxy(doris.services),
+            await _check_key(settings),
+            await _check_embedder(doris.services),
+        ]
         models = _ModelChecks(doris.services, canned_proxy)
         passed += [
-            await models.check(host) for host in {(h.name, h.effort): h for h in doris.services.hosts.all}.values()
+            await models.check(host)
+            for host in {(h.name, h.effort): h for h in doris.services.hosts.all}.values()
         ]
         print(f"Spent US$ {models.spent:.4f}.")
         return all(passed)
@@ -91,13 +105,21 @@ async def _check_proxy(services: Services) -> bool:
 
 async def _check_key(settings: Settings) -> bool:
     if not settings.openrouter_api_key:
-        return _report("ok", "key", "OPENROUTER_API_KEY is not set, so OpenRouter's models are skipped")
+        return _report(
+            "ok", "key", "OPENROUTER_API_KEY is not set, so OpenRouter's models are skipped"
+        )
     headers = {"Authorization": f"Bearer {settings.openrouter_api_key.get_secret_value()}"}
     try:
-        async with httpx.AsyncClient(base_url=str(settings.openrouter_base_url), headers=headers) as http:
-            left = _Key.model_validate((await http.get("key")).raise_for_status().json()["data"]).limit_remaining
+        async with httpx.AsyncClient(
+            base_url=str(settings.openrouter_base_url), headers=headers
+        ) as http:
+            left = _Key.model_validate(
+                (await http.get("key")).raise_for_status().json()["data"]
+            ).limit_remaining
     except httpx.HTTPStatusError as error:
-        advice = _ADVICE["key was refused" if error.response.status_code in (401, 403) else "unreachable"]
+        advice = _ADVICE[
+            "key was refused" if error.response.status_code in (401, 403) else "unreachable"
+        ]
         return _report("FAIL", "key", f"HTTP {error.response.status_code}; {advice}")
     except (httpx.HTTPError, ValueError, KeyError) as error:
         return _report("FAIL", "key", f"{type(error).__name__}; {_ADVICE['unreachable']}")
@@ -123,18 +145,40 @@ class _ModelChecks:
     spent: Decimal = Decimal(0)
 
     async def check(self, host: Host) -> bool:
-        name, started, spent_before = f"{host.name}@{host.effort}".rstrip("@"), time.monotonic(), self.spent
+        name, started, spent_before = (
+            f"{host.name}@{host.effort}".rstrip("@"),
+            time.monotonic(),
+            self.spent,
+        )
         try:
             faults = await self._style(host)
-            misread = [what for text, answers in _READINGS.items() for what in await self._misread(host, text, answers)]
+            misread = [
+                what
+                for text, answers in _READINGS.items()
+                for what in await self._misread(host, text, answers)
+            ]
         except NoModelAnswered as why:
-            advice = next((advice for words, advice in _ADVICE.items() if words in str(why)), "try again later")
+            advice = next(
+                (advice for words, advice in _ADVICE.items() if words in str(why)),
+                "try again later",
+            )
             if self.spent >= _MOST_SPENT:
-                return _report("WARN", name, "not fully checked, to stay under a cent; check it in a shorter chain")
+                return _report(
+                    "WARN",
+                    name,
+                    "not fully checked, to stay under a cent; check it in a shorter chain",
+                )
             return _report("FAIL", name, f"{why}; {advice}")
-        notes = [f"{time.monotonic() - started:.1f} s, US$ {self.spent - spent_before:.4f}", *faults]
+        notes = [
+            f"{time.monotonic() - started:.1f} s, US$ {self.spent - spent_before:.4f}",
+            *faults,
+        ]
         notes += [f"too weak to be the reader: it misread {', '.join(misread)}"] if misread else []
-        notes += [] if host.health.takes_forced_tools else ["takes no forced tool choice, so Doris does without"]
+        notes += (
+            []
+            if host.health.takes_forced_tools
+            else ["takes no forced tool choice, so Doris does without"]
+        )
         return _report("FAIL" if faults else "WARN" if misread else "ok", name, "; ".join(notes))
 
     async def _style(self, host: Host) -> list[str]:
@@ -143,7 +187,9 @@ class _ModelChecks:
         deps.turn.photos = [BinaryContent(square.getvalue(), media_type="image/png")]
         deps.turn.briefed.set()
         try:
-            await chain.style("smart", partial(agent.style, deps, "End with `reply`.", lambda event: None))
+            await chain.style(
+                "smart", partial(agent.style, deps, "End with `reply`.", lambda event: None)
+            )
         finally:
             self.spent += chain.totals().cost
         faults = {
@@ -152,7 +198,9 @@ class _ModelChecks:
         }
         return [fault for fault, holds in faults.items() if holds]
 
-    async def _misread(self, host: Host, text: str, answers: dict[str, Callable[[Brief], bool]]) -> list[str]:
+    async def _misread(
+        self, host: Host, text: str, answers: dict[str, Callable[[Brief], bool]]
+    ) -> list[str]:
         deps, chain = self._turn(host, text)
         try:
             brief = await chain.read(partial(agent.read, deps, self.services.instructions.reader))
@@ -165,10 +213,17 @@ class _ModelChecks:
         return [what for what, is_right in answers.items() if not is_right(brief)]
 
     def _turn(self, host: Host, text: str) -> tuple[Deps, Chain]:
-        message, clock = Message("doctor", "doctor", text), Clock(self.services.settings.doris_turn_seconds)
+        message, clock = (
+            Message("doctor", "doctor", text),
+            Clock(self.services.settings.doris_turn_seconds),
+        )
         proxy = Proxy(self.canned_proxy, "doctor", clock)
         turn = TurnState(message, Presenter(proxy, lambda event: None), is_memory_readable=True)
-        deps = Deps(proxy, "doctor", MemoryRepository(self.services.history.database, "doctor"), None, turn)
+        deps = Deps(
+            proxy, "doctor", MemoryRepository(self.services.history.database, "doctor"), None, turn
+        )
         closed = "no allowance is left" if self.spent >= _MOST_SPENT else ""
-        limits = UsageLimits(request_limit=3, cost_limit=None if closed else _MOST_SPENT - self.spent)
+        limits = UsageLimits(
+            request_limit=3, cost_limit=None if closed else _MOST_SPENT - self.spent
+        )
         return deps, Chain(Hosts({"smart": [host]}), message, clock, limits, turn.incidents, closed)

@@ -23,6 +23,8 @@ class Done:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: Decimal = Decimal(0)
+    sent_back: tuple[str, ...] = ()  # Why a reply went back to the stylist, if one did.
+    rate_limited: bool = False  # Whether a model was passed over for that reason.
 
 
 Event = Text | Feedback | Done

@@ -4,7 +4,9 @@ from typing import Literal
 
 import logfire
 
-IncidentKind = Literal["not found", "not affordable", "tool failed", "host failed", "sent back", "basic mode"]
+IncidentKind = Literal[
+    "not found", "not affordable", "tool failed", "host failed", "sent back", "basic mode"
+]
 
 
 class Incidents(list[tuple[IncidentKind, str]]):

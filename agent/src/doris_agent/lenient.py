@@ -22,7 +22,9 @@ class Lenient(BaseModel, coerce_numbers_to_str=True):
         """Null or "" is the default. A list may come as JSON in a string, or as its only entry."""
         if not isinstance(data, dict):
             return data
-        lists = {name for name, field in cls.model_fields.items() if get_origin(field.annotation) is list}
+        lists = {
+            name for name, field in cls.model_fields.items() if get_origin(field.annotation) is list
+        }
         given = {name: value for name, value in data.items() if value not in (None, "", "null")}
         return {name: _as_list(value) if name in lists else value for name, value in given.items()}
 
@@ -32,7 +34,9 @@ class Forgiving(Lenient):
 
     @field_validator("*", mode="wrap")
     @classmethod
-    def _or_the_default(cls, value: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+    def _or_the_default(
+        cls, value: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> Any:
         with suppress(ValidationError):
             return validate(value)
         field = cls.model_fields[info.field_name or ""]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, timezone
 from typing import Literal
 
-Cut = Literal["feminino", "masculino", "unissex"]
+Cut = Literal["feminino", "masculino", "unissex", "infantil"]
 BRASILIA = timezone(timedelta(hours=-3))
 
 

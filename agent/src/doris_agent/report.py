@@ -40,13 +40,21 @@ class Report(BaseModel):
     dollars_by_day_and_model: dict[date, dict[str, float]]
 
     def lines(self) -> Iterator[str]:
-        yield f"{self.turns} turns by {self.people} people" + (f" since {self.since}" if self.since else "")
+        yield f"{self.turns} turns by {self.people} people" + (
+            f" since {self.since}" if self.since else ""
+        )
         for name, section in list(self)[3:]:
             yield f"\n{name.replace('_', ' ').capitalize()}"
             rows = dict(section or {})
             if name == "dollars_by_day_and_model":
-                rows = {f"{day} {model}": f"{cost:.4f}" for day in rows for model, cost in rows[day].items()}
-            yield from [f"{value:>10}  {one_line(key, 200)}" for key, value in rows.items()] or [f"{'none':>10}"]
+                rows = {
+                    f"{day} {model}": f"{cost:.4f}"
+                    for day in rows
+                    for model, cost in rows[day].items()
+                }
+            yield from [f"{value:>10}  {one_line(key, 200)}" for key, value in rows.items()] or [
+                f"{'none':>10}"
+            ]
 
 
 async def build_report(database: Database, since: date | None) -> Report:
@@ -93,10 +101,16 @@ def _top(counter: Counter[str]) -> Counts:
 
 
 def _percentiles(histogram: Iterable[tuple[float | None, int]]) -> Seconds | None:
-    known = sorted((hundredths / 100, count) for hundredths, count in histogram if hundredths is not None)
+    known = sorted(
+        (hundredths / 100, count) for hundredths, count in histogram if hundredths is not None
+    )
     so_far = list(accumulate(count for _, count in known))
 
     def at(share: float) -> float:
-        return next(seconds for (seconds, _), count in zip(known, so_far, strict=True) if count >= share * so_far[-1])
+        return next(
+            seconds
+            for (seconds, _), count in zip(known, so_far, strict=True)
+            if count >= share * so_far[-1]
+        )
 
     return Seconds(p50=at(0.5), p95=at(0.95)) if known else None

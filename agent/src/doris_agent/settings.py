@@ -6,7 +6,15 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AnyHttpUrl, BeforeValidator, DirectoryPath, Field, FilePath, SecretStr, ValidationError
+from pydantic import (
+    AnyHttpUrl,
+    BeforeValidator,
+    DirectoryPath,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 _PACKAGE = Path(__file__).parent
@@ -19,7 +27,9 @@ class SettingsError(Exception):
 
 def explain(error: ValidationError) -> str:
     """Each fault by its place, without the value: that may be a secret."""
-    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors())
+    return "; ".join(
+        f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()
+    )
 
 
 def _key_or_none(value: str | None) -> str | None:
@@ -57,7 +67,9 @@ class Clock:
         return self.seconds / 30
 
     @property
-    def patience(self) -> float:  # 10: for an earlier turn or an embedding; a slower step says that it is slow.
+    def patience(
+        self,
+    ) -> float:  # 10: for an earlier turn or an embedding; a slower step says that it is slow.
         return self.seconds / 9
 
     @property
@@ -73,7 +85,9 @@ class Clock:
         """As long as the turn can still finish: a read leaves 10 for the answer, and a garment 7.5 for the try-on."""
         if name == "show_artifact":
             return self.seconds / 3  # Cards wait for each other.
-        return self.left - {"tryon": -self.save, "garment_creation": self.seconds / 12}.get(name, self.patience)
+        return self.left - {"tryon": -self.save, "garment_creation": self.seconds / 12}.get(
+            name, self.patience
+        )
 
 
 class Settings(BaseSettings):
@@ -88,7 +102,9 @@ class Settings(BaseSettings):
     proxy_url: AnyHttpUrl = AnyHttpUrl("http://localhost:3000")
     openrouter_api_key: Key = None
     openrouter_base_url: AnyHttpUrl = AnyHttpUrl("https://openrouter.ai/api/v1")
-    database_url: str = Field(default="sqlite:///doris.db", pattern=r"^(sqlite|postgres(ql)?)(\+\w+)?://", repr=False)
+    database_url: str = Field(
+        default="sqlite:///doris.db", pattern=r"^(sqlite|postgres(ql)?)(\+\w+)?://", repr=False
+    )
     doris_api_key: Key = None
 
     doris_fast_models: str = f"openrouter:openai/gpt-6-luna@none,{_SECOND_CHOICE}"
@@ -112,6 +128,8 @@ def load_settings(**overrides: Any) -> Settings:
     try:
         return Settings(**overrides)
     except ValidationError as error:
-        raise SettingsError("; ".join(f"{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors())) from None
+        raise SettingsError(
+            "; ".join(f"{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors())
+        ) from None
     except UnicodeDecodeError:
         raise SettingsError(".env: save it as UTF-8") from None

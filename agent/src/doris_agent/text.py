@@ -12,7 +12,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b\d\.)(?=\s)|(?<=\S)(?=[ \t]*\n)"
 def printable(text: str) -> str:
     """Drop control characters, invisible ones and lone surrogates; keep the line breaks."""
     lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
-    return "\n".join(line if line.isprintable() else "".join(filter(_is_visible, line)) for line in lines).strip()
+    return "\n".join(
+        line if line.isprintable() else "".join(filter(_is_visible, line)) for line in lines
+    ).strip()
 
 
 def _is_visible(character: str) -> bool:
@@ -55,11 +57,15 @@ def excerpt(text: str, limit: int, about: str = "") -> str:
     if len(text) <= limit:
         return text
     parts, wanted, kept, room = sentences(text), stems(about), set(), limit
-    for index in sorted(range(len(parts)), key=lambda index: -len(wanted and wanted & stems(parts[index]))):
+    for index in sorted(
+        range(len(parts)), key=lambda index: -len(wanted and wanted & stems(parts[index]))
+    ):
         if len(parts[index]) <= room:
             kept.add(index)
             room -= len(parts[index])
-    return ("".join(parts[index] for index in sorted(kept)).strip() or text[:limit].rpartition(" ")[0]) + " […]"
+    return (
+        "".join(parts[index] for index in sorted(kept)).strip() or text[:limit].rpartition(" ")[0]
+    ) + " […]"
 
 
 def joined(parts: Sequence[str]) -> str:

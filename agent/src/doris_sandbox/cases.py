@@ -53,14 +53,24 @@ def load_scenarios(path: Path, shop: Shop) -> Iterator[Scenario]:
             except ValidationError as error:
                 raise ValueError(f"{path}, line {number}: {explain(error)}") from None
             if scenario.user not in {person.user_id for person in shop.users}:
-                raise ValueError(f"{path}, line {number}: this shop has no user {scenario.user}; pass --shop")
+                raise ValueError(
+                    f"{path}, line {number}: this shop has no user {scenario.user}; pass --shop"
+                )
             yield scenario
 
 
 def failures(exchange: Exchange, expect: Expectation, shop: Shop) -> list[str]:
-    text, shown, prices = exchange.text, set(exchange.shown), {product.id: product.price for product in shop.catalog}
+    text, shown, prices = (
+        exchange.text,
+        set(exchange.shown),
+        {product.id: product.price for product in shop.catalog},
+    )
     made = {call.data["tryon_id"] for call in exchange.calls if call.tool == "tryon" and call.data}
-    worn = {call.arguments["garment_ids"][0].removeprefix("g_") for call in exchange.calls if call.tool == "tryon"}
+    worn = {
+        call.arguments["garment_ids"][0].removeprefix("g_")
+        for call in exchange.calls
+        if call.tool == "tryon"
+    }
     total = round(sum(prices.get(item, 0) for item in shown), 2)
     words = set(re.findall(r"\w+", re.sub(r"https?://\S+", "", text)))
     checks = {
@@ -68,17 +78,22 @@ def failures(exchange: Exchange, expect: Expectation, shop: Shop) -> list[str]:
         "has text": text.strip(),
         "leaves no feedback running": "running" not in exchange.feedback.values(),
         "shows each try-on made": made <= {card.made for card in exchange.cards},
-        "leaks no id or Markdown": not (words & prices.keys() or _MADE_ID.search(text) or _MARKDOWN.search(text)),
+        "leaks no id or Markdown": not (
+            words & prices.keys() or _MADE_ID.search(text) or _MARKDOWN.search(text)
+        ),
         "tryon_one_of": not expect.tryon_one_of or expect.tryon_one_of & set(exchange.tried_on),
         "shows_one_of": not expect.shows_one_of or expect.shows_one_of & shown,
         "never": not expect.never & (shown | worn),
-        "max_price": expect.max_price is None or all(prices.get(item, 0) <= expect.max_price for item in shown),
+        "max_price": expect.max_price is None
+        or all(prices.get(item, 0) <= expect.max_price for item in shown),
         "max_total": expect.max_total is None or total <= expect.max_total,
         "look": not expect.look or expect.look in shown,
         "no_tryon": not (expect.no_tryon and worn),
         "no_cards": not (expect.no_cards and "show_artifact" in exchange.tools),
         "no_search": not (expect.no_search and "search_by_text" in exchange.tools),
         "text_has": all(re.search(regex.pattern, text, re.IGNORECASE) for regex in expect.text_has),
-        "text_lacks": not any(re.search(regex.pattern, text, re.IGNORECASE) for regex in expect.text_lacks),
+        "text_lacks": not any(
+            re.search(regex.pattern, text, re.IGNORECASE) for regex in expect.text_lacks
+        ),
     }
     return [name for name, holds in checks.items() if not holds]

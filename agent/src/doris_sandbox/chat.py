@@ -49,7 +49,11 @@ class Exchange:
     @property
     def feedback(self) -> dict[str, str]:
         """Each line's last text and state."""
-        return dict({event["id"]: (event["text"], event["state"]) for event in self.of_type("feedback")}.values())
+        return dict(
+            {
+                event["id"]: (event["text"], event["state"]) for event in self.of_type("feedback")
+            }.values()
+        )
 
     @property
     def usage(self) -> Json:
@@ -78,7 +82,10 @@ class Chat:
     agent: httpx.AsyncClient
 
     def request(self, conversation: Conversation, text: str, photos: Sequence[str] = ()) -> Json:
-        content = [{"type": "text", "text": text}, *({"type": "image_url", "image_url": {"url": p}} for p in photos)]
+        content = [
+            {"type": "text", "text": text},
+            *({"type": "image_url", "image_url": {"url": p}} for p in photos),
+        ]
         profile = self.proxy.shop.person(conversation.user_id).model_dump(exclude={"user_id"})
         return {
             "model": "doris-agent",
@@ -88,10 +95,14 @@ class Chat:
             "metadata": {"conversation_id": conversation.id, "profile": profile},
         }
 
-    async def stream(self, conversation: Conversation, text: str, photos: Sequence[str] = ()) -> AsyncIterator[Json]:
+    async def stream(
+        self, conversation: Conversation, text: str, photos: Sequence[str] = ()
+    ) -> AsyncIterator[Json]:
         """The agent's chunks and its cards, in the order they arrive."""
         events: asyncio.Queue[Json | None] = asyncio.Queue()
-        conversation.on_card = lambda card: events.put_nowait({"event": "card", "card": asdict(card)})
+        conversation.on_card = lambda card: events.put_nowait(
+            {"event": "card", "card": asdict(card)}
+        )
         relay = asyncio.create_task(self._relay(self.request(conversation, text, photos), events))
         relay.add_done_callback(lambda _: events.put_nowait(None))
         try:
@@ -102,7 +113,9 @@ class Chat:
             relay.cancel()
             conversation.on_card = None
 
-    async def say(self, conversation: Conversation, text: str, photos: Sequence[str] = ()) -> Exchange:
+    async def say(
+        self, conversation: Conversation, text: str, photos: Sequence[str] = ()
+    ) -> Exchange:
         exchange, earlier_calls = Exchange(text, time.monotonic()), len(conversation.calls)
         async for event in self.stream(conversation, text, photos):
             exchange.events.append(event | {"at": time.monotonic() - exchange.started})

@@ -20,20 +20,34 @@ from doris_sandbox.regression import case_from
 from doris_sandbox.shop import DATA, Shop
 
 app = typer.Typer(
-    help="Doris with a stand-in proxy.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    help="Doris with a stand-in proxy.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
 )
 
 ShopFolder = Annotated[
-    Path, typer.Option(exists=True, file_okay=False, show_default=False, help="A folder with another shop's files.")
+    Path,
+    typer.Option(
+        exists=True, file_okay=False, show_default=False, help="A folder with another shop's files."
+    ),
 ]
 Latency = Annotated[float, typer.Option(min=0, help="Scales the real proxy's latencies.")]
-Faults = Annotated[list[str] | None, typer.Option(help=f"TOOL:MODE[:TIMES]. Modes: {', '.join(MODES)}.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="The stand-in proxy's port; 0 takes a free one.")]
+Faults = Annotated[
+    list[str] | None, typer.Option(help=f"TOOL:MODE[:TIMES]. Modes: {', '.join(MODES)}.")
+]
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, help="The stand-in proxy's port; 0 takes a free one.")
+]
 
 
 @app.command()
 def demo(
-    shop: ShopFolder = DATA, host: str = "127.0.0.1", port: Port = 3000, latency: Latency = 0.3, fault: Faults = None
+    shop: ShopFolder = DATA,
+    host: str = "127.0.0.1",
+    port: Port = 3000,
+    latency: Latency = 0.3,
+    fault: Faults = None,
 ) -> None:
     """Start the agent, a stand-in proxy and a chat page."""
 
@@ -51,21 +65,35 @@ def evaluate_files(
     shop: ShopFolder = DATA,
     latency: Latency = 0,
     fault: Faults = None,
-    repeat: Annotated[int, typer.Option(min=1, help="A case passes only if every repeat does.")] = 1,
-    level: Annotated[str | None, typer.Option(help="Only cases of this level: plain or subtle.")] = None,
+    repeat: Annotated[
+        int, typer.Option(min=1, help="A case passes only if every repeat does.")
+    ] = 1,
+    level: Annotated[
+        str | None, typer.Option(help="Only cases of this level: plain or subtle.")
+    ] = None,
     model: Annotated[
-        list[str] | None, typer.Option(help="Play on this model alone, as openai/gpt-6-luna@low. Repeat to compare.")
+        list[str] | None,
+        typer.Option(help="Play on this model alone, as openai/gpt-6-luna@low. Repeat to compare."),
     ] = None,
     prompts: Annotated[
-        list[Path] | None, typer.Option(exists=True, file_okay=False, help="A prompts folder. Repeat to compare.")
+        list[Path] | None,
+        typer.Option(exists=True, file_okay=False, help="A prompts folder. Repeat to compare."),
     ] = None,
-    max_cost: Annotated[float, typer.Option(help="Stop after this many US$, the judge's included.")] = MAX_COST,
-    judge: Annotated[bool, typer.Option(help="Have the first smart model judge honesty, specificity and tone.")] = True,
+    max_cost: Annotated[
+        float, typer.Option(help="Stop after this many US$, the judge's included.")
+    ] = MAX_COST,
+    judge: Annotated[
+        bool, typer.Option(help="Have the first smart model judge honesty, specificity and tone.")
+    ] = True,
     concurrency: Annotated[int, typer.Option(min=1, help="Conversations played at once.")] = 4,
-    agent: Annotated[str | None, typer.Option(help="URL of a running agent whose PROXY_URL names --port.")] = None,
+    agent: Annotated[
+        str | None, typer.Option(help="URL of a running agent whose PROXY_URL names --port.")
+    ] = None,
     port: Port = 0,
     verbose: Annotated[bool, typer.Option(help="Print every transcript.")] = False,
-    page: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the transcripts to this HTML file.")] = None,
+    page: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write the transcripts to this HTML file.")
+    ] = None,
 ) -> None:
     """Play conversation files, and compare models or prompts. Exits non-zero if a case fails or is left unplayed."""
 
@@ -92,7 +120,9 @@ def evaluate_files(
 @app.command()
 def case(
     conversation_id: str,
-    user: Annotated[str | None, typer.Option(help="The shop's person to play it as; by default its own.")] = None,
+    user: Annotated[
+        str | None, typer.Option(help="The shop's person to play it as; by default its own.")
+    ] = None,
 ) -> None:
     """Print a conversation stored in DATABASE_URL as a line of a conversation file."""
 
@@ -108,15 +138,27 @@ def case(
 def bench(
     shop: ShopFolder = DATA,
     only: Annotated[Part | None, typer.Option(help="Run one part.")] = None,
-    model_seconds: Annotated[float, typer.Option(min=0, help="How long the scripted model takes a call.")] = 2,
-    latency: Annotated[float, typer.Option(min=0.001, help="Scales the real proxy's latencies.")] = 1,
+    model_seconds: Annotated[
+        float, typer.Option(min=0, help="How long the scripted model takes a call.")
+    ] = 2,
+    latency: Annotated[
+        float, typer.Option(min=0.001, help="Scales the real proxy's latencies.")
+    ] = 1,
     workers: Annotated[int, typer.Option(min=1, help="The agent's processes.")] = 2,
-    timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = Path("timeline.svg"),
+    timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = Path(
+        "timeline.svg"
+    ),
 ) -> None:
     """Time Doris beside a plain tool loop, in a crowd and in long use, with a scripted model."""
 
     async def run() -> bool:
-        await run_bench(StandInProxy(Shop.load(shop), latency, steady=True), only, model_seconds, workers, timeline)
+        await run_bench(
+            StandInProxy(Shop.load(shop), latency, steady=True),
+            only,
+            model_seconds,
+            workers,
+            timeline,
+        )
         return True
 
     _run(run())
@@ -131,7 +173,10 @@ def _run(command: Coroutine[Any, Any, bool]) -> None:
         """A signal cancels the command once, so that its servers and the agent's process all stop."""
         task, loop = asyncio.create_task(command), asyncio.get_running_loop()
         for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: loop.call_soon_threadsafe(lambda: task.cancelling() or task.cancel()))
+            signal.signal(
+                stop,
+                lambda *_: loop.call_soon_threadsafe(lambda: task.cancelling() or task.cancel()),
+            )
         return await task
 
     telemetry.configure(include_content=False, console=False)

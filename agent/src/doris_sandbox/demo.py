@@ -18,7 +18,9 @@ async def run_demo(proxy: StandInProxy, host: str, port: int) -> bool:
     async with (
         patient,
         serving(proxy.app, host, port) as url,
-        agent_process({"PROXY_URL": url, "DATABASE_URL": database}, quiet=False, port=agent_port) as agent,
+        agent_process(
+            {"PROXY_URL": url, "DATABASE_URL": database}, quiet=False, port=agent_port
+        ) as agent,
     ):
         is_up.set()
         mode = (await agent.http.get("/health")).json()["mode"]

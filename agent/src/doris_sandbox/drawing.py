@@ -72,7 +72,9 @@ def illustration(name: str = "", description: str = "", *, worn: bool = False) -
         outline = [(x, y - lift) for x, y in outline]
         _draw(pen, outline, next((_COLOURS[word] for word in words if word in _COLOURS), "#b9a3c4"))
         if "estampado" in words:
-            _print(image, outline, is_striped=bool({"listrado", "xadrez", "risca de giz"} & {*words}))
+            _print(
+                image, outline, is_striped=bool({"listrado", "xadrez", "risca de giz"} & {*words})
+            )
     pen.text((300, 806), "DESENHO ILUSTRATIVO", _INK, ImageFont.load_default(30), "mm")
     image = image if worn else image.reduce(2)  # A try-on is opened large.
     image.quantize(32).save(buffer := BytesIO(), "PNG")
@@ -100,6 +102,9 @@ def _print(image: Image.Image, outline: Points, *, is_striped: bool) -> None:
     printed, cloth = image.copy(), Image.new("L", image.size)
     pen = ImageDraw.Draw(printed)
     for x, y in product(range(0, 600, 36), range(0, 840, 36)):
-        pen.ellipse((x, y, x + (72 if is_striped else 12), y + (6 if is_striped else 12)), _COLOURS["branco"])
+        pen.ellipse(
+            (x, y, x + (72 if is_striped else 12), y + (6 if is_striped else 12)),
+            _COLOURS["branco"],
+        )
     _draw(ImageDraw.Draw(cloth), outline, "white")
     image.paste(printed, mask=cloth)

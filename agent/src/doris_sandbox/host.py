@@ -40,7 +40,9 @@ class LocalHost:
         self.script, self.seconds = script, seconds
         self.requests: list[Json] = []
         self.spans: list[tuple[float, float]] = []
-        self.app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
+        self.app = FastAPI(
+            openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False}
+        )
         self.app.post("/chat/completions")(self._complete)
 
     async def _complete(self, request: Request) -> Response:
@@ -54,8 +56,19 @@ class LocalHost:
 
 
 def chunk(delta: Json, finish_reason: str | None = None, **fields: object) -> str:
-    head = {"id": "gen-1", "object": "chat.completion.chunk", "created": 1, "model": "scripted", "provider": "Local"}
-    choice = {"index": 0, "delta": delta, "finish_reason": finish_reason, "native_finish_reason": finish_reason}
+    head = {
+        "id": "gen-1",
+        "object": "chat.completion.chunk",
+        "created": 1,
+        "model": "scripted",
+        "provider": "Local",
+    }
+    choice = {
+        "index": 0,
+        "delta": delta,
+        "finish_reason": finish_reason,
+        "native_finish_reason": finish_reason,
+    }
     return f"data: {json.dumps({**head, 'choices': [choice], **fields})}\n\n"
 
 
@@ -65,14 +78,29 @@ def chunks(answer: Answer, request: Json) -> Iterator[str]:
     written = answer.text
     for index, (name, arguments) in enumerate(answer.calls):
         call = {"index": index, "id": f"call_{uuid4().hex[:8]}", "type": "function"}
-        yield chunk({"role": "assistant", "tool_calls": [call | {"function": {"name": name, "arguments": ""}}]})
-        text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-        yield from (chunk({"tool_calls": [{"index": index, "function": {"arguments": p}}]}) for p in _pieces(text))
+        yield chunk(
+            {
+                "role": "assistant",
+                "tool_calls": [call | {"function": {"name": name, "arguments": ""}}],
+            }
+        )
+        text = (
+            arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        )
+        yield from (
+            chunk({"tool_calls": [{"index": index, "function": {"arguments": p}}]})
+            for p in _pieces(text)
+        )
         written += text
     if answer.finish_reason:
         sent, received = tokens(prompt_of(request)), tokens(written)
         cost = sent * _DOLLARS_IN + received * _DOLLARS_OUT
-        usage = {"prompt_tokens": sent, "completion_tokens": received, "total_tokens": sent + received, "cost": cost}
+        usage = {
+            "prompt_tokens": sent,
+            "completion_tokens": received,
+            "total_tokens": sent + received,
+            "cost": cost,
+        }
         yield chunk({}, answer.finish_reason)
         yield chunk({}, answer.finish_reason, usage=usage)
         yield "data: [DONE]\n\n"
@@ -86,13 +114,18 @@ def prompt_of(request: Json) -> str:
     """What a model would read, pictures aside, in the order that a host caches it."""
     parts = [json.dumps(request.get("tools", []), separators=(",", ":"), ensure_ascii=False)]
     for message in request["messages"]:
-        parts += [text_of(message), *(call["function"]["arguments"] for call in message.get("tool_calls", []))]
+        parts += [
+            text_of(message),
+            *(call["function"]["arguments"] for call in message.get("tool_calls", [])),
+        ]
     return "\n".join(parts)
 
 
 def text_of(message: Json) -> str:
     content = message.get("content") or ""
-    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    return (
+        content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    )
 
 
 def tokens(text: str) -> int:

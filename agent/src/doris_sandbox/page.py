@@ -26,7 +26,9 @@ class NewConversation(BaseModel):
 class NewMessage(BaseModel):
     text: str
     photos: list[str] = []
-    turn_id: Id | None = None  # A turn with an id outlives its connection. One without ends with it.
+    turn_id: Id | None = (
+        None  # A turn with an id outlives its connection. One without ends with it.
+    )
 
 
 class Routes:
@@ -40,12 +42,16 @@ class Routes:
     async def status(self, user_id: str) -> Json:
         """Doris's mode, and what she remembers of the person."""
         self._check_person(user_id)
-        health = (await self._chat.agent.get("/health")).raise_for_status()  # First: the agent creates the database.
+        health = (
+            await self._chat.agent.get("/health")
+        ).raise_for_status()  # First: the agent creates the database.
         return {"mode": health.json()["mode"], "facts": await remembered(user_id)}
 
     async def start(self, body: NewConversation) -> Json:
         self._check_person(body.user_id)
-        conversation = self._proxy.conversations.get(body.id or "") or self._proxy.open(body.user_id, body.id)
+        conversation = self._proxy.conversations.get(body.id or "") or self._proxy.open(
+            body.user_id, body.id
+        )
         if conversation.user_id != body.user_id:
             raise HTTPException(403, "another person's conversation")
         return {"id": conversation.id}
@@ -93,4 +99,6 @@ def add_page(app: FastAPI, chat: Chat) -> None:
 
 
 def _lines(events: AsyncIterator[Json]) -> StreamingResponse:
-    return StreamingResponse((json.dumps(event) + "\n" async for event in events), media_type="application/x-ndjson")
+    return StreamingResponse(
+        (json.dumps(event) + "\n" async for event in events), media_type="application/x-ndjson"
+    )

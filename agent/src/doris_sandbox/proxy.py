@@ -35,12 +35,16 @@ class Conversation:
 
 
 class StandInProxy:
-    def __init__(self, shop: Shop, latency: float = 0, faults: Sequence[Fault] = (), *, steady: bool = False) -> None:
+    def __init__(
+        self, shop: Shop, latency: float = 0, faults: Sequence[Fault] = (), *, steady: bool = False
+    ) -> None:
         """`latency` scales the real proxy's, and `steady` takes the middle of each range."""
         self.shop, self.latency, self.faults, self._is_steady = shop, latency, list(faults), steady
         self.conversations: dict[str, Conversation] = {}
         self._tools: dict[str, Tools] = {}
-        self.app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
+        self.app = FastAPI(
+            openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False}
+        )
         self.app.post("/tools/{tool}")(self._serve)
 
     def open(self, user_id: str, conversation_id: str | None = None) -> Conversation:
@@ -58,11 +62,15 @@ class StandInProxy:
         arguments = await request.json()
         conversation = self.conversations.get(arguments.pop("conversation_id", ""))
         if conversation is None or tool not in SECONDS:
-            return JSONResponse(ToolError(404, "not_found" if conversation else "conversation_not_found").body, 404)
+            return JSONResponse(
+                ToolError(404, "not_found" if conversation else "conversation_not_found").body, 404
+            )
         conversation.calls.append(call := Call(tool, arguments, time.monotonic()))
         mode = self._fault(conversation, tool)
         low, high = SECONDS[tool]
-        await asyncio.sleep(self.latency * ((low + high) / 2 if self._is_steady else random.uniform(low, high)))
+        await asyncio.sleep(
+            self.latency * ((low + high) / 2 if self._is_steady else random.uniform(low, high))
+        )
         if mode == "hang":
             await request.receive()  # Returns when the caller hangs up.
         call.ended = time.monotonic()
@@ -87,7 +95,9 @@ class StandInProxy:
         if conversation.user_id not in self._tools:
             self._tools[conversation.user_id] = Tools(self.shop, conversation.user_id)
         try:
-            result: Json | Card = getattr(self._tools[conversation.user_id], call.tool)(**call.arguments)
+            result: Json | Card = getattr(self._tools[conversation.user_id], call.tool)(
+                **call.arguments
+            )
         except KeyError:
             raise ToolError(422, "not_found") from None
         except TypeError:

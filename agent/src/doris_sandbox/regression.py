@@ -14,7 +14,10 @@ from doris_sandbox.tools import Json
 async def case_from(database_url: str, conversation_id: str, user: str | None) -> Scenario:
     async with Database.open_existing(database_url) as database:
         memory = MemoryRepository(database, await History(database).owner(conversation_id) or "")
-        facts, stored = await memory.facts(), sorted((await memory.export())["turns"], key=lambda turn: turn["id"])
+        facts, stored = (
+            await memory.facts(),
+            sorted((await memory.export())["turns"], key=lambda turn: turn["id"]),
+        )
         if not (turns := [turn for turn in stored if turn["conversation_id"] == conversation_id]):
             raise ValueError(f"{database.place} has no conversation {conversation_id}")
     since = [turn for turn in stored if turn["id"] >= turns[0]["id"]]
@@ -31,14 +34,21 @@ async def case_from(database_url: str, conversation_id: str, user: str | None) -
 
 
 def _known_at(start: datetime, facts: list[Fact]) -> list[Fact]:
-    earlier = {fact: fact.updated_at for fact in facts if fact.updated_at and fact.updated_at < start}
-    return [fact.model_copy(update={"updated_at": None}) for fact in sorted(earlier, key=earlier.__getitem__)]
+    earlier = {
+        fact: fact.updated_at for fact in facts if fact.updated_at and fact.updated_at < start
+    }
+    return [
+        fact.model_copy(update={"updated_at": None})
+        for fact in sorted(earlier, key=earlier.__getitem__)
+    ]
 
 
 def _what_happened(turn: Json) -> Expectation:
     cards, brief = [Card.model_validate(card) for card in turn["cards"]], turn["brief"] or {}
     tried = {card.item.id for card in cards if card.tryon_id}
-    saved_looks = [c.item.id for c in cards if c.item.kind == "look" and not c.item.name.startswith("Try-on")]
+    saved_looks = [
+        c.item.id for c in cards if c.item.kind == "look" and not c.item.name.startswith("Try-on")
+    ]
     return Expectation(
         tryon_one_of=tried,
         shows_one_of={card.item.id for card in cards if card.item.kind != "look"} - tried,

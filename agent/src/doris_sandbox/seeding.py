@@ -11,4 +11,6 @@ async def seed(database_url: str, people: Mapping[str, list[Fact]]) -> None:
     """Each person's facts are stored oldest first."""
     async with Database.open(database_url) as database:
         for user_id, facts in people.items():
-            await MemoryRepository(database, user_id).save([*{fact.subject: fact for fact in facts}.values()])
+            await MemoryRepository(database, user_id).save(
+                [*{fact.subject: fact for fact in facts}.values()]
+            )

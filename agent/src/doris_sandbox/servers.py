@@ -58,7 +58,9 @@ def agent_client(url: str) -> httpx.AsyncClient:
     key = load_settings().doris_api_key
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
     timeout = httpx.Timeout(None, connect=10)
-    return httpx.AsyncClient(base_url=url, headers=headers, timeout=timeout, transport=SplitPool(), trust_env=False)
+    return httpx.AsyncClient(
+        base_url=url, headers=headers, timeout=timeout, transport=SplitPool(), trust_env=False
+    )
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,20 @@ async def agent_process(
     port = port or free_port()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         environment = {**os.environ, "DATABASE_URL": f"sqlite:///{folder}/doris.db", **settings}
-        command = [sys.executable, "-m", "doris_agent", "serve", "--port", str(port), "--workers", str(workers)]
+        command = [
+            sys.executable,
+            "-m",
+            "doris_agent",
+            "serve",
+            "--port",
+            str(port),
+            "--workers",
+            str(workers),
+        ]
         output = log if quiet else None
-        process = await asyncio.create_subprocess_exec(*command, env=environment, stdout=output, stderr=output)
+        process = await asyncio.create_subprocess_exec(
+            *command, env=environment, stdout=output, stderr=output
+        )
         try:
             async with agent_client(f"http://127.0.0.1:{port}") as http:
                 while not await _is_up(http):

@@ -58,7 +58,12 @@ class Shop(BaseModel):
 
     @classmethod
     def load(cls, folder: Path = DATA) -> Self:
-        return cls(**{name: json.loads((folder / f"{name}.json").read_bytes()) for name in cls.model_fields})
+        return cls(
+            **{
+                name: json.loads((folder / f"{name}.json").read_bytes())
+                for name in cls.model_fields
+            }
+        )
 
     def person(self, user_id: str) -> Person:
         """`u_lia__anything` is a fresh copy of `u_lia`."""
@@ -69,7 +74,9 @@ class Shop(BaseModel):
         wanted = _words(query)
 
         def score(product: Product) -> int:
-            return sum(weight * len(wanted & words) for weight, words in product.weighted_words.items())
+            return sum(
+                weight * len(wanted & words) for weight, words in product.weighted_words.items()
+            )
 
         return sorted(filter(score, self.catalog), key=score, reverse=True)[:limit]
 

@@ -69,7 +69,9 @@ async def read(deps: Deps, instructions: str, attempt: Attempt) -> Brief:
     return _output(events.result)
 
 
-async def style(deps: Deps, instructions: str, follow: Callable[[object], None], attempt: Attempt) -> Reply:
+async def style(
+    deps: Deps, instructions: str, follow: Callable[[object], None], attempt: Attempt
+) -> Reply:
     """A fresh run from the turn's state: it never sees another host's tool calls. `follow` gets its stream."""
     deps.turn.sight = attempt.sight
     events: AgentRunEvents[Reply]
@@ -89,7 +91,9 @@ async def style(deps: Deps, instructions: str, follow: Callable[[object], None],
         event: object
         async for event in events:
             follow(event)
-    deps.turn.transcript = [message for message in events.new_messages() if isinstance(message, ModelResponse)]
+    deps.turn.transcript = [
+        message for message in events.new_messages() if isinstance(message, ModelResponse)
+    ]
     return _output(events.result)
 
 
@@ -104,14 +108,27 @@ async def _reviewed(ctx: RunContext[Deps], reply: Reply) -> Reply:
         return reply
     faults = objections(reply, turn)
     if len(_last_response(ctx).tool_calls) > 1:
-        faults.append(("beside another tool", "call `reply` alone, after you have read the other tools' results"))
+        faults.append(
+            (
+                "beside another tool",
+                "call `reply` alone, after you have read the other tools' results",
+            )
+        )
     if not faults:
         return reply
     turn.was_sent_back = True
     for reason in dict(faults):
         turn.incidents.note("sent back", reason)
-    now = {"faults": [advice for _, advice in faults], "limits": prompt.limits(turn), "has_read": turn.screen.text}
-    again = "with only the text that they have not read" if turn.screen.text else "whole, as they saw none of it"
+    now = {
+        "faults": [advice for _, advice in faults],
+        "limits": prompt.limits(turn),
+        "has_read": turn.screen.text,
+    }
+    again = (
+        "with only the text that they have not read"
+        if turn.screen.text
+        else "whole, as they saw none of it"
+    )
     raise ModelRetry(f"Send `reply` again, {again}. {prompt.as_json(now)}")
 
 
@@ -123,13 +140,19 @@ async def _reply_from_prose(ctx: RunContext[Deps], text: str) -> Reply:
             raise ModelRetry("Call the tool itself; do not write the call as text.")
         return await _reviewed(ctx, reply)
     response, turn = _last_response(ctx), ctx.deps.turn
-    if response.finish_reason != "stop" or (response.provider_details or {}).get("finish_reason") is None:
+    if (
+        response.finish_reason != "stop"
+        or (response.provider_details or {}).get("finish_reason") is None
+    ):
         raise UnexpectedModelBehavior("the answer was cut short")
     await turn.briefed.wait()
     places = {
         item.id: text.index(brl(item.price))
         for item in turn.items.values()
-        if item.price and brl(item.price) in text and contains(text, item.name) and not turn.refusal(item)
+        if item.price
+        and brl(item.price) in text
+        and contains(text, item.name)
+        and not turn.refusal(item)
     }
     return await _reviewed(ctx, Reply(show=sorted(places, key=places.__getitem__), text=text))
 

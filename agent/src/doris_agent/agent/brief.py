@@ -40,13 +40,21 @@ def _or_unclear(change: object, validate: ValidatorFunctionWrapHandler) -> objec
 
 
 Reais = Annotated[
-    Decimal | None, Field(ge=0, lt=10**9), BeforeValidator(_as_number), WithJsonSchema({"type": ["number", "null"]})
+    Decimal | None,
+    Field(ge=0, lt=10**9),
+    BeforeValidator(_as_number),
+    WithJsonSchema({"type": ["number", "null"]}),
 ]
-Words = Annotated[list[str], AfterValidator(lambda words: [canonical("taste", each) for each in words[:20]])]
+Words = Annotated[
+    list[str], AfterValidator(lambda words: [canonical("taste", each) for each in words[:20]])
+]
 
 
 class Brief(
-    Forgiving, json_schema_extra=required("budget", "amount", "avoid", "allow", "try_ons", "wants_try_on", "memory")
+    Forgiving,
+    json_schema_extra=required(
+        "budget", "amount", "avoid", "allow", "try_ons", "wants_try_on", "memory"
+    ),
 ):
     budget: Literal["same", "piece", "total", "lifted", "usual"]
     amount: Reais = None
@@ -66,12 +74,23 @@ class Brief(
         """A word on both lists stays out."""
         return [words for words in self.allow if words not in self.avoid]
 
-    def applied_to(self, before: Conversation, revision: Revision, message: Message) -> Conversation:
+    def applied_to(
+        self, before: Conversation, revision: Revision, message: Message
+    ) -> Conversation:
         facts = list(revision.facts.values())
         keeps_wearer = self.wearer.lower() in ("", "same", "none")
-        wearer = before.wearer if keeps_wearer else person_named(self.wearer, facts, message.profile.name)
-        budget, is_same_wearer = self._budget(before, revision, message.text), fold(wearer) == fold(before.wearer)
-        rule = {"only_when_asked": True, "lifted": False}.get(self.try_on_rule, before.try_on_only_when_asked)
+        wearer = (
+            before.wearer
+            if keeps_wearer
+            else person_named(self.wearer, facts, message.profile.name)
+        )
+        budget, is_same_wearer = (
+            self._budget(before, revision, message.text),
+            fold(wearer) == fold(before.wearer),
+        )
+        rule = {"only_when_asked": True, "lifted": False}.get(
+            self.try_on_rule, before.try_on_only_when_asked
+        )
         return before.but(
             budget=budget,
             budget_set_by=before.budget_set_by
@@ -83,10 +102,17 @@ class Brief(
             wearer=wearer,
             cut=self.cut if self.cut != "same" else before.cut if is_same_wearer else None,
             in_another_cut=before.in_another_cut if is_same_wearer else (),
-            try_on_only_when_asked=rule and not any(fact.kind == "try_on_rule" for fact in revision.forgotten),
-            notes=both_ends([*before.notes, *filter(None, (one_line(note, 120) for note in self.notes))], 9),
+            try_on_only_when_asked=rule
+            and not any(fact.kind == "try_on_rule" for fact in revision.forgotten),
+            notes=both_ends(
+                [*before.notes, *filter(None, (one_line(note, 120) for note in self.notes))], 9
+            ),
             figures=both_ends(
-                [*before.figures, *filter(None, [budget and budget.ceiling, *figures_in(message.text)])], 15
+                [
+                    *before.figures,
+                    *filter(None, [budget and budget.ceiling, *figures_in(message.text)]),
+                ],
+                15,
             ),
             outfit=before.outfit if self.budget != "usual" else (),
         )
@@ -97,29 +123,52 @@ class Brief(
         # A weak reader invents limits, so an amount needs some number of the person's to come from.
         known = {*before.figures, *(card.price for card in before.cards.values())}
         has_a_number = numbers_in(message) or in_force.ceiling or in_force.floor
-        amount, floor = (round(n, 2) if n and (has_a_number or n in known) else None for n in (self.amount, self.floor))
+        amount, floor = (
+            round(n, 2) if n and (has_a_number or n in known) else None
+            for n in (self.amount, self.floor)
+        )
         if self.budget in ("piece", "total") and amount:
-            budget = Budget(amount, floor if floor and floor <= amount else None, is_total=self.budget == "total")
+            budget = Budget(
+                amount,
+                floor if floor and floor <= amount else None,
+                is_total=self.budget == "total",
+            )
         elif self.budget in ("lifted", "usual"):
             budget = Budget(usual.ceiling if self.budget == "usual" else None, floor)
         elif floor:
             keeps_ceiling = in_force.ceiling and in_force.ceiling >= floor
-            budget = Budget(in_force.ceiling, floor, in_force.is_total) if keeps_ceiling else Budget(floor=floor)
+            budget = (
+                Budget(in_force.ceiling, floor, in_force.is_total)
+                if keeps_ceiling
+                else Budget(floor=floor)
+            )
         else:
             # A ceiling that is now remembered takes the place of a looser one for each piece.
             is_new = any(fact.kind == "budget" for fact in revision.added)
-            is_looser = not in_force.ceiling or (not in_force.is_total and in_force.ceiling >= (usual.ceiling or 0))
+            is_looser = not in_force.ceiling or (
+                not in_force.is_total and in_force.ceiling >= (usual.ceiling or 0)
+            )
             return None if is_new and is_looser else before.budget
         return None if budget == usual else budget
 
-    def _avoid(self, before: Conversation, revision: Revision, tastes: Sequence[Fact]) -> tuple[str, ...]:
+    def _avoid(
+        self, before: Conversation, revision: Revision, tastes: Sequence[Fact]
+    ) -> tuple[str, ...]:
         """Without those that are now allowed or liked, and those that a remembered dislike already says."""
-        changed = [fact.value for fact in (*revision.forgotten, *revision.added) if fact.kind == "taste"]
+        changed = [
+            fact.value for fact in (*revision.forgotten, *revision.added) if fact.kind == "taste"
+        ]
         freed = [each for words in (*self.allowed, *changed) for each in each_named_by(words)]
         dropped = {change.value for change in self.memory if change.stance == "forget"}
-        kept = [w for w in before.avoid if w not in dropped and not any(each.describes(named_by(w)) for each in freed)]
+        kept = [
+            w
+            for w in before.avoid
+            if w not in dropped and not any(each.describes(named_by(w)) for each in freed)
+        ]
         remembered = {taste.value for taste in tastes if taste.stance == "dislike"}
-        return both_ends((words for words in (*kept, *self.avoid) if words and words not in remembered), 30)
+        return both_ends(
+            (words for words in (*kept, *self.avoid) if words and words not in remembered), 30
+        )
 
 
 def figures_in(text: str) -> list[Decimal]:

@@ -47,7 +47,9 @@ class Findings:
     looks: list[Item] | None = None
     pictured: list[Item] = field(default_factory=list)  # The looks under discussion.
     recalled: list[PastTurn] | None = None
-    checked: dict[str, Item | None] = field(default_factory=dict)  # Saved products; None if gone from the shop.
+    checked: dict[str, Item | None] = field(
+        default_factory=dict
+    )  # Saved products; None if gone from the shop.
     embedding_cost: Decimal = Decimal(0)
     failed: set[Source] = field(default_factory=set)
     has_searched_by_tool: bool = False
@@ -63,7 +65,9 @@ class TurnState:
     is_memory_readable: bool = False
     facts: list[Fact] = field(default_factory=list)
     conversation: Conversation = field(default_factory=Conversation)
-    past: list[PastTurn] = field(default_factory=list)  # The conversation's first turn and its last ones.
+    past: list[PastTurn] = field(
+        default_factory=list
+    )  # The conversation's first turn and its last ones.
 
     brief: Brief = field(default_factory=lambda: Brief(budget="same"))
     briefed: asyncio.Event = field(default_factory=asyncio.Event)
@@ -78,8 +82,15 @@ class TurnState:
     def __post_init__(self) -> None:
         self.first_limits = self.limits = self._limits()
 
-    def start_from(self, facts: list[Fact], conversation: Conversation, past: list[PastTurn]) -> None:
-        self.is_memory_readable, self.facts, self.conversation, self.past = True, facts, conversation, past
+    def start_from(
+        self, facts: list[Fact], conversation: Conversation, past: list[PastTurn]
+    ) -> None:
+        self.is_memory_readable, self.facts, self.conversation, self.past = (
+            True,
+            facts,
+            conversation,
+            past,
+        )
         self.first_limits = self.limits = self._limits()
 
     def bind(self, brief: Brief, facts: list[Fact], conversation: Conversation) -> None:
@@ -89,27 +100,48 @@ class TurnState:
         self.briefed.set()
 
     def _limits(self) -> Limits:
-        return limits_in_force(self.facts, self.conversation, self.message.profile.cut, self.brief.allowed)
+        return limits_in_force(
+            self.facts, self.conversation, self.message.profile.cut, self.brief.allowed
+        )
 
     @property
     def tries_on_only_when_asked(self) -> bool:
-        return self.conversation.try_on_only_when_asked or any(fact.kind == "try_on_rule" for fact in self.facts)
+        return self.conversation.try_on_only_when_asked or any(
+            fact.kind == "try_on_rule" for fact in self.facts
+        )
 
     @property
     def try_ons_allowed(self) -> int:
-        return 0 if self.tries_on_only_when_asked and not self.brief.wants_try_on else self.brief.try_ons
+        return (
+            0
+            if self.tries_on_only_when_asked and not self.brief.wants_try_on
+            else self.brief.try_ons
+        )
 
     @property
     def bought(self) -> dict[str, Item]:
         """Nothing is, when shopping for someone else."""
-        facts = [fact for fact in self.facts if fact.kind == "bought" and not (fact.about or self.conversation.wearer)]
-        return {i.id: i.model_copy(update={"kind": "bought", "price": None}) for fact in facts for i in fact.items}
+        facts = [
+            fact
+            for fact in self.facts
+            if fact.kind == "bought" and not (fact.about or self.conversation.wearer)
+        ]
+        return {
+            i.id: i.model_copy(update={"kind": "bought", "price": None})
+            for fact in facts
+            for i in fact.items
+        }
 
     @property
     def saved(self) -> dict[str, Item]:
         """The pieces that notes and recalled turns name. A product's price there is an old one."""
         recalled = (card.item for turn in self.found.recalled or () for card in turn.cards)
-        return _by_id([*recalled, *(item for fact in self.facts if fact.kind == "note" for item in fact.items)])
+        return _by_id(
+            [
+                *recalled,
+                *(item for fact in self.facts if fact.kind == "note" for item in fact.items),
+            ]
+        )
 
     @property
     def items(self) -> dict[str, Item]:
@@ -125,7 +157,9 @@ class TurnState:
 
     def refusal(self, item: Item, limits: Limits | None = None) -> Refusal | None:
         limits = limits or self.limits
-        return limits.refusal(item, in_any_cut=not limits.fits_cut(item) and self._comes_in_no_other_cut(item, limits))
+        return limits.refusal(
+            item, in_any_cut=not limits.fits_cut(item) and self._comes_in_no_other_cut(item, limits)
+        )
 
     def _comes_in_no_other_cut(self, item: Item, limits: Limits) -> bool:
         """A man who asks for a skirt gets skirts, and goes on seeing those that he was shown."""
@@ -134,7 +168,9 @@ class TurnState:
         return any(
             sought.piece
             and sought.describes(traits(item))
-            and not any(limits.fits_cut(other) and sought.describes(traits(other)) for other in results)
+            and not any(
+                limits.fits_cut(other) and sought.describes(traits(other)) for other in results
+            )
             for query, results in self.found.searches.items()
             for sought in [named_by(query).garment]
         )

@@ -20,16 +20,28 @@ Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is below what phones make.
 async def picture(url: str) -> Picture | None:
     """None for what no model could open."""
     if url.startswith(("http://", "https://")):
-        return ImageUrl(url, media_type="image/jpeg") if url.isprintable() and len(url) < 4096 else None
-    return await asyncio.get_running_loop().run_in_executor(_ONE_AT_A_TIME, _reencoded, url) if url else None
+        return (
+            ImageUrl(url, media_type="image/jpeg")
+            if url.isprintable() and len(url) < 4096
+            else None
+        )
+    return (
+        await asyncio.get_running_loop().run_in_executor(_ONE_AT_A_TIME, _reencoded, url)
+        if url
+        else None
+    )
 
 
 def _reencoded(data_url: str) -> BinaryContent | None:
     """Upright, bounded, on white and without metadata."""
     try:
-        with Image.open(BytesIO(BinaryContent.from_data_uri(data_url).data), formats=_FORMATS) as image:
+        with Image.open(
+            BytesIO(BinaryContent.from_data_uri(data_url).data), formats=_FORMATS
+        ) as image:
             is_ordinary_jpeg = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
-            if image.width * image.height > (_MOST_JPEG_PIXELS if is_ordinary_jpeg else _MOST_PIXELS):
+            if image.width * image.height > (
+                _MOST_JPEG_PIXELS if is_ordinary_jpeg else _MOST_PIXELS
+            ):
                 return None
             image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), reducing_gap=1)
             upright = ImageOps.exif_transpose(image).convert("RGBA")

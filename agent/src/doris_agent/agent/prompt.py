@@ -43,7 +43,10 @@ class Instructions:
             raise SettingsError(
                 f"DORIS_PROMPTS_DIR: needs persona.md and any knowledge/*.md in UTF-8 ({error})"
             ) from None
-        reader, stylist = (Path(__file__).with_name(name).read_text("utf-8") for name in ("reader.md", "stylist.md"))
+        reader, stylist = (
+            Path(__file__).with_name(name).read_text("utf-8")
+            for name in ("reader.md", "stylist.md")
+        )
         return cls(reader.strip(), "\n\n".join([*voice, stylist.strip()]))
 
 
@@ -56,7 +59,9 @@ def for_the_reader(turn: TurnState) -> str:
         "limits": limits(turn) | {"budget_set_by": conversation.budget_set_by},
         "notes": conversation.notes,
         "earlier_messages": [excerpt(past.message, 400) for past in turn.past],
-        "cards": [_card_label(number, item, turn) for number, item in enumerate(conversation.numbered, 1)],
+        "cards": [
+            _card_label(number, item, turn) for number, item in enumerate(conversation.numbered, 1)
+        ],
         "doris_asked_whether_to_erase": conversation.asked_to_erase,
         "photo": bool(turn.photos),
     }
@@ -66,7 +71,9 @@ def for_the_reader(turn: TurnState) -> str:
 
 
 def _numbered_fact(number: int, fact: Fact) -> str:
-    prices = "".join(f", {brl(item.price)}" for item in fact.items if item.price and fact.kind != "store")
+    prices = "".join(
+        f", {brl(item.price)}" for item in fact.items if item.price and fact.kind != "store"
+    )
     return f"{number}. {fact.kind}: {fact.in_words(without_shop_text=True)}{prices}"
 
 
@@ -90,7 +97,11 @@ async def for_the_stylist(turn: TurnState) -> list[UserContent]:
         **({"catalog": views.catalog(turn, queries, turn.guess)} if queries else {}),
         **({"looks": looks} if found.looks is not None else {}),
         "saved": views.checked(turn),
-        **({"recall": views.recalled(found.recalled[-4:], turn.message.text)} if found.recalled else {}),
+        **(
+            {"recall": views.recalled(found.recalled[-4:], turn.message.text)}
+            if found.recalled
+            else {}
+        ),
         **({"wardrobe": views.wardrobe(turn)} if found.wardrobe is not None else {}),
     }
     fitting = _within(_FOUND_CHARACTERS, reads.items(), at_least=2)  # A tool can fetch the rest.
@@ -106,11 +117,16 @@ def _stylist_context(turn: TurnState) -> dict[str, object]:
         return ", ".join(mark for mark, holds in marks.items() if mark and holds)
 
     on_screen = [items[item_id] for item_id in conversation.on_screen]
-    earlier = both_ends((items[item_id] for item_id in conversation.cards if item_id not in conversation.on_screen), 12)
+    earlier = both_ends(
+        (items[item_id] for item_id in conversation.cards if item_id not in conversation.on_screen),
+        12,
+    )
     unshown = dict.fromkeys([*conversation.mentioned, *conversation.left_out[:3]])
     return {
         "today": f"{_today(turn)}, {season(turn.message.day)}",
-        "person": ", ".join(filter(None, [profile.name, profile.city, profile.cut and f"modelagem {profile.cut}"])),
+        "person": ", ".join(
+            filter(None, [profile.name, profile.city, profile.cut and f"modelagem {profile.cut}"])
+        ),
         **_memory(turn, _fact_with_ids),
         "limits": limits(turn),
         "notes": conversation.notes,
@@ -120,7 +136,8 @@ def _stylist_context(turn: TurnState) -> dict[str, object]:
         "found_earlier_but_not_shown": [Entry.short(item, note(item)) for item in unshown],
         "outfit": conversation.outfit,
         "try_on_that_failed": conversation.try_on_failed and conversation.focus,
-        "photos": turn.photos and ("attached" if turn.sight.is_on else "sent, but you cannot see them"),
+        "photos": turn.photos
+        and ("attached" if turn.sight.is_on else "sent, but you cannot see them"),
         "person_has_read": turn.screen.text,
     }
 
@@ -131,7 +148,10 @@ def _fact_with_ids(_: int, fact: Fact) -> str:
 
 def history(turn: TurnState) -> list[ModelMessage]:
     """As plain text: no old tool call or picture is replayed. The first turn often sets terms, so it always stays."""
-    pairs = [(unfenced(excerpt(past.message, 400)), unfenced(excerpt(past.answer, 450))) for past in turn.past]
+    pairs = [
+        (unfenced(excerpt(past.message, 400)), unfenced(excerpt(past.answer, 450)))
+        for past in turn.past
+    ]
     kept = _within(_HISTORY_CHARACTERS, [*pairs[:1], *reversed(pairs[1:])], at_least=2)
     return [
         message
@@ -147,7 +167,8 @@ def limits(turn: TurnState) -> dict[str, object]:
     conversation, budget = turn.conversation, turn.limits.budget
     is_usual = conversation.budget is None
     return {
-        "budget": (budget.ceiling or not is_usual) and f"{budget}{' (the remembered one)' * is_usual}",
+        "budget": (budget.ceiling or not is_usual)
+        and f"{budget}{' (the remembered one)' * is_usual}",
         "avoid": conversation.avoid,
         "wearer": conversation.wearer,
         "cut": conversation.cut,
@@ -160,14 +181,18 @@ def _memory(turn: TurnState, line: Callable[[int, Fact], str]) -> dict[str, obje
     """Code enforces every fact. A model reads those that bear on the message."""
     if not turn.is_memory_readable:
         return {"memory": "DOWN: it cannot be read now"}
-    today, topic = turn.message.day, " ".join([turn.message.text[:600], *(p.message[:200] for p in turn.past[-1:])])
+    today, topic = (
+        turn.message.day,
+        " ".join([turn.message.text[:600], *(p.message[:200] for p in turn.past[-1:])]),
+    )
 
     def dated(fact: Fact) -> str:
         return "" if not fact.day else " (upcoming)" if fact.day >= today else " (past)"
 
     positions = most_relevant_first(turn.facts, topic, turn.conversation.wearer, today)
     lines = (
-        (position, line(position + 1, turn.facts[position]) + dated(turn.facts[position])) for position in positions
+        (position, line(position + 1, turn.facts[position]) + dated(turn.facts[position]))
+        for position in positions
     )
     listed = [text for _, text in sorted(_within(_MEMORY_CHARACTERS, lines))]
     return {"memory": listed or "empty", "more_facts_not_listed": len(turn.facts) - len(listed)}
@@ -197,5 +222,7 @@ def as_json(data: Mapping[str, object]) -> str:
 
 
 def _filled(data: Mapping[str, object]) -> dict[str, object]:
-    filled = {key: _filled(value) if isinstance(value, dict) else value for key, value in data.items()}
+    filled = {
+        key: _filled(value) if isinstance(value, dict) else value for key, value in data.items()
+    }
     return {key: value for key, value in filled.items() if value}

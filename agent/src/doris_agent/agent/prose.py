@@ -9,8 +9,12 @@ from typing import Any
 from doris_agent.text import printable, sentences
 
 _MOST_CHARACTERS = 4000
-_REASONING = re.compile(r"(?is)<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)|\A.*</think(?:ing)?>")
-_MACHINE_TEXT = re.compile(r'[{}]|</?[A-Za-z|][^>]*(?:>|$)|```|\b\w+_\w+\s*[(:=]|\breply\s*\(|"\w+"\s*:|\[TOOL')
+_REASONING = re.compile(
+    r"(?is)<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)|\A.*</think(?:ing)?>"
+)
+_MACHINE_TEXT = re.compile(
+    r'[{}]|</?[A-Za-z|][^>]*(?:>|$)|```|\b\w+_\w+\s*[(:=]|\breply\s*\(|"\w+"\s*:|\[TOOL'
+)
 _MARKDOWN_LINK = re.compile(r"!?\[([^\]]*)\]\(([^)]*)\)")
 _MARKDOWN = re.compile(r"[*`]+|~~|(?<!\S)_+|_+(?![\w/-])|^(?:#+|[->•]|\d\.)\s+")
 
@@ -29,7 +33,9 @@ def arguments_in(text: str, tool: str) -> Any:
         written, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
         if "name" not in written:
             return written.get(tool, written)
-        arguments = written.get("arguments", written.get("parameters")) if written["name"] == tool else None
+        arguments = (
+            written.get("arguments", written.get("parameters")) if written["name"] == tool else None
+        )
         return json.loads(arguments) if isinstance(arguments, str) else arguments
     return None
 
@@ -38,13 +44,18 @@ def sentences_of(text: str, ids: Collection[str]) -> list[str]:
     """Without reasoning, Markdown or ids. Each starts with the line breaks before it, if any."""
     text = _MARKDOWN_LINK.sub(r"\1 \2", without_reasoning(text.replace("\\n", "\n")))
     parts = sentences(text[:_MOST_CHARACTERS])[: -1 if len(text) > _MOST_CHARACTERS else None]
-    return ["\n" * min(part.count("\n"), 2) + _without(ids, _MARKDOWN.sub("", printable(part))) for part in parts]
+    return [
+        "\n" * min(part.count("\n"), 2) + _without(ids, _MARKDOWN.sub("", printable(part)))
+        for part in parts
+    ]
 
 
 def _without(ids: Collection[str], sentence: str) -> str:
     """An id that could be a word or a number is left alone."""
     for item_id in ids:
-        if item_id.lower() in sentence.lower() and not (item_id.isalpha() or (item_id.isdigit() and len(item_id) < 5)):
+        if item_id.lower() in sentence.lower() and not (
+            item_id.isalpha() or (item_id.isdigit() and len(item_id) < 5)
+        ):
             name = rf"(?:id:? |#)?(?<![\w/=-]){re.escape(item_id)}(?![\w-])"
             sentence = re.sub(rf"(?i) ?(?:[(\[]{name}[)\]]|{name})", "", sentence)
     return sentence.strip()

@@ -22,7 +22,9 @@ _MOST_PICTURED, _MOST_CHECKED = 3, 6
 
 class ReadFailed(Exception):
     def __init__(self, source: str) -> None:
-        super().__init__(f"FAILED: the {source} lookup is down. Say so; you do not know what it holds. Do not retry.")
+        super().__init__(
+            f"FAILED: the {source} lookup is down. Say so; you do not know what it holds. Do not retry."
+        )
 
 
 async def search(deps: Deps, *queries: str) -> None:
@@ -37,7 +39,9 @@ async def search(deps: Deps, *queries: str) -> None:
     except ReadFailed:
         if searches.keys().isdisjoint(queries):
             raise
-    searches |= {query: searches.pop(query) for query in queries if query in searches}  # In the order asked.
+    searches |= {
+        query: searches.pop(query) for query in queries if query in searches
+    }  # In the order asked.
 
 
 async def _search(deps: Deps, query: str) -> None:
@@ -48,11 +52,17 @@ def products(turn: TurnState, queries: Sequence[str], preference: Preference) ->
     """What those searches found, allowed or not, best first. They alternate, so that none crowds out another."""
     results = zip_longest(*(turn.found.searches.get(query, ()) for query in queries))
     bought = turn.bought
-    return in_order(turn, [*{i.id: bought.get(i.id, i) for i in chain(*results) if i}.values()], preference)
+    return in_order(
+        turn, [*{i.id: bought.get(i.id, i) for i in chain(*results) if i}.values()], preference
+    )
 
 
 def in_order(turn: TurnState, items: Sequence[Item], preference: Preference) -> list[Item]:
-    likes = [named_by(fact.value) for fact in tastes_of(turn.facts, turn.conversation.wearer) if fact.stance == "like"]
+    likes = [
+        named_by(fact.value)
+        for fact in tastes_of(turn.facts, turn.conversation.wearer)
+        if fact.stance == "like"
+    ]
     climate = weather(turn.message.day, turn.message.profile.city, preference.occasions)
     return ranked(items, preference, likes, climate)
 
@@ -73,29 +83,43 @@ async def looks(deps: Deps, ids: Sequence[str] = ()) -> list[Item]:
         with _reading(deps, "looks"):
             turn.found.looks = _learn(deps, await turn.tasks.once(deps.proxy.looks))
     known, saved = turn.items, turn.found.looks
-    meant = [known[item_id] for item_id in ids or turn.conversation.try_ons if item_id in known][-_MOST_PICTURED:]
-    pictured = [look for item in meant if (look := item if item.kind == "look" else _look_with(item, saved))]
+    meant = [known[item_id] for item_id in ids or turn.conversation.try_ons if item_id in known][
+        -_MOST_PICTURED:
+    ]
+    pictured = [
+        look for item in meant if (look := item if item.kind == "look" else _look_with(item, saved))
+    ]
     turn.found.pictured = pictured or saved[:1]
     return saved
 
 
 def _look_with(piece: Item, saved: Sequence[Item]) -> Item | None:
     """The proxy describes a product's try-on as "Try-on: NAME"."""
-    return next((look for look in saved if piece.id in look.worn or look.name.endswith(f": {piece.name}")), None)
+    return next(
+        (look for look in saved if piece.id in look.worn or look.name.endswith(f": {piece.name}")),
+        None,
+    )
 
 
-async def recall(deps: Deps, query: str, since: date | None = None, until: date | None = None) -> list[PastTurn]:
+async def recall(
+    deps: Deps, query: str, since: date | None = None, until: date | None = None
+) -> list[PastTurn]:
     """Turns are embedded here, the first time that they are searched, so other turns pay nothing."""
     embedder, found = deps.embedder, deps.turn.found
     meaning: Vector = ()
     with _reading(deps, "recall"):
-        turns, vectors = await deps.memory.turns(since, until, embedder.model if embedder else "none")
+        turns, vectors = await deps.memory.turns(
+            since, until, embedder.model if embedder else "none"
+        )
         if embedder and turns and query:
             new = [turn for turn in turns if turn.id not in vectors]
             embedded, cost = await embedder.embed([query, *map(gist, new)])
             found.embedding_cost += cost
             if embedded:
-                meaning, made = embedded[0], dict(zip((turn.id for turn in new), embedded[1:], strict=True))
+                meaning, made = (
+                    embedded[0],
+                    dict(zip((turn.id for turn in new), embedded[1:], strict=True)),
+                )
                 vectors |= made
                 with suppress(StoreUnavailable):  # They can be made again.
                     await deps.memory.keep_embeddings(embedder.model, made)
@@ -107,10 +131,14 @@ async def recall(deps: Deps, query: str, since: date | None = None, until: date 
 async def check_saved(deps: Deps, ids: Sequence[str]) -> None:
     """Looks for saved products in today's shop, and fills `found.checked`."""
     turn, saved = deps.turn, deps.turn.saved
-    wanted = [saved[i] for i in dict.fromkeys(ids) if i in saved and saved[i].kind == "product"][:_MOST_CHECKED]
+    wanted = [saved[i] for i in dict.fromkeys(ids) if i in saved and saved[i].kind == "product"][
+        :_MOST_CHECKED
+    ]
     if unseen := [product.name for product in wanted if product.id not in turn.found.items]:
         with _reading(deps, "catalog"):
-            for results in await asyncio.gather(*(turn.tasks.once(deps.proxy.search, name) for name in unseen)):
+            for results in await asyncio.gather(
+                *(turn.tasks.once(deps.proxy.search, name) for name in unseen)
+            ):
                 _learn(deps, [product for product in results if product.id in ids])
     turn.found.checked |= {product.id: turn.found.items.get(product.id) for product in wanted}
 

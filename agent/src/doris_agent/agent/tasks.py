@@ -15,12 +15,16 @@ class SharedTasks:
         task = self._tasks[work] = asyncio.create_task(work)
         return task
 
-    def once(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: object) -> asyncio.Future[Result]:
+    def once(
+        self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: object
+    ) -> asyncio.Future[Result]:
         """Starts the work unless it has been started. Whoever gives up waiting leaves it running."""
         if (work, arguments) not in self._tasks:
             self._tasks[work, arguments] = asyncio.create_task(work(*arguments))
         waiter = asyncio.shield(self._tasks[work, arguments])
-        waiter.add_done_callback(lambda done: done.cancelled() or done.exception())  # Not all are awaited.
+        waiter.add_done_callback(
+            lambda done: done.cancelled() or done.exception()
+        )  # Not all are awaited.
         return waiter
 
     async def cancel(self) -> None:

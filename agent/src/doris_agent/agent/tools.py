@@ -21,7 +21,9 @@ async def search_catalog(ctx: RunContext[Deps], query: str) -> views.Catalog:
     """Search the shop by two to four Portuguese shop words (piece, colour, fabric, occasion). No negation or price."""
     if not (query := one_line(query, 100)):
         raise ToolFailed("Give a few words to search for.")
-    if not (found := ctx.deps.turn.found).has_searched_by_tool:  # A guess that failed does not close the shop.
+    if not (
+        found := ctx.deps.turn.found
+    ).has_searched_by_tool:  # A guess that failed does not close the shop.
         found.has_searched_by_tool, found.failed = True, found.failed - {"catalog"}
     async with _under_the_brief(ctx):
         await reads.search(ctx.deps, query)
@@ -51,10 +53,14 @@ async def get_looks(ctx: RunContext[Deps], ids: tuple[str, ...] = ()) -> ToolRet
 async def get_avatar(ctx: RunContext[Deps]) -> ToolReturn:
     """The picture of their avatar. Try-ons do not need it."""
     try:
-        pictures = await views.visible(ctx.deps.turn, await ctx.deps.turn.tasks.once(ctx.deps.proxy.avatar_picture))
+        pictures = await views.visible(
+            ctx.deps.turn, await ctx.deps.turn.tasks.once(ctx.deps.proxy.avatar_picture)
+        )
     except ProxyError:
         raise ToolFailed(str(reads.ReadFailed("avatar"))) from None
-    return ToolReturn("Attached." if pictures else "You have no picture of it.", content=pictures or None)
+    return ToolReturn(
+        "Attached." if pictures else "You have no picture of it.", content=pictures or None
+    )
 
 
 @toolset.tool

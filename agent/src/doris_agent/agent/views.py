@@ -33,7 +33,9 @@ class Entry(BaseModel):
     @classmethod
     def short(cls, item: Item, note: object = "") -> Self:
         note = note or ("they bought it" if item.kind == "bought" else "")
-        return cls(id=item.id, name=item.name, price=brl(item.price) if item.price else "", note=str(note))
+        return cls(
+            id=item.id, name=item.name, price=brl(item.price) if item.price else "", note=str(note)
+        )
 
     @classmethod
     def full(cls, item: Item, note: object = "", *, with_link: bool = False) -> Self:
@@ -66,29 +68,47 @@ class Recalled(BaseModel):
     cards: IfAny[list[Entry]]
 
 
-def candidates(turn: TurnState, queries: Sequence[str], preference: Preference) -> tuple[list[Item], list[Item]]:
+def candidates(
+    turn: TurnState, queries: Sequence[str], preference: Preference
+) -> tuple[list[Item], list[Item]]:
     """The products that may be offered, and those left out; each best first."""
     found = products(turn, queries, preference)
     offered = [item for item in found if item.kind == "product" and not turn.refusal(item)]
-    cheapest_first = sorted((item for item in found if item not in offered), key=lambda item: item.price or 0)
-    return offered, in_order(turn, cheapest_first, Preference(preference.wanted, preference.occasions))[:_LEFT_OUT]
+    cheapest_first = sorted(
+        (item for item in found if item not in offered), key=lambda item: item.price or 0
+    )
+    return offered, in_order(
+        turn, cheapest_first, Preference(preference.wanted, preference.occasions)
+    )[:_LEFT_OUT]
 
 
 def catalog(turn: TurnState, queries: Sequence[str], preference: Preference) -> Catalog:
     offered, left_out = candidates(turn, queries, preference)
-    owned = [] if turn.conversation.wearer else [item for item in turn.found.wardrobe or () if not turn.refusal(item)]
+    owned = (
+        []
+        if turn.conversation.wearer
+        else [item for item in turn.found.wardrobe or () if not turn.refusal(item)]
+    )
     twins = {item: twin(item, owned) for item in offered[:_CANDIDATES]}
     return Catalog(
         searched=list(queries),
-        candidates=[Entry.full(item, alike and f"much like their {alike.id}") for item, alike in twins.items()],
-        left_out=[(Entry.short if n > 1 else Entry.full)(item, turn.refusal(item)) for n, item in enumerate(left_out)],
+        candidates=[
+            Entry.full(item, alike and f"much like their {alike.id}")
+            for item, alike in twins.items()
+        ],
+        left_out=[
+            (Entry.short if n > 1 else Entry.full)(item, turn.refusal(item))
+            for n, item in enumerate(left_out)
+        ],
     )
 
 
 def wardrobe(turn: TurnState) -> Wardrobe:
     owned = in_order(turn, [*turn.bought.values(), *(turn.found.wardrobe or ())], turn.guess)
     refusals = {item: turn.refusal(item) for item in owned}
-    still_theirs = [item for item, why in refusals.items() if not (why and why.reason == "given away")]
+    still_theirs = [
+        item for item, why in refusals.items() if not (why and why.reason == "given away")
+    ]
     listed = still_theirs[:_WARDROBE_PIECES]
     return Wardrobe(
         pieces=[Entry.short(item) for item in listed if not refusals[item]],
@@ -98,9 +118,15 @@ def wardrobe(turn: TurnState) -> Wardrobe:
 
 
 async def looks(turn: TurnState) -> tuple[Looks, list[Picture]]:
-    pictures = {look.id: content for look in turn.found.pictured for content in await visible(turn, look.picture)}
+    pictures = {
+        look.id: content
+        for look in turn.found.pictured
+        for content in await visible(turn, look.picture)
+    }
     listed = dict.fromkeys([*(turn.found.looks or ())][:_LOOKS] + turn.found.pictured)
-    return Looks(newest_first=[*map(Entry.full, listed)], pictures_attached_of=[*pictures]), [*pictures.values()]
+    return Looks(newest_first=[*map(Entry.full, listed)], pictures_attached_of=[*pictures]), [
+        *pictures.values()
+    ]
 
 
 async def visible(turn: TurnState, url: str) -> list[Picture]:
@@ -117,7 +143,10 @@ def recalled(turns: Sequence[PastTurn], query: str) -> list[Recalled]:
             day=day_of(past.at).isoformat(),
             person_said=excerpt(past.message, 450, query),
             doris_said=excerpt(past.answer, 300, query),
-            cards=[Entry(id=c.item.id, name=c.item.name, note="tried on" * bool(c.tryon_id)) for c in past.pieces[:4]],
+            cards=[
+                Entry(id=c.item.id, name=c.item.name, note="tried on" * bool(c.tryon_id))
+                for c in past.pieces[:4]
+            ],
         )
         for past in turns
     ]
@@ -126,7 +155,9 @@ def recalled(turns: Sequence[PastTurn], query: str) -> list[Recalled]:
 def checked(turn: TurnState) -> list[Entry]:
     saved = turn.saved
     return [
-        Entry.full(today, turn.refusal(today)) if today else Entry(id=i, name=saved[i].name, note="has left the shop")
+        Entry.full(today, turn.refusal(today))
+        if today
+        else Entry(id=i, name=saved[i].name, note="has left the shop")
         for i, today in turn.found.checked.items()
         if i in saved
     ]

@@ -23,8 +23,14 @@ def create_app(settings: Settings) -> FastAPI:
             yield
 
     # FastAPI's own spans would bury the one trace of each turn.
-    app = FastAPI(lifespan=lifespan, openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)  # For a body of undeclared length.
+    app = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    app.add_middleware(
+        RequestBodyLimitMiddleware, max_body_size=MOST_BYTES
+    )  # For a body of undeclared length.
     app.add_middleware(Gate, key=settings.doris_api_key)
     handle_errors(app)
 
@@ -35,14 +41,19 @@ def create_app(settings: Settings) -> FastAPI:
     @app.get("/health")
     async def health() -> dict[str, str]:
         reason = await doris().why_basic_mode()
-        mode = {"status": "ok", "mode": "hosted" if doris().services.hosts.all and not reason else "basic"}
+        mode = {
+            "status": "ok",
+            "mode": "hosted" if doris().services.hosts.all and not reason else "basic",
+        }
         return mode | {"reason": reason} if reason else mode
 
     @app.get("/v1/models")
     async def models() -> completion.Json:
         return {
             "object": "list",
-            "data": [{"id": completion.MODEL, "object": "model", "created": 0, "owned_by": "doris"}],
+            "data": [
+                {"id": completion.MODEL, "object": "model", "created": 0, "owned_by": "doris"}
+            ],
         }
 
     @app.post("/v1/chat/completions")
@@ -52,7 +63,9 @@ def create_app(settings: Settings) -> FastAPI:
         if not request.stream:
             return JSONResponse(await completion.whole(first, events))
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        return StreamingResponse(completion.streamed(first, events), media_type="text/event-stream", headers=headers)
+        return StreamingResponse(
+            completion.streamed(first, events), media_type="text/event-stream", headers=headers
+        )
 
     @app.post("/debug/route")
     async def route(request: ChatRequest) -> completion.Json:

@@ -33,12 +33,24 @@ async def streamed(first: Event, rest: AsyncGenerator[Event]) -> AsyncIterator[s
 
 async def whole(first: Event, rest: AsyncGenerator[Event]) -> Json:
     events = [first, *[event async for event in rest]]
-    message = {"role": "assistant", "content": "".join(e.content for e in events if isinstance(e, Text))}
-    return _head("chat.completion") | _chunk(events[-1]) | _choice(message=message, finish_reason="stop")
+    message = {
+        "role": "assistant",
+        "content": "".join(e.content for e in events if isinstance(e, Text)),
+    }
+    return (
+        _head("chat.completion")
+        | _chunk(events[-1])
+        | _choice(message=message, finish_reason="stop")
+    )
 
 
 def _head(kind: str) -> Json:
-    return {"id": f"chatcmpl-{uuid4().hex}", "object": kind, "created": int(time.time()), "model": MODEL}
+    return {
+        "id": f"chatcmpl-{uuid4().hex}",
+        "object": kind,
+        "created": int(time.time()),
+        "model": MODEL,
+    }
 
 
 def _choice(**fields: object) -> Json:
@@ -58,4 +70,6 @@ def _chunk(event: Event) -> Json:
 
 
 def _line(chunk: Json) -> str:
-    return f"data: {json.dumps(chunk)}\n\n"  # ASCII only: the proxy drops a chunk with a raw U+2028.
+    return (
+        f"data: {json.dumps(chunk)}\n\n"  # ASCII only: the proxy drops a chunk with a raw U+2028.
+    )

@@ -11,9 +11,17 @@ from doris_agent.turn import phrases
 
 
 def error_response(status: int, message: str, param: str | None = None) -> JSONResponse:
-    kind = "agent_error" if status >= 500 else "authentication_error" if status == 401 else "invalid_request_error"
+    kind = (
+        "agent_error"
+        if status >= 500
+        else "authentication_error"
+        if status == 401
+        else "invalid_request_error"
+    )
     text = f"{param}: {message}" if param else message
-    return JSONResponse({"error": {"message": text, "type": kind, "param": param, "code": None}}, status)
+    return JSONResponse(
+        {"error": {"message": text, "type": kind, "param": param, "code": None}}, status
+    )
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -21,7 +29,11 @@ def handle_errors(app: FastAPI) -> None:
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
         place = () if first["type"] == "json_invalid" else first["loc"][1:]
-        message = "type must be text or image_url" if first["type"].startswith("union_tag") else first["msg"]
+        message = (
+            "type must be text or image_url"
+            if first["type"].startswith("union_tag")
+            else first["msg"]
+        )
         return error_response(400, message, ".".join(map(str, place)) or "body")
 
     @app.exception_handler(HTTPException)
@@ -30,7 +42,9 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(NotYourConversation)
     async def not_yours(request: Request, error: NotYourConversation) -> JSONResponse:
-        return error_response(403, "this conversation belongs to another user", "metadata.conversation_id")
+        return error_response(
+            403, "this conversation belongs to another user", "metadata.conversation_id"
+        )
 
     @app.exception_handler(StoreUnavailable)
     async def no_database(request: Request, error: StoreUnavailable) -> JSONResponse:

@@ -19,7 +19,9 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = (
-            self._refusal(Headers(scope=scope)) if scope["type"] == "http" and scope["path"] != "/health" else None
+            self._refusal(Headers(scope=scope))
+            if scope["type"] == "http" and scope["path"] != "/health"
+            else None
         )
         await (refusal or self.app)(scope, receive, send)
 

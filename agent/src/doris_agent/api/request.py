@@ -17,7 +17,9 @@ def _cleaned(value: Any) -> Any:
     """Text past the limit is only cut short and made encodable: it will be refused anyway."""
     if not isinstance(value, str):
         return value
-    return printable(value) if len(value) <= MOST_CHARACTERS else ascii(value[: MOST_CHARACTERS + 1])
+    return (
+        printable(value) if len(value) <= MOST_CHARACTERS else ascii(value[: MOST_CHARACTERS + 1])
+    )
 
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\p{C}]+$")]
@@ -31,7 +33,9 @@ class TextPart(BaseModel):
 
 
 class ImageUrl(BaseModel):
-    url: Annotated[str, BeforeValidator(lambda url: "" if isinstance(url, str) and not url.isascii() else url)]
+    url: Annotated[
+        str, BeforeValidator(lambda url: "" if isinstance(url, str) and not url.isascii() else url)
+    ]
 
 
 class ImagePart(BaseModel):
@@ -77,7 +81,9 @@ def _ends_with_the_user(messages: list[ChatMessage]) -> list[ChatMessage]:
 
 
 class ChatRequest(BaseModel):
-    messages: Annotated[list[ChatMessage], Field(min_length=1, max_length=200), AfterValidator(_ends_with_the_user)]
+    messages: Annotated[
+        list[ChatMessage], Field(min_length=1, max_length=200), AfterValidator(_ends_with_the_user)
+    ]
     user: Id
     stream: StrictBool | None = False
     metadata: Metadata | None = None
@@ -91,5 +97,7 @@ class ChatRequest(BaseModel):
             conversation_id=metadata.conversation_id or uuid4().hex,
             text="\n".join(part.text for part in parts if isinstance(part, TextPart)).strip(),
             photos=tuple(part.image_url.url for part in parts if isinstance(part, ImagePart)),
-            profile=Profile(profile.name or "", profile.city or "", _CUTS.get((profile.gender or "").upper())),
+            profile=Profile(
+                profile.name or "", profile.city or "", _CUTS.get((profile.gender or "").upper())
+            ),
         )

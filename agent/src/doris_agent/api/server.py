@@ -45,4 +45,6 @@ async def _rehearse(settings: Settings) -> None:
     """Migrates once, and stops at a bad setting before any worker starts."""
     async with Doris.open(settings, with_upkeep=False) as doris:
         if not doris.services.hosts.all:
-            logfire.warn("BASIC MODE: OPENROUTER_API_KEY is not set, so the built-in stylist answers")
+            logfire.warn(
+                "BASIC MODE: OPENROUTER_API_KEY is not set, so the built-in stylist answers"
+            )

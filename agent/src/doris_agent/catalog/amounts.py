@@ -22,7 +22,10 @@ _MOST_SUMMED = 8  # Among many more, nearly any amount would be some sum.
 def amounts_in(sentence: str) -> list[tuple[Decimal, Decimal]]:
     """Each with how far off it may be: "uns R$ 250" is rounded."""
     found = [match for match in _AMOUNT.finditer(fold(with_digits(sentence))) if _is_money(match)]
-    return [(amount := amount_of(match["number"]), amount / 20 * bool(match["hedge"])) for match in found]
+    return [
+        (amount := amount_of(match["number"]), amount / 20 * bool(match["hedge"]))
+        for match in found
+    ]
 
 
 def unaccounted(
@@ -33,7 +36,14 @@ def unaccounted(
     Any of the pieces `at_hand` may be added up; the `earlier` ones count one at a time.
     """
     possible = _possible(at_hand, earlier, figures)
-    return next((said for said, leeway in amounts_in(sentence) if all(abs(said - p) > leeway for p in possible)), None)
+    return next(
+        (
+            said
+            for said, leeway in amounts_in(sentence)
+            if all(abs(said - p) > leeway for p in possible)
+        ),
+        None,
+    )
 
 
 def _is_money(match: re.Match[str]) -> bool:
@@ -41,13 +51,24 @@ def _is_money(match: re.Match[str]) -> bool:
     return bool(match["lead"] or match["unit"] or has_cents) and not match["no_money"]
 
 
-def _possible(at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]) -> set[Decimal]:
+def _possible(
+    at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]
+) -> set[Decimal]:
     prices = [item.price for item in dict.fromkeys(at_hand) if item.price]
     summed = prices[:_MOST_SUMMED]
-    totals = {sum(group, Decimal(0)) for size in range(len(summed)) for group in combinations(summed, size + 1)}
+    totals = {
+        sum(group, Decimal(0))
+        for size in range(len(summed))
+        for group in combinations(summed, size + 1)
+    }
     totals |= {price * count for price in prices for count in (1, 2, 3, 4)}
     known = {*prices, *figures, *(item.price for item in earlier if item.price)}
-    pairs = {each for a, b in product([*prices, *figures], known) if a != b for each in (a + b, abs(a - b))}
+    pairs = {
+        each
+        for a, b in product([*prices, *figures], known)
+        if a != b
+        for each in (a + b, abs(a - b))
+    }
     return known | totals | pairs | {abs(figure - total) for figure in figures for total in totals}
 
 
@@ -59,9 +80,17 @@ def named_in(text: str, items: Collection[Item]) -> list[Item]:
         own = traits(item)
         colours = [a.overlaps(b) for a in terms for b in own.terms if a.kind == b.kind == "colour"]
         is_another_colour = colours and not any(colours) and not stems(item.name) <= words
-        return frozenset() if is_another_colour else (words & stems(item.name)) | (own.families & set(terms))
+        return (
+            frozenset()
+            if is_another_colour
+            else (words & stems(item.name)) | (own.families & set(terms))
+        )
 
     mentions = {item: said for item in items if item.price and (said := mentioned(item))}
     # "A camisa de linho branca" does not name every shirt.
-    named = [item for item, said in mentions.items() if not any(said < other for other in mentions.values())]
+    named = [
+        item
+        for item, said in mentions.items()
+        if not any(said < other for other in mentions.values())
+    ]
     return sorted(named, key=lambda item: -len(mentions[item]))

@@ -22,7 +22,11 @@ def flatters(item: Item, occasions: Iterable[str]) -> int:
 
 
 def _listed(item: Item, occasions: Iterable[str], key: str) -> int:
-    listed = (text for occasion in occasions for text in DRESS_CODES["occasions"].get(occasion, {}).get(key, ()))
+    listed = (
+        text
+        for occasion in occasions
+        for text in DRESS_CODES["occasions"].get(occasion, {}).get(key, ())
+    )
     return sum(named_by(text).describes(traits(item)) for text in listed)
 
 
@@ -36,4 +40,8 @@ def weather(today: date, city: str, occasions: Collection[str]) -> str:
     """The person's own word for it comes first: they may be travelling."""
     if "inverno" in occasions:
         return "inverno"
-    return "verão" if {"verão", "praia"} & set(occasions) or fold(city) in _WARM_CITIES else season(today)
+    return (
+        "verão"
+        if {"verão", "praia"} & set(occasions) or fold(city) in _WARM_CITIES
+        else season(today)
+    )

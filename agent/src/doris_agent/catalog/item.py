@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
 
@@ -26,3 +27,8 @@ class Card(BaseModel, frozen=True):
 
     item: Item
     tryon_id: str | None = None
+
+
+def total_price(items: Iterable[Item]) -> Decimal:
+    """What the products among them cost together. What the person owns is free."""
+    return sum((item.price for item in items if item.price), Decimal(0))

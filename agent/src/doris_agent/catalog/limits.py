@@ -9,7 +9,16 @@ from doris_agent.catalog.traits import Traits, traits
 from doris_agent.message import Cut
 from doris_agent.text import contains
 
-Reason = Literal["banned", "banned store", "given away", "avoided", "other cut", "over budget", "under price range"]
+Reason = Literal[
+    "banned",
+    "turned down",
+    "banned store",
+    "given away",
+    "avoided",
+    "other cut",
+    "over budget",
+    "under price range",
+]
 
 
 @dataclass(frozen=True)
@@ -30,7 +39,9 @@ class Exclusion:
     but: tuple[Traits, ...] = ()
 
     def hits(self, found: Traits) -> bool:
-        return self.traits.describes(found) and not any(escape.describes(found) for escape in self.but)
+        return self.traits.describes(found) and not any(
+            escape.describes(found) for escape in self.but
+        )
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,8 @@ class Limits:
     budget: Budget = Budget()
     exclusions: tuple[Exclusion, ...] = ()
     banned_ids: frozenset[str] = frozenset()
+    turned_down_ids: frozenset[str] = frozenset()
+    freed_ids: frozenset[str] = frozenset()  # Insisted on, so the budget does not bind them.
     banned_stores: tuple[str, ...] = ()
     gone_ids: frozenset[str] = frozenset()
     gone: tuple[Traits, ...] = ()
@@ -50,14 +63,22 @@ class Limits:
         found = traits(item)
         if item.id in self.banned_ids:
             return Refusal("banned")
-        if item.kind == "owned" and (item.id in self.gone_ids or any(gone.describes(found) for gone in self.gone)):
+        if item.id in self.turned_down_ids:
+            return Refusal("turned down")
+        if item.kind == "owned" and (
+            item.id in self.gone_ids or any(gone.describes(found) for gone in self.gone)
+        ):
             return Refusal("given away")
-        if item.kind == "product" and any(is_same_store(item.store, store) for store in self.banned_stores):
+        if item.kind == "product" and any(
+            is_same_store(item.store, store) for store in self.banned_stores
+        ):
             return Refusal("banned store")
         if hit := next((exclusion for exclusion in self.exclusions if exclusion.hits(found)), None):
             return Refusal("avoided", hit.words)
         if item.kind == "product" and not (in_any_cut or self.fits_cut(item)):
             return Refusal("other cut", item.cut)
+        if item.id in self.freed_ids:
+            return None
         if item.price and self.budget.ceiling is not None and item.price > self.budget.ceiling:
             return Refusal("over budget")
         if item.price and self.budget.floor and item.price < self.budget.floor:

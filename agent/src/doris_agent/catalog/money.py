@@ -21,7 +21,11 @@ class Budget:
     is_total: bool = False
 
     def __str__(self) -> str:
-        ends = [f"{word} {brl(end)}" for word, end in (("a partir de", self.floor), ("até", self.ceiling)) if end]
+        ends = [
+            f"{word} {brl(end)}"
+            for word, end in (("a partir de", self.floor), ("até", self.ceiling))
+            if end
+        ]
         return " ".join([*ends, "no total"] if self.is_total else ends) or "sem limite de preço"
 
 
@@ -31,7 +35,9 @@ def brl(amount: Decimal) -> str:
 
 def with_digits(text: str) -> str:
     """ "Mil e duzentos", "1,2k" and "1 200" all become 1200."""
-    text = _THOUSANDS.sub(lambda m: str(int(Decimal(m[1].replace(",", ".")) * 1000) + int(m[2] or 0)), text)
+    text = _THOUSANDS.sub(
+        lambda m: str(int(Decimal(m[1].replace(",", ".")) * 1000) + int(m[2] or 0)), text
+    )
     return str(alpha2digit(alpha2digit(_SPACED_THOUSANDS.sub(r"\1\2", text), "pt", 4), "en", 20))
 
 

@@ -21,7 +21,9 @@ class Preference:
     limits: Limits = Limits()
 
 
-def ranked(items: Iterable[Item], preference: Preference, likes: Collection[Traits], weather: str) -> list[Item]:
+def ranked(
+    items: Iterable[Item], preference: Preference, likes: Collection[Traits], weather: str
+) -> list[Item]:
     """Ties keep the order of the search."""
     wanted, occasions = preference.wanted, preference.occasions
     liked = {term for like in likes for term in like.terms}
@@ -34,7 +36,10 @@ def ranked(items: Iterable[Item], preference: Preference, likes: Collection[Trai
             any(wish.garment.describes(found) for wish in wanted),
             any(wish.piece in found.families for wish in wanted),
             suits(item, occasions),
-            sum(len(wish.words & found.words) + len(found.families.intersection(wish.terms)) for wish in wanted),
+            sum(
+                len(wish.words & found.words) + len(found.families.intersection(wish.terms))
+                for wish in wanted
+            ),
             not occasions or suits(item, [weather]),
             _MAIN_SLOTS.get(found.slot, 0) if is_for_a_look else 0,
             len(liked & found.families) + flatters(item, occasions),

@@ -41,7 +41,12 @@ class Traits:
         """Whether the other has all of these. Colours are alternatives: "preto ou azul"."""
         colours, rest = self._demands
         has_colour = not colours or not colours.isdisjoint(other.families)
-        return has_colour and rest <= other.families and self.words <= other.words and bool(self.terms or self.words)
+        return (
+            has_colour
+            and rest <= other.families
+            and self.words <= other.words
+            and bool(self.terms or self.words)
+        )
 
     @cached_property
     def _demands(self) -> tuple[frozenset[Term], frozenset[Term]]:
@@ -53,7 +58,9 @@ class Traits:
 def named_by(phrase: str) -> Traits:
     """What a few words ask for: a query, a taste or something to avoid."""
     stated, details, lacks = _read(phrase)
-    written = " ".join(token.text for token in (*(token for token in stated if token.is_unknown), *details))
+    written = " ".join(
+        token.text for token in (*(token for token in stated if token.is_unknown), *details)
+    )
     return Traits(_of_one_piece(terms_in(stated)), stems(written, shortest=2) | lacks)
 
 
@@ -72,7 +79,9 @@ def _traits(name: str, description: str) -> Traits:
     stated, details, lacks = _read(f"{name}. {description}")
     named = terms_in(_read(name)[0])
     decided = {term.kind for term in named} - {"feature", "style", "occasion"}
-    described = [t for t in terms_in(stated) if t.kind not in decided or any(n.covers(t) for n in named)]
+    described = [
+        t for t in terms_in(stated) if t.kind not in decided or any(n.covers(t) for n in named)
+    ]
     words = stems(" ".join(token.text for token in stated + details), shortest=2) | lacks
     return Traits(_of_one_piece(dict.fromkeys([*named, *described])), words)
 
@@ -88,10 +97,17 @@ def _read(text: str) -> tuple[list[Token], list[Token], frozenset[str]]:
     stated, details, lacks = [], [], set[str]()
     for clause in re.split(r"[.,;:!?()\n]| mas ", text):
         tokens = list(takewhile(lambda token: not token.has("pairing"), scan(clause)))
-        markers = {other: token for n, token in enumerate(tokens) for other in _governed(token, tokens[n + 1 :])}
+        markers = {
+            other: token
+            for n, token in enumerate(tokens)
+            for other in _governed(token, tokens[n + 1 :])
+        }
         for token in (token for token in tokens if not token.has("filler", "without")):
             if (marker := markers.get(token)) and marker.has("without"):
-                lacks |= {f"sem {stem}" for stem in stems(token.terms[0].name if token.terms else token.text, 2)}
+                lacks |= {
+                    f"sem {stem}"
+                    for stem in stems(token.terms[0].name if token.terms else token.text, 2)
+                }
             elif marker or token.has("detail"):
                 details.append(token)
             else:
@@ -105,16 +121,28 @@ def _governed(marker: Token, rest: list[Token]) -> list[Token]:
         return rest[: 2 if rest and rest[0].has("filler") else 1]
     if not marker.has("detail"):
         return []
-    disagrees = rest and rest[0].terms and marker.text.endswith("s") and not rest[0].text.endswith("s")
-    return [] if disagrees else list(takewhile(lambda token: token.text not in ("cor", "com"), rest))
+    disagrees = (
+        rest and rest[0].terms and marker.text.endswith("s") and not rest[0].text.endswith("s")
+    )
+    return (
+        [] if disagrees else list(takewhile(lambda token: token.text not in ("cor", "com"), rest))
+    )
 
 
 def twin(product: Item, wardrobe: Iterable[Item]) -> Item | None:
     """An owned piece of the same kind and colour, with nothing stated that tells the two apart."""
 
     def agree(owned: Item, kind: TermKind, *, if_unstated: bool) -> bool:
-        pairs = [(a, b) for a in traits(product).terms for b in traits(owned).terms if a.kind == b.kind == kind]
+        pairs = [
+            (a, b)
+            for a in traits(product).terms
+            for b in traits(owned).terms
+            if a.kind == b.kind == kind
+        ]
         return any(a.overlaps(b) for a, b in pairs) if pairs else if_unstated
 
     kinds: dict[TermKind, bool] = {"piece": False, "colour": False, "feature": True, "fabric": True}
-    return next((o for o in wardrobe if all(agree(o, kind, if_unstated=kinds[kind]) for kind in kinds)), None)
+    return next(
+        (o for o in wardrobe if all(agree(o, kind, if_unstated=kinds[kind]) for kind in kinds)),
+        None,
+    )

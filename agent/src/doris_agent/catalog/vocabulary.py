@@ -66,7 +66,8 @@ class Matcher:
         # What is written wins over an inflection: a calcinha is not a small calça.
         terms = {form: found for form, found in _INFLECTED.items() if form not in named} | _WRITTEN
         self.meanings = {
-            form: (tuple(dict.fromkeys(terms.get(form, ()))), frozenset(named.get(form, ()))) for form in terms | named
+            form: (tuple(dict.fromkeys(terms.get(form, ()))), frozenset(named.get(form, ())))
+            for form in terms | named
         }
         self._longest = {form[0]: len(form) for form in sorted(self.meanings, key=len)}
 
@@ -74,17 +75,27 @@ class Matcher:
         typed = words(text)
         sounds, tokens, start = tuple(map(sound, typed)), [], 0
         while start < len(typed):
-            forms = (sounds[start : start + n] for n in range(self._longest.get(sounds[start], 0), 0, -1))
-            form = next((form for form in forms if form in self.meanings), sounds[start : start + 1])
-            tokens.append(Token(" ".join(typed[start : start + len(form)]), *self.meanings.get(form, ())))
+            forms = (
+                sounds[start : start + n] for n in range(self._longest.get(sounds[start], 0), 0, -1)
+            )
+            form = next(
+                (form for form in forms if form in self.meanings), sounds[start : start + 1]
+            )
+            tokens.append(
+                Token(" ".join(typed[start : start + len(form)]), *self.meanings.get(form, ()))
+            )
             start += len(form)
         return tokens
 
 
 def terms_in(tokens: Iterable[Token], *kinds: TermKind) -> tuple[Term, ...]:
     """The narrowest terms, in order: "amarelo-mostarda" is just mostarda."""
-    terms = dict.fromkeys(term for token in tokens for term in token.terms if not kinds or term.kind in kinds)
-    return tuple(term for term in terms if not any(term != other and term.covers(other) for other in terms))
+    terms = dict.fromkeys(
+        term for token in tokens for term in token.terms if not kinds or term.kind in kinds
+    )
+    return tuple(
+        term for term in terms if not any(term != other and term.covers(other) for other in terms)
+    )
 
 
 def words(text: str) -> list[str]:
@@ -116,8 +127,12 @@ def _entries(kind: TermKind, tree: Any, above: Phrase = ()) -> Iterator[tuple[Te
 
 def _inflections(text: str) -> Iterator[Phrase]:
     parts = words(text)
-    options = [[part, *(_diminutives(part) if len(parts) == 1 and len(part) > 3 else [])] for part in parts]
-    return product(*({sound(word) for form in forms for word in (form, _plural(form))} for forms in options))
+    options = [
+        [part, *(_diminutives(part) if len(parts) == 1 and len(part) > 3 else [])] for part in parts
+    ]
+    return product(
+        *({sound(word) for form in forms for word in (form, _plural(form))} for forms in options)
+    )
 
 
 def _plural(word: str) -> str:
@@ -134,13 +149,17 @@ def _diminutives(word: str) -> list[str]:
 def _tables() -> tuple[dict[Phrase, list[Term]], dict[Phrase, list[Term]]]:
     written, inflected = defaultdict(list), defaultdict(list)
     for term, spellings in SPELLINGS.items():
-        for text in (text for one in spellings for text in (one.replace("/a", ""), one.replace("o/a", "a"))):
+        for text in (
+            text for one in spellings for text in (one.replace("/a", ""), one.replace("o/a", "a"))
+        ):
             written[phrase(text)].append(term)
             for form in _inflections(text):
                 inflected[form].append(term)
     return dict(written), dict(inflected)
 
 
-SPELLINGS = dict(entry for kind, tree in load("vocabulary.yaml").items() for entry in _entries(kind, tree))
+SPELLINGS = dict(
+    entry for kind, tree in load("vocabulary.yaml").items() for entry in _entries(kind, tree)
+)
 _WRITTEN, _INFLECTED = _tables()
 scan = Matcher(load("markers.yaml")).scan

@@ -30,7 +30,9 @@ class Change(Forgiving, json_schema_extra=required("kind", "value", "stance", "q
     cards: list[int] = Field(default=[], description="Numbers of the cards it is about.")
     about: str = Field(default="", description="Whom it is about, if not the speaker.")
     day: date | None = None
-    replaces: int = Field(default=0, description="Number of the remembered fact that it changes or forgets.")
+    replaces: int = Field(
+        default=0, description="Number of the remembered fact that it changes or forgets."
+    )
 
 
 @dataclass
@@ -54,10 +56,14 @@ class Revision:
             self.added.append(fact)
 
     def forget(self, facts: Sequence[Fact]) -> None:
-        self.forgotten += [self.facts.pop(fact.subject) for fact in facts if fact.subject in self.facts]
+        self.forgotten += [
+            self.facts.pop(fact.subject) for fact in facts if fact.subject in self.facts
+        ]
 
 
-def revise(facts: Sequence[Fact], changes: Sequence[Change], message: Message, conversation: Conversation) -> Revision:
+def revise(
+    facts: Sequence[Fact], changes: Sequence[Change], message: Message, conversation: Conversation
+) -> Revision:
     revision = Revision({fact.subject: fact for fact in facts})
     for count, change in enumerate(changes):
         numbered = facts[change.replaces - 1 : change.replaces] if change.replaces > 0 else []
@@ -70,26 +76,40 @@ def revise(facts: Sequence[Fact], changes: Sequence[Change], message: Message, c
             if count >= _MOST_CHANGES or not contains(message.text, change.quote):
                 revision.troubles.add("unclear")
             elif change.stance == "forget":
-                meant = numbered or ([known] if known else _described(fact, list(revision.facts.values())))
+                meant = numbered or (
+                    [known] if known else _described(fact, list(revision.facts.values()))
+                )
                 revision.forget(meant)
                 if not meant and fact.value not in conversation.avoid:
                     revision.troubles.add("unknown")
             elif _is_usable(fact):
-                alike = [old for old in numbered if (old.kind, old.about) == (fact.kind, fact.about)]
+                alike = [
+                    old for old in numbered if (old.kind, old.about) == (fact.kind, fact.about)
+                ]
                 revision.add(fact, [*alike, *_given_away(fact, facts)])
             else:
                 revision.troubles.add("unclear")
     return revision
 
 
-def erasure_asked(changes: Sequence[Change], message: Message, *, firmly: bool = False) -> Erasure | None:
+def erasure_asked(
+    changes: Sequence[Change], message: Message, *, firmly: bool = False
+) -> Erasure | None:
     """The narrower one, if both are. Any mention is worth a question, but only a `forget` is firm."""
     said = [change for change in changes if contains(message.text, change.quote)]
     kinds = {change.kind for change in said if change.stance == "forget" or not firmly}
-    return "conversation" if "conversation" in kinds else "everything" if "everything" in kinds else None
+    return (
+        "conversation"
+        if "conversation" in kinds
+        else "everything"
+        if "everything" in kinds
+        else None
+    )
 
 
-def _facts_in(change: Change, message: Message, conversation: Conversation, old: Sequence[Fact]) -> Iterator[Fact]:
+def _facts_in(
+    change: Change, message: Message, conversation: Conversation, old: Sequence[Fact]
+) -> Iterator[Fact]:
     """One for each piece bought, banned or given away. A note keeps its pieces together, as an outfit."""
     if change.kind == "everything" or change.kind == "conversation":
         return
@@ -105,7 +125,9 @@ def _facts_in(change: Change, message: Message, conversation: Conversation, old:
         updated_at=message.at,
     )
     if kind == "note":
-        yield fact.model_copy(update={"items": tuple(cards) or next((each.items for each in old), ())})
+        yield fact.model_copy(
+            update={"items": tuple(cards) or next((each.items for each in old), ())}
+        )
     elif kind in ("ban", "bought", "gone") and cards:
         yield from (fact.model_copy(update={"items": (card,)}) for card in cards)
     elif kind == "store" and cards and cards[0].store and not contains(message.text, fact.value):
@@ -128,11 +150,17 @@ def canonical(kind: FactKind, value: str) -> str:
 def _cards_meant(change: Change, conversation: Conversation) -> list[Item]:
     """By number, or else the one product on screen that the words describe."""
     numbered = conversation.numbered
-    cards = [numbered[number - 1] for number in change.cards[:_MOST_CARDS] if 0 < number <= len(numbered)]
+    cards = [
+        numbered[number - 1] for number in change.cards[:_MOST_CARDS] if 0 < number <= len(numbered)
+    ]
     if not cards and change.kind in ("ban", "bought"):
         named, products = named_by(change.value[:60]), numbered[: len(conversation.on_screen)]
         meant = named.garment if named.terms else named
-        cards = [item for item in products if item.price and (meant.describes(traits(item)) or meant == Traits())]
+        cards = [
+            item
+            for item in products
+            if item.price and (meant.describes(traits(item)) or meant == Traits())
+        ]
         cards = cards if len(cards) == 1 else []
     return [card.model_copy(update={"description": card.description[:200]}) for card in cards]
 
@@ -140,12 +168,17 @@ def _cards_meant(change: Change, conversation: Conversation) -> list[Item]:
 def _is_usable(fact: Fact) -> bool:
     if fact.kind == "ban" and not fact.items:  # Or "esse amarelo" would ban a colour.
         return named_by(fact.value).piece is not None
-    return bool(fact.value or fact.items or fact.kind == "try_on_rule") and (fact.kind, fact.stance) != ("taste", "is")
+    return bool(fact.value or fact.items or fact.kind == "try_on_rule") and (
+        fact.kind,
+        fact.stance,
+    ) != ("taste", "is")
 
 
 def _described(fact: Fact, facts: Sequence[Fact]) -> list[Fact]:
     """The one fact of that kind that has those words, if there is just one."""
-    alike = [other for other in facts if (other.kind, fold(other.about)) == (fact.kind, fold(fact.about))]
+    alike = [
+        other for other in facts if (other.kind, fold(other.about)) == (fact.kind, fold(fact.about))
+    ]
     meant = [other for other in alike if contains(other.in_words(), fact.value)]
     return meant if len(meant) == 1 else []
 

@@ -20,6 +20,8 @@ class Conversation(BaseModel, frozen=True):
     budget: Budget | None = None  # None is the remembered one, if any.
     budget_set_by: str = ""  # The person's words, which say how long it was meant to last.
     avoid: tuple[str, ...] = ()
+    turned_down: tuple[str, ...] = ()
+    freed: tuple[str, ...] = ()
     wearer: str = ""  # Empty for the speaker.
     cut: Cut | Literal["any"] | None = None  # None is the speaker's own.
     try_on_only_when_asked: bool = False
@@ -48,7 +50,10 @@ class Conversation(BaseModel, frozen=True):
     def after_showing(self, items: Sequence[Item]) -> Self:
         if not items:
             return self
-        shown, cards = tuple(item.id for item in items), self.cards | {item.id: item for item in items}
+        shown, cards = (
+            tuple(item.id for item in items),
+            self.cards | {item.id: item for item in items},
+        )
         # "Prova a segunda" shows one card again, and "agora a terceira" still counts the earlier list.
         on_screen = self.on_screen if len(shown) == 1 and shown[0] in self.on_screen else shown
         kept = {*both_ends(cards, _MOST_CARDS), *on_screen, *self.outfit}

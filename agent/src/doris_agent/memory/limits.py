@@ -13,7 +13,10 @@ from doris_agent.text import fold
 
 
 def limits_in_force(
-    facts: Sequence[Fact], conversation: Conversation, own_cut: Cut | None, allow: Sequence[str] = ()
+    facts: Sequence[Fact],
+    conversation: Conversation,
+    own_cut: Cut | None,
+    allow: Sequence[str] = (),
 ) -> Limits:
     # Tastes are the wearer's. Money, and where it is spent, stay the speaker's.
     theirs = [fact for fact in facts if fold(fact.about) in ("", fold(conversation.wearer))]
@@ -27,7 +30,11 @@ def limits_in_force(
             *(Exclusion(ban.value, named_by(ban.value)) for ban in bans if not ban.items),
         ),
         banned_ids=frozenset(item.id for ban in bans for item in ban.items),
-        banned_stores=tuple(store for store in stores if not any(is_same_store(store, word) for word in allow)),
+        turned_down_ids=frozenset(conversation.turned_down),
+        freed_ids=frozenset(conversation.freed),
+        banned_stores=tuple(
+            store for store in stores if not any(is_same_store(store, word) for word in allow)
+        ),
         gone_ids=frozenset(item.id for fact in gone for item in fact.items),
         gone=tuple(piece_meant(fact.value) for fact in gone if not fact.items),
         cut=None if cut == "any" else cut,
@@ -35,7 +42,12 @@ def limits_in_force(
 
 
 def usual_budget(facts: Sequence[Fact]) -> Budget:
-    return Budget(next((Decimal(fact.value) for fact in facts if fact.kind == "budget" and not fact.about), None))
+    return Budget(
+        next(
+            (Decimal(fact.value) for fact in facts if fact.kind == "budget" and not fact.about),
+            None,
+        )
+    )
 
 
 def tastes_of(facts: Sequence[Fact], wearer: str) -> list[Fact]:
@@ -48,13 +60,17 @@ def piece_meant(words: str) -> Traits:
     return meant.garment if meant.piece else meant
 
 
-def _exclusions(tastes: Sequence[Fact], avoid: Sequence[str], allow: Sequence[str]) -> Iterator[Exclusion]:
+def _exclusions(
+    tastes: Sequence[Fact], avoid: Sequence[str], allow: Sequence[str]
+) -> Iterator[Exclusion]:
     allowed = [each for words in allow for each in each_named_by(words)]
 
     def ruling_out(words: str, liked_since: Sequence[Traits] = ()) -> Iterator[Exclusion]:
         for ruled_out in each_named_by(words):
             if not any(each.describes(ruled_out) for each in allowed):
-                yield Exclusion(words, ruled_out, tuple(filter(ruled_out.describes, [*allowed, *liked_since])))
+                yield Exclusion(
+                    words, ruled_out, tuple(filter(ruled_out.describes, [*allowed, *liked_since]))
+                )
 
     for words in avoid:
         yield from ruling_out(words)

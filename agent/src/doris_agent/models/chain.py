@@ -16,7 +16,14 @@ from pydantic_ai.exceptions import RunCancelled
 from doris_agent.events import Done
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
-from doris_agent.models.failures import OF_THE_HOST, OF_THE_KEY, PASSING, described, failure_of, mentions
+from doris_agent.models.failures import (
+    OF_THE_HOST,
+    OF_THE_KEY,
+    PASSING,
+    described,
+    failure_of,
+    mentions,
+)
 from doris_agent.models.hosts import Host, Hosts, Tier
 from doris_agent.settings import Clock
 
@@ -71,7 +78,11 @@ class Chain:
 
     def totals(self) -> Done:
         usage, cost = self._reading + self._styling, sum(self.cost_by_model.values(), Decimal(0))
-        return Done(usage.requests, usage.input_tokens, usage.output_tokens, cost)
+        sent_back = tuple(name for kind, name in self.incidents if kind == "sent back")
+        rate_limited = any("rate limited" in name for _, name in self.incidents)
+        return Done(
+            usage.requests, usage.input_tokens, usage.output_tokens, cost, sent_back, rate_limited
+        )
 
     @property
     def may_answer(self) -> bool:
@@ -115,7 +126,12 @@ class Chain:
         return response.text or ""
 
     async def _first_answer(
-        self, tier: Tier, run: Run[Result], seconds: Callable[[Host], float], usage: RunUsage, limits: UsageLimits
+        self,
+        tier: Tier,
+        run: Run[Result],
+        seconds: Callable[[Host], float],
+        usage: RunUsage,
+        limits: UsageLimits,
     ) -> tuple[Result, str]:
         troubles = [self.closed_because] if self.closed_because else []
         for host in [] if troubles else self.hosts.tiers[tier]:
@@ -124,7 +140,9 @@ class Chain:
                 continue
             spent, is_cut_off = usage.cost or Decimal(0), False
             try:
-                attempt = Attempt(host, self.message.conversation_id, partial(seconds, host), usage, limits)
+                attempt = Attempt(
+                    host, self.message.conversation_id, partial(seconds, host), usage, limits
+                )
                 return await self._ask(attempt, run), host.name
             except asyncio.CancelledError:
                 is_cut_off = True
@@ -148,14 +166,20 @@ class Chain:
             try:
                 result = await run(attempt)
             except Exception as error:
-                if isinstance(error, RunCancelled) or ((task := asyncio.current_task()) and task.cancelling()):
+                if isinstance(error, RunCancelled) or (
+                    (task := asyncio.current_task()) and task.cancelling()
+                ):
                     raise asyncio.CancelledError from None
-                if (wait := _wait_after(error, retries)) is not None and wait < attempt.seconds_for_a_call() / 2:
+                if (
+                    wait := _wait_after(error, retries)
+                ) is not None and wait < attempt.seconds_for_a_call() / 2:
                     retries += 1
                     await asyncio.sleep(wait)
                 elif not _ask_for_less(attempt, error):
                     raise
-                logfire.warn("asking {model} again: {why}", model=attempt.host.name, why=described(error))
+                logfire.warn(
+                    "asking {model} again: {why}", model=attempt.host.name, why=described(error)
+                )
             else:
                 health.answered(self.message.user_id, was_forced=attempt.forces_tools)
                 return result
@@ -168,10 +192,14 @@ class Chain:
         failure = failure_of(error)
         self.incidents.note("host failed", f"{host.name}: {described(error)}")
         if failure in OF_THE_KEY:
-            for other in (other for other in self.hosts.all if other.model.system == host.model.system):
+            for other in (
+                other for other in self.hosts.all if other.model.system == host.model.system
+            ):
                 other.health.rest(described(error))
         elif failure in OF_THE_HOST:
-            host.health.failed(self.message.user_id, described(error), getattr(error, "retry_after", None))
+            host.health.failed(
+                self.message.user_id, described(error), getattr(error, "retry_after", None)
+            )
         elif failure == "unexpected error":
             logfire.exception("{model} raised {kind}", model=host.name, kind=type(error).__name__)
 

@@ -32,8 +32,19 @@ Failure = Literal[
     "unexpected error",
 ]
 OF_THE_KEY: set[Failure] = {"the key was refused", "the key is out of credit"}
-PASSING: set[Failure] = {"too many requests in flight", "rate limited", "unreachable", "server error"}
-OF_THE_HOST: set[Failure] = {"rate limited", "timed out", "unreachable", "server error", "not found"}
+PASSING: set[Failure] = {
+    "too many requests in flight",
+    "rate limited",
+    "unreachable",
+    "server error",
+}
+OF_THE_HOST: set[Failure] = {
+    "rate limited",
+    "timed out",
+    "unreachable",
+    "server error",
+    "not found",
+}
 
 
 def failure_of(error: Exception) -> Failure:
@@ -73,4 +84,6 @@ def mentions(error: Exception, *phrases: str) -> bool:
 
 
 def described(error: Exception) -> str:
-    return failure_of(error) + (f" (HTTP {error.status_code})" if isinstance(error, ModelHTTPError) else "")
+    return failure_of(error) + (
+        f" (HTTP {error.status_code})" if isinstance(error, ModelHTTPError) else ""
+    )

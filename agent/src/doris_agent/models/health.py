@@ -17,7 +17,9 @@ class Health:
     name: str
     trouble: str = ""  # Why it rests.
     resting_until: float = 0
-    last_cost: Decimal = Decimal(0)  # Stands in for that of a call that is cut off, which reports none.
+    last_cost: Decimal = Decimal(
+        0
+    )  # Stands in for that of a call that is cut off, which reports none.
     on_trial_for: object = None
     _failed_for: set[str] = field(default_factory=set)
     _unforced_for: set[str] = field(default_factory=set)
@@ -55,7 +57,12 @@ class Health:
 
     def rest(self, trouble: str, seconds: float = _LONGEST_REST) -> None:
         if time.monotonic() >= self.resting_until:
-            logfire.error("{model} rests for {seconds:.0f} s: {why}", model=self.name, seconds=seconds, why=trouble)
+            logfire.error(
+                "{model} rests for {seconds:.0f} s: {why}",
+                model=self.name,
+                seconds=seconds,
+                why=trouble,
+            )
             self.trouble, self.resting_until = trouble, time.monotonic() + seconds
         self._failed_for.clear()
 

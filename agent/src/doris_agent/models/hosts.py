@@ -31,13 +31,20 @@ class Host:
     effort: str
     health: Health
 
-    def settings(self, conversation_id: str, seconds: float, *, force_tools: bool = False) -> ModelSettings:
+    def settings(
+        self, conversation_id: str, seconds: float, *, force_tools: bool = False
+    ) -> ModelSettings:
         settings = ModelSettings(
-            max_tokens=_MAX_TOKENS, max_retries=0, request_timeout=seconds, framing_announcement="never"
+            max_tokens=_MAX_TOKENS,
+            max_retries=0,
+            request_timeout=seconds,
+            framing_announcement="never",
         )
         if self.effort:
             settings["thinking"] = cast(ThinkingLevel, self.effort != "none" and self.effort)
-        extra_body = {"session_id": conversation_id} if isinstance(self.model, OpenRouterModel) else {}
+        extra_body = (
+            {"session_id": conversation_id} if isinstance(self.model, OpenRouterModel) else {}
+        )
         if force_tools and isinstance(self.model, OpenAIChatModel):
             extra_body["tool_choice"] = "required"
         return {**settings, "extra_body": extra_body} if extra_body else settings
@@ -64,10 +71,14 @@ class Hosts:
     async def open(cls, settings: Settings) -> AsyncIterator[Self]:
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=50)
         timeout = httpx2.Timeout(None, connect=5)
-        async with httpx2.AsyncClient(limits=limits, timeout=timeout, event_hooks={"response": [mend]}) as http:
+        async with httpx2.AsyncClient(
+            limits=limits, timeout=timeout, event_hooks={"response": [mend]}
+        ) as http:
             provider = embedder = None
             if key := settings.openrouter_api_key:
-                provider = OpenRouterProvider(api_key=key, base_url=str(settings.openrouter_base_url), http_client=http)
+                provider = OpenRouterProvider(
+                    api_key=key, base_url=str(settings.openrouter_base_url), http_client=http
+                )
                 client = provider.client.with_options(
                     max_retries=0, timeout=Clock(settings.doris_turn_seconds).patience
                 )
@@ -75,8 +86,13 @@ class Hosts:
             yield cls(_tiers(settings, provider, http), embedder)
 
 
-def _tiers(settings: Settings, provider: OpenRouterProvider | None, http: httpx2.AsyncClient) -> dict[Tier, list[Host]]:
-    chains: dict[Tier, str] = {"fast": settings.doris_fast_models, "smart": settings.doris_smart_models}
+def _tiers(
+    settings: Settings, provider: OpenRouterProvider | None, http: httpx2.AsyncClient
+) -> dict[Tier, list[Host]]:
+    chains: dict[Tier, str] = {
+        "fast": settings.doris_fast_models,
+        "smart": settings.doris_smart_models,
+    }
     tiers: dict[Tier, list[Host]] = {"fast": [], "smart": []}
     health: dict[str, Health] = {}
     for tier, chain in chains.items():
@@ -86,15 +102,25 @@ def _tiers(settings: Settings, provider: OpenRouterProvider | None, http: httpx2
                 if effort not in _EFFORTS:
                     raise ValueError(f"the effort must be one of {', '.join(_EFFORTS[1:])}")
                 if model := _model(name, provider, http):
-                    tiers[tier].append(Host(name, model, effort, health.setdefault(name, Health(name))))
+                    tiers[tier].append(
+                        Host(name, model, effort, health.setdefault(name, Health(name)))
+                    )
             except (UserError, ValueError, ImportError) as error:
                 raise SettingsError(f"DORIS_{tier.upper()}_MODELS: {entry}: {error}") from None
     return tiers
 
 
-def _model(name: str, openrouter: OpenRouterProvider | None, http: httpx2.AsyncClient) -> Model | None:
+def _model(
+    name: str, openrouter: OpenRouterProvider | None, http: httpx2.AsyncClient
+) -> Model | None:
     if name.startswith("openrouter:"):
-        return OpenRouterModel(name.removeprefix("openrouter:"), provider=openrouter) if openrouter else None
+        return (
+            OpenRouterModel(name.removeprefix("openrouter:"), provider=openrouter)
+            if openrouter
+            else None
+        )
     if isinstance(model := infer_model(name), OpenAIChatModel) and not name.startswith("gateway/"):
-        return infer_model(name, lambda provider: cast(Any, infer_provider_class(provider))(http_client=http))
+        return infer_model(
+            name, lambda provider: cast(Any, infer_provider_class(provider))(http_client=http)
+        )
     return model

@@ -18,7 +18,9 @@ async def mend(response: httpx2.Response) -> None:
     """An event hook for the HTTP client."""
     is_a_stream = response.headers.get("content-type", "").startswith("text/event-stream")
     if is_a_stream and response.request.url.path.endswith("/chat/completions"):
-        source = httpx2.Response(200, headers=response.headers, stream=response.stream, request=response.request)
+        source = httpx2.Response(
+            200, headers=response.headers, stream=response.stream, request=response.request
+        )
         response.headers.pop("content-encoding", None)
         response.stream = _MendedStream(source)
 
@@ -28,7 +30,9 @@ class _MendedStream(httpx2.AsyncByteStream):
     source: httpx2.Response
     _head: Json = field(default_factory=_HEAD.copy)
     _calls: list[Json] = field(default_factory=list)  # Each one's id and arguments so far.
-    _places: dict[object, int] = field(default_factory=dict)  # From the host's index to a place in `_calls`.
+    _places: dict[object, int] = field(
+        default_factory=dict
+    )  # From the host's index to a place in `_calls`.
     _held: str = ""  # Arguments of the last call, not yet passed on.
     _has_finished: bool = False
 
@@ -48,13 +52,17 @@ class _MendedStream(httpx2.AsyncByteStream):
 
     @property
     def _is_complete(self) -> bool:
-        return self._has_finished or (bool(self._calls) and all(_parsed(call["arguments"]) for call in self._calls))
+        return self._has_finished or (
+            bool(self._calls) and all(_parsed(call["arguments"]) for call in self._calls)
+        )
 
     def _mended(self, data: str) -> Iterator[bytes]:
         chunk = _parsed(data)
         match chunk and not chunk.get("error") and (chunk.get("choices") or [{}]):
             case [dict(choice), *_] if isinstance(delta := choice.get("delta") or {}, dict):
-                self._head |= {name: chunk[name] for name in (*_HEAD, "provider") if chunk.get(name)}
+                self._head |= {
+                    name: chunk[name] for name in (*_HEAD, "provider") if chunk.get(name)
+                }
                 yield from self._choice(delta, choice.get("finish_reason"), chunk.get("usage"))
             case _ if data and data != "[DONE]" and not self._is_complete:
                 yield data.replace("\n", " ").encode()  # The SDK will raise the right error.
@@ -66,13 +74,22 @@ class _MendedStream(httpx2.AsyncByteStream):
         for call in calls:
             yield from self._call(call)
         if finish_reason and not self._has_finished:
-            reason = finish_reason if finish_reason in ("length", "tool_calls", "content_filter", "error") else "stop"
+            reason = (
+                finish_reason
+                if finish_reason in ("length", "tool_calls", "content_filter", "error")
+                else "stop"
+            )
             yield from self._release()
             yield self._chunk({}, reason)
             self._has_finished |= reason != "error"
         match usage:
-            case {"prompt_tokens": int(sent), "completion_tokens": int(received)} if isinstance(usage, dict):
-                yield to_json(self._head | {"choices": [], "usage": {**usage, "total_tokens": sent + received}})
+            case {"prompt_tokens": int(sent), "completion_tokens": int(received)} if isinstance(
+                usage, dict
+            ):
+                yield to_json(
+                    self._head
+                    | {"choices": [], "usage": {**usage, "total_tokens": sent + received}}
+                )
 
     def _call(self, call: Json) -> Iterator[bytes]:
         """Some hosts give every call the index 0. Each chunk costs CPU, so arguments go on in few pieces:
@@ -85,10 +102,18 @@ class _MendedStream(httpx2.AsyncByteStream):
             yield from self._release()
             place = self._places[call.get("index")] = len(self._calls)
             self._calls.append({"id": call.get("id"), "arguments": piece})
-            yield self._chunk({"tool_calls": [{**call, "index": place, "function": {**function, "arguments": piece}}]})
+            yield self._chunk(
+                {
+                    "tool_calls": [
+                        {**call, "index": place, "function": {**function, "arguments": piece}}
+                    ]
+                }
+            )
             return
         before = self._calls[place]["arguments"]
-        is_at_a_boundary = _SENTENCE_END.search(before[-1:] + piece) or ("]" in piece and "]" not in before)
+        is_at_a_boundary = _SENTENCE_END.search(before[-1:] + piece) or (
+            "]" in piece and "]" not in before
+        )
         self._calls[place]["arguments"] += piece
         if place < len(self._calls) - 1:
             yield self._arguments(place, piece)
@@ -106,11 +131,15 @@ class _MendedStream(httpx2.AsyncByteStream):
         return self._chunk({"tool_calls": [{"index": place, "function": {"arguments": piece}}]})
 
     def _chunk(self, delta: Json, finish_reason: object = None) -> bytes:
-        return to_json(self._head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]})
+        return to_json(
+            self._head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
+        )
 
 
 def _is_another(call: Json, current: Json) -> bool:
-    return call.get("id") not in (None, "", current["id"]) or (not call.get("id") and _is_whole(current["arguments"]))
+    return call.get("id") not in (None, "", current["id"]) or (
+        not call.get("id") and _is_whole(current["arguments"])
+    )
 
 
 def _is_whole(arguments: str) -> bool:

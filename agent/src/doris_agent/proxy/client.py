@@ -12,6 +12,7 @@ from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait
 from doris_agent.catalog.item import Item
 from doris_agent.proxy import wire
 from doris_agent.proxy.pool import SplitPool
+from doris_agent.proxy.products import Products
 from doris_agent.settings import Clock
 
 SEARCH_LIMIT = 12
@@ -39,7 +40,9 @@ _RETRYING = AsyncRetrying(
 
 
 def http_client(url: str) -> httpx.AsyncClient:
-    return httpx.AsyncClient(base_url=url, timeout=httpx.Timeout(None), transport=SplitPool(), trust_env=False)
+    return httpx.AsyncClient(
+        base_url=url, timeout=httpx.Timeout(None), transport=SplitPool(), trust_env=False
+    )
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,13 @@ class Proxy:
     failed_tools: list[str] = field(default_factory=list)
 
     async def search(self, query: str) -> list[Item]:
-        data = await self._call("search_by_text", wire.Products, query=query, limit=SEARCH_LIMIT)
+        data = await self._call("search_by_text", Products, query=query, limit=SEARCH_LIMIT)
         return [product.item() for product in data.readable[:SEARCH_LIMIT]]
 
     async def wardrobe(self) -> list[Item]:
-        return [garment.item() for garment in (await self._call("wardrobe", wire.Garments)).garments]
+        return [
+            garment.item() for garment in (await self._call("wardrobe", wire.Garments)).garments
+        ]
 
     async def looks(self) -> list[Item]:
         """Newest first."""
@@ -64,13 +69,20 @@ class Proxy:
 
     async def avatar_picture(self) -> str:
         data = await self._call("avatar", wire.Avatars)
-        return next((pose.image_url for avatar in data.avatars for pose in avatar.poses if pose.image_url), "")
+        return next(
+            (pose.image_url for avatar in data.avatars for pose in avatar.poses if pose.image_url),
+            "",
+        )
 
     async def create_garment(self, product_id: str) -> str:
-        return (await self._call("garment_creation", wire.CreatedGarment, search_item_id=product_id)).garment_id
+        return (
+            await self._call("garment_creation", wire.CreatedGarment, search_item_id=product_id)
+        ).garment_id
 
     async def try_on(self, garment_id: str) -> str:
-        return (await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")).tryon_id
+        return (
+            await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")
+        ).tryon_id
 
     async def show(self, kind: Artifact, value: str) -> None:
         await self._call("show_artifact", wire.Nothing, type=kind, value=value)

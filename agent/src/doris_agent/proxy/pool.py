@@ -12,9 +12,13 @@ class SplitPool(httpx.AsyncBaseTransport):
     """
 
     def __init__(self) -> None:
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=2)
+        limits = httpx.Limits(
+            max_connections=None, max_keepalive_connections=None, keepalive_expiry=2
+        )
         context = httpx.create_ssl_context(trust_env=False)
-        self._pools = [httpx.AsyncHTTPTransport(verify=context, limits=limits) for _ in range(_POOLS)]
+        self._pools = [
+            httpx.AsyncHTTPTransport(verify=context, limits=limits) for _ in range(_POOLS)
+        ]
         self._next = cycle(self._pools)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:

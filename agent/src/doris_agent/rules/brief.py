@@ -28,44 +28,80 @@ def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
         **_wearer(turn, reading, asked),
         avoid=list(_avoided(turn, reading)),
         allow=list(_allowed(turn, reading, guess)),
-        try_ons=0 if reading.has("refuses_try_on") else several if reading.has("asks_try_on") else 1,
+        try_ons=0
+        if reading.has("refuses_try_on")
+        else several
+        if reading.has("asks_try_on")
+        else 1,
         wants_try_on=guess.expects_try_on,
         try_on_rule="only_when_asked" if reading.of_kind("try_on_rule") else "same",
-        memory=[*_undoing(turn, reading), *(c for clause in reading.clauses for c in _changes(clause, turn, guess))],
+        memory=[
+            *_undoing(turn, reading),
+            *(c for clause in reading.clauses for c in _changes(clause, turn, guess)),
+        ],
     )
 
 
 def _budget(turn: TurnState, reading: Reading, guess: Guess) -> dict[str, Any]:
     if len(reading.budgets) == 1:
         budget = reading.budgets[0]
-        return {"budget": "total" if budget.is_total else "piece", "amount": budget.ceiling, "floor": budget.floor}
-    is_too_dear = any(item.price and item.price > (turn.limits.budget.ceiling or item.price) for item in guess.pointed)
+        return {
+            "budget": "total" if budget.is_total else "piece",
+            "amount": budget.ceiling,
+            "floor": budget.floor,
+        }
+    is_too_dear = any(
+        item.price and item.price > (turn.limits.budget.ceiling or item.price)
+        for item in guess.pointed
+    )
     if reading.of_kind("lift", "forget_budget") or (reading.of_kind("insist") and is_too_dear):
         return {"budget": "lifted"}
-    return {"budget": "usual" if turn.conversation.budget and _has_moved_on(turn, reading) else "same"}
+    return {
+        "budget": "usual" if turn.conversation.budget and _has_moved_on(turn, reading) else "same"
+    }
 
 
 def _has_moved_on(turn: TurnState, reading: Reading) -> bool:
     """Whether the budget was plainly for one kind of piece, and they now plainly ask for another."""
     setting = read_text(turn.conversation.budget_set_by)
-    before, now = ([w.traits.piece for w in r.wishes if w.traits.piece and w.is_plain] for r in (setting, reading))
-    was_for_a_piece = before and setting.budgets and not (setting.budgets[0].is_total or setting.has("lasting"))
-    is_another = now and reading.has("seek", "browse") and not any(a.overlaps(b) for a in before for b in now)
-    return bool(was_for_a_piece and (is_another or reading.of_kind("drop")) and not reading.has("pairing"))
+    before, now = (
+        [w.traits.piece for w in r.wishes if w.traits.piece and w.is_plain]
+        for r in (setting, reading)
+    )
+    was_for_a_piece = (
+        before and setting.budgets and not (setting.budgets[0].is_total or setting.has("lasting"))
+    )
+    is_another = (
+        now
+        and reading.has("seek", "browse")
+        and not any(a.overlaps(b) for a in before for b in now)
+    )
+    return bool(
+        was_for_a_piece and (is_another or reading.of_kind("drop")) and not reading.has("pairing")
+    )
 
 
 def _wearer(turn: TurnState, reading: Reading, asked: Line) -> dict[str, Any]:
     cuts = [cut for cut in ("feminino", "masculino") if asked.first(cut)]
     if recipient := asked.first("recipient"):
-        typed = (word for word in re.findall(r"\w+", turn.message.text) if fold(word) == recipient[-1].text)
-        return {"wearer": next(typed, recipient[-1].text), "cut": cuts[0] if len(cuts) == 1 else "any"}
+        typed = (
+            word
+            for word in re.findall(r"\w+", turn.message.text)
+            if fold(word) == recipient[-1].text
+        )
+        return {
+            "wearer": next(typed, recipient[-1].text),
+            "cut": cuts[0] if len(cuts) == 1 else "any",
+        }
     is_back = turn.conversation.wearer and asked.first("for_me") and not reading.has("gift")
     return {"wearer": "eu" if is_back else "", "cut": cuts[0] if len(cuts) == 1 else "same"}
 
 
 def _avoided(turn: TurnState, reading: Reading) -> Iterator[str]:
     for clause in reading.clauses:
-        is_the_wearers = clause.kind == "their_dislike" and (turn.conversation.wearer or reading.has("gift"))
+        is_the_wearers = clause.kind == "their_dislike" and (
+            turn.conversation.wearer or reading.has("gift")
+        )
         if clause.kind == "refusal" or is_the_wearers:
             yield from items_in(clause.line)
         elif clause.kind in REQUESTS and is_about_fashion(clause.line):
@@ -74,18 +110,29 @@ def _avoided(turn: TurnState, reading: Reading) -> Iterator[str]:
 
 def _allowed(turn: TurnState, reading: Reading, guess: Guess) -> Iterator[str]:
     """What is ruled out, and yet asked for by name. It is worded narrowly, so that it frees nothing else."""
-    yield from (label(item) for item in guess.pointed if (why := turn.refusal(item)) and why.reason == "avoided")
+    yield from (
+        label(item)
+        for item in guess.pointed
+        if (why := turn.refusal(item)) and why.reason == "avoided"
+    )
     for wish in reading.wishes:
-        for exclusion in turn.limits.exclusions if wish.is_plain or reading.has("asks_try_on") else ():
+        for exclusion in (
+            turn.limits.exclusions if wish.is_plain or reading.has("asks_try_on") else ()
+        ):
             if exclusion.hits(wish.traits):
                 yield describe(wish.traits)
             elif wish.is_owned and wish.traits.piece and not exclusion.traits.piece:
-                yield " ".join([describe(wish.traits), *(term.name for term in exclusion.traits.terms)])
+                yield " ".join(
+                    [describe(wish.traits), *(term.name for term in exclusion.traits.terms)]
+                )
 
 
 def _undoing(turn: TurnState, reading: Reading) -> Iterator[Change]:
     """Once Doris has asked, the same change erases, so then the message may say nothing else."""
-    forget, asked = partial(Change, stance="forget", quote=turn.message.text), turn.conversation.asked_to_erase
+    forget, asked = (
+        partial(Change, stance="forget", quote=turn.message.text),
+        turn.conversation.asked_to_erase,
+    )
     is_firm = reading.is_only("yes", *_ERASURES) and not reading.has("question")
     last = [clause.kind for clause in reading.clauses if clause.kind != "aside"][-1:]
     if last and last[0] in _ERASURES and (is_firm or not asked):
@@ -93,28 +140,58 @@ def _undoing(turn: TurnState, reading: Reading) -> Iterator[Change]:
     elif asked and is_firm and reading.line.first("firm_yes"):
         yield forget(kind=asked)
     elif reading.is_only("forget_last") and turn.past and not turn.past[-1].cards:
-        just_told = (n for n, fact in enumerate(turn.facts, 1) if contains(turn.past[-1].message, fact.quote))
-        yield from (forget(kind=turn.facts[number - 1].kind, replaces=number) for number in just_told)
+        just_told = (
+            n for n, fact in enumerate(turn.facts, 1) if contains(turn.past[-1].message, fact.quote)
+        )
+        yield from (
+            forget(kind=turn.facts[number - 1].kind, replaces=number) for number in just_told
+        )
 
 
 def _changes(clause: Clause, turn: TurnState, guess: Guess) -> Iterator[Change]:
-    line, conversation, change = clause.line, turn.conversation, partial(Change, stance="is", quote=clause.sentence)
+    line, conversation, change = (
+        clause.line,
+        turn.conversation,
+        partial(Change, stance="is", quote=clause.sentence),
+    )
     match clause.kind:
         case "like" | "dislike" | "forget_taste":
             stance = "forget" if clause.kind == "forget_taste" else clause.kind
-            listed = Line(line.tokens[line.reach("{<lead>} <love>", 0) :])  # "Curto" is a verb here.
-            yield from (change(kind="taste", value=words, stance=stance) for words in items_in(listed))
+            listed = Line(
+                line.tokens[line.reach("{<lead>} <love>", 0) :]
+            )  # "Curto" is a verb here.
+            yield from (
+                change(kind="taste", value=words, stance=stance) for words in items_in(listed)
+            )
         case "vegan":
             yield change(kind="taste", value="origem animal", stance="dislike")
-        case "size" | "trouser_size" | "shoe_size" if line.first("letter") or numbers(line.tokens)[0] >= 30:
-            yield change(kind=clause.kind, value="".join(token.text for token in line.first("measurement")))
+        case "size" | "trouser_size" | "shoe_size" if (
+            line.first("letter") or numbers(line.tokens)[0] >= 30
+        ):
+            yield change(
+                kind=clause.kind, value="".join(token.text for token in line.first("measurement"))
+            )
         case "usual_budget":
             yield change(kind="budget", value=str(numbers(line.tokens)[0]).replace(".", ","))
         case "forget_size" | "forget_shoe_size" | "forget_budget":
             yield change(kind=clause.kind.removeprefix("forget_"), stance="forget")
-        case "try_on_rule" if contains(clause.sentence, "nunca") or contains(clause.sentence, "sempre"):
+        case "try_on_rule" if contains(clause.sentence, "nunca") or contains(
+            clause.sentence, "sempre"
+        ):
             yield change(kind="try_on_rule")
-        case "bought" | "ban" | "favourite" if len(guess.pointed) == 1 and guess.pointed[0].kind == "product":
-            if line.first("place") or len(conversation.on_screen) == 1 or guess.pointed[0].id in conversation.try_ons:
-                kind, value = ("note", "favorito") if clause.kind == "favourite" else (clause.kind, "")
-                yield change(kind=kind, value=value, cards=[conversation.numbered.index(guess.pointed[0]) + 1])
+        case "bought" | "ban" | "favourite" if (
+            len(guess.pointed) == 1 and guess.pointed[0].kind == "product"
+        ):
+            if (
+                line.first("place")
+                or len(conversation.on_screen) == 1
+                or guess.pointed[0].id in conversation.try_ons
+            ):
+                kind, value = (
+                    ("note", "favorito") if clause.kind == "favourite" else (clause.kind, "")
+                )
+                yield change(
+                    kind=kind,
+                    value=value,
+                    cards=[conversation.numbered.index(guess.pointed[0]) + 1],
+                )

@@ -12,7 +12,15 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from doris_agent.catalog.money import NUMBER, amount_of, with_digits
-from doris_agent.catalog.vocabulary import GARMENT_KINDS, SPELLINGS, Matcher, TermKind, Token, phrase, sound
+from doris_agent.catalog.vocabulary import (
+    GARMENT_KINDS,
+    SPELLINGS,
+    Matcher,
+    TermKind,
+    Token,
+    phrase,
+    sound,
+)
 
 Tokens = Sequence[Token]
 
@@ -25,11 +33,27 @@ CUES, GRAMMAR = load("cues.yaml"), load("grammar.yaml")
 PUNCTUATION = {"stop": ".!?;\n", "pause": ",:()—–", "question": "?", "quote": '"“”«»', "unit": "%/"}
 
 _MATCHER = Matcher(CUES)
-_TAGS = (*get_args(TermKind), "small", "medium", "large", "ordinal", "currency", "quote", "mark", "unknown")
+_TAGS = (
+    *get_args(TermKind),
+    "small",
+    "medium",
+    "large",
+    "ordinal",
+    "currency",
+    "quote",
+    "mark",
+    "unknown",
+)
 _BRACKETS = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "{": "(?>", "}": ")*", "|": "|"}
-_DASH_IN_A_RANGE = re.compile(r"(?<=0) ?[-–] ?(?=\d\d0?0\b)")  # Between round numbers, unlike a telephone's.
+_DASH_IN_A_RANGE = re.compile(
+    r"(?<=0) ?[-–] ?(?=\d\d0?0\b)"
+)  # Between round numbers, unlike a telephone's.
 # Shorter words have too many real neighbours: preto and perto, linho and linha.
-_TYPO_TARGETS = [sound(t.name) for t in SPELLINGS if t.kind in GARMENT_KINDS and len(t.name) > 5 and t.name.isalpha()]
+_TYPO_TARGETS = [
+    sound(t.name)
+    for t in SPELLINGS
+    if t.kind in GARMENT_KINDS and len(t.name) > 5 and t.name.isalpha()
+]
 
 
 def tokens_of(text: str) -> list[Token]:
@@ -54,7 +78,11 @@ def _corrected(token: Token) -> Token:
     """A letter dropped or two swapped. A changed letter more often makes another word: Renata is no regata."""
     word = sound(token.text)
     match = process.extractOne(word, _TYPO_TARGETS, scorer=OSA.distance, score_cutoff=1)
-    is_a_slip = match and match[0][0] == word[0] and (len(word) < len(match[0]) or sorted(word) == sorted(match[0]))
+    is_a_slip = (
+        match
+        and match[0][0] == word[0]
+        and (len(word) < len(match[0]) or sorted(word) == sorted(match[0]))
+    )
     return replace(token, terms=_MATCHER.scan(match[0])[0].terms) if match and is_a_slip else token
 
 
@@ -67,13 +95,17 @@ class Line:
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
-        self._written = [f"{sound('_'.join(token.text.split()))}~{_tag(token)} " for token in tokens]
+        self._written = [
+            f"{sound('_'.join(token.text.split()))}~{_tag(token)} " for token in tokens
+        ]
         self._text = "".join(self._written)
 
     def find(self, name: str) -> Iterator[Tokens]:
         """Each stretch that this part of the grammar matches."""
         for match in _compiled(f"<{name}>").finditer(self._text):
-            yield self.tokens[self._text.count(" ", 0, match.start()) : self._text.count(" ", 0, match.end())]
+            yield self.tokens[
+                self._text.count(" ", 0, match.start()) : self._text.count(" ", 0, match.end())
+            ]
 
     def first(self, name: str) -> Tokens:
         return next(self.find(name), ())
@@ -87,13 +119,24 @@ class Line:
 def _tag(token: Token) -> str:
     if token.terms:
         return token.terms[0].kind
-    if token.text[0].isdigit() and re.fullmatch(rf"(?!20[1-4]\d$){NUMBER}", token.text):  # Not a year.
-        return "small" if (number := amount_of(token.text)) <= 60 else "medium" if number < 200 else "large"
+    if token.text[0].isdigit() and re.fullmatch(
+        rf"(?!20[1-4]\d$){NUMBER}", token.text
+    ):  # Not a year.
+        return (
+            "small"
+            if (number := amount_of(token.text)) <= 60
+            else "medium"
+            if number < 200
+            else "large"
+        )
     if token.text[0].isdigit() and token.text[-1] in "ao":
         return "ordinal"
     if token.text in PUNCTUATION["stop"] + PUNCTUATION["pause"]:
         return "mark"
-    return next((cue for cue in ("currency", "quote") if token.has(cue)), "unknown" if token.is_unknown else "")
+    return next(
+        (cue for cue in ("currency", "quote") if token.has(cue)),
+        "unknown" if token.is_unknown else "",
+    )
 
 
 @cache

@@ -26,12 +26,18 @@ class Need:
     occasions: tuple[str, ...] = ()
 
     def after(self, reading: Reading) -> "Need":
-        if reading.has("clothes") and (any(wish.traits.piece for wish in reading.wishes) or reading.occasions):
-            wishes = tuple(self._completed(wish) if reading.has("try_on") else wish for wish in reading.wishes)
+        if reading.has("clothes") and (
+            any(wish.traits.piece for wish in reading.wishes) or reading.occasions
+        ):
+            wishes = tuple(
+                self._completed(wish) if reading.has("try_on") else wish for wish in reading.wishes
+            )
             return Need(wishes, reading.occasions)
         if reading.of_kind("drop"):
             return Need()
-        wishes = tuple(self._completed(w) for w in reading.wishes if reading.has("look") or not w.traits.piece)
+        wishes = tuple(
+            self._completed(w) for w in reading.wishes if reading.has("look") or not w.traits.piece
+        )
         return Need(wishes or self.wishes, self.occasions)
 
     def _completed(self, wish: Wish) -> Wish:
@@ -39,7 +45,11 @@ class Need:
         if wish.traits.piece or not self.wishes:
             return wish
         is_a_colour = {term.kind for term in wish.traits.terms} == {"colour"}
-        kept = [t for t in self.wishes[0].traits.terms if t.kind == "piece" or (is_a_colour and t.kind != "colour")]
+        kept = [
+            t
+            for t in self.wishes[0].traits.terms
+            if t.kind == "piece" or (is_a_colour and t.kind != "colour")
+        ]
         return replace(wish, traits=Traits((*kept, *wish.traits.terms)))
 
 
@@ -54,22 +64,37 @@ class Guess:
     means_the_look_before: bool
 
     def looks_meant(self, turn: TurnState) -> list[Item]:
-        looks, named = turn.found.looks or [], [wish.traits for wish in self.need.wishes if wish.traits.piece]
+        looks, named = (
+            turn.found.looks or [],
+            [wish.traits for wish in self.need.wishes if wish.traits.piece],
+        )
         if self.means_the_look_before:
             return looks[1:2]
-        return [look for wish in named[:3] for look in [each for each in looks if wish.describes(traits(each))][:1]]
+        return [
+            look
+            for wish in named[:3]
+            for look in [each for each in looks if wish.describes(traits(each))][:1]
+        ]
 
 
 def guess_for(turn: TurnState, reading: Reading) -> Guess:
-    stands_alone = reading.has("look") or (reading.wishes and all(wish.traits.piece for wish in reading.wishes))
+    stands_alone = reading.has("look") or (
+        reading.wishes and all(wish.traits.piece for wish in reading.wishes)
+    )
     need = (Need() if stands_alone else need_before(turn)).after(reading)
-    need = replace(need, wishes=tuple(_less_the_ruled_out(wish, turn, reading) for wish in need.wishes))
+    need = replace(
+        need, wishes=tuple(_less_the_ruled_out(wish, turn, reading) for wish in need.wishes)
+    )
     wanted = [wish.traits for wish in need.wishes if wish.role != "companion"]
     budget = reading.budgets[0] if reading.budgets else Budget(reading.maybe_ceiling)
-    limits = Limits(budget, tuple(Exclusion(words, named_by(words)) for words in excluded_in(reading.line)))
+    limits = Limits(
+        budget, tuple(Exclusion(words, named_by(words)) for words in excluded_in(reading.line))
+    )
     return Guess(
         need=need,
-        preference=Preference((*wanted, *(Traits((style,)) for style in reading.styles)), need.occasions, limits),
+        preference=Preference(
+            (*wanted, *(Traits((style,)) for style in reading.styles)), need.occasions, limits
+        ),
         queries=_queries(need, [style.name for style in reading.styles]),
         pointed=tuple(pointed_at(turn, reading)),
         expects_try_on=_expects_try_on(turn, reading),
@@ -83,8 +108,12 @@ def need_before(turn: TurnState) -> Need:
     for past in turn.past[-_TURNS_READ:]:
         need = need.after(read_text(past.message))
         # The first card is an outfit's main piece, or what a model understood and the rules did not.
-        piece = next((traits(card.item).piece for card in past.cards if card.item.kind != "look"), None)
-        if piece and not any(wish.traits.piece and wish.traits.piece.overlaps(piece) for wish in need.wishes):
+        piece = next(
+            (traits(card.item).piece for card in past.cards if card.item.kind != "look"), None
+        )
+        if piece and not any(
+            wish.traits.piece and wish.traits.piece.overlaps(piece) for wish in need.wishes
+        ):
             need = replace(need, wishes=(Wish(Traits((piece,))),))
     return need
 
@@ -92,8 +121,15 @@ def need_before(turn: TurnState) -> Need:
 def _less_the_ruled_out(wish: Wish, turn: TurnState, reading: Reading) -> Wish:
     """After "odeio amarelo", an earlier wish for a yellow dress is a wish for a dress."""
     said_now = [term for each in reading.wishes for term in each.traits.terms]
-    out = [*(exclusion.traits for exclusion in turn.limits.exclusions), *map(named_by, excluded_in(reading.line))]
-    kept = [t for t in wish.traits.terms if t in said_now or not any(each.describes(Traits((t,))) for each in out)]
+    out = [
+        *(exclusion.traits for exclusion in turn.limits.exclusions),
+        *map(named_by, excluded_in(reading.line)),
+    ]
+    kept = [
+        t
+        for t in wish.traits.terms
+        if t in said_now or not any(each.describes(Traits((t,))) for each in out)
+    ]
     return replace(wish, traits=Traits(tuple(kept)))
 
 
@@ -103,7 +139,10 @@ def _queries(need: Need, styles: list[str]) -> tuple[str, ...]:
     hints = [*(words.split()[0] for words in occasions), *styles]
     sought = [wish for wish in need.wishes if not wish.is_owned and wish.role != "companion"]
     if pieces := [wish for wish in sought if wish.traits.piece]:
-        queries = [[describe(wish.traits), wish.own_name, *_kinds_of(wish.traits)[:4], *hints] for wish in pieces]
+        queries = [
+            [describe(wish.traits), wish.own_name, *_kinds_of(wish.traits)[:4], *hints]
+            for wish in pieces
+        ]
     else:
         details = [*(term.name for wish in sought for term in wish.traits.terms), *styles]
         queries = [[words, *details] for words in occasions] or [details]
@@ -114,11 +153,17 @@ def _queries(need: Need, styles: list[str]) -> tuple[str, ...]:
 def _kinds_of(garment: Traits) -> list[str]:
     """No shop names a product "calçado" or "parte de cima"."""
     is_a_slot = garment.piece and garment.piece.name == garment.slot
-    return [term.name for term in SPELLINGS if term.lineage[:-1] == (garment.slot,)] if is_a_slot else []
+    return (
+        [term.name for term in SPELLINGS if term.lineage[:-1] == (garment.slot,)]
+        if is_a_slot
+        else []
+    )
 
 
 def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
-    if reading.has("asks_try_on", "refuses_try_on") or (reading.has("retry") and turn.conversation.try_on_failed):
+    if reading.has("asks_try_on", "refuses_try_on") or (
+        reading.has("retry") and turn.conversation.try_on_failed
+    ):
         return not reading.has("refuses_try_on")
     is_for_another = reading.has("gift") or (turn.conversation.wearer and not reading.has("for_me"))
     if (
@@ -132,8 +177,14 @@ def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
 
 
 def _days(reading: Reading, today: date) -> tuple[date | None, date | None]:
-    text, monday = f" {' '.join(token.text for token in reading.line.tokens)} ", today - timedelta(today.weekday())
-    last_month, recent = today - timedelta(today.day), [today - timedelta(days) for days in range(62)]
+    text, monday = (
+        f" {' '.join(token.text for token in reading.line.tokens)} ",
+        today - timedelta(today.weekday()),
+    )
+    last_month, recent = (
+        today - timedelta(today.day),
+        [today - timedelta(days) for days in range(62)],
+    )
     periods = {
         "anteontem": (recent[2], recent[2]),
         "ontem": (recent[1], recent[1]),

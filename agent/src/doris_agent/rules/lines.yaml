@@ -4,6 +4,7 @@ outage: A consulta falhou e não consegui conferir isso agora. Tenta de novo em 
 
 because: # Why a piece is left out.
   banned: você pediu para não ver mais
+  turned down: você já descartou essa peça
   banned store: é de uma loja que você evita
   given away: você não tem mais essa peça
   avoided: tem algo que você evita

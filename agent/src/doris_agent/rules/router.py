@@ -24,7 +24,9 @@ AskModel = Callable[[str, str], Awaitable[str]]  # From instructions and a messa
 _STATE: dict[str, Callable[[TurnState, Reading], object]] = {
     "photo": lambda turn, reading: turn.message.photos,
     "owned": lambda turn, reading: reading.wishes and all(wish.is_owned for wish in reading.wishes),
-    "describes": lambda turn, reading: reading.wishes or reading.budgets or excluded_in(reading.line),
+    "describes": lambda turn, reading: (
+        reading.wishes or reading.budgets or excluded_in(reading.line)
+    ),
     "points": pointed_at,
     "shopping": lambda turn, reading: need_before(turn) != Need(),
 }
@@ -64,9 +66,13 @@ class Rule(BaseModel, extra="forbid"):
         def fires(signal: str) -> object:
             return _STATE[signal](turn, reading) if signal in _STATE else reading.has(signal)
 
-        has_one = any(map(fires, self.any)) or any(contains(turn.message.text, words) for words in self.keywords)
+        has_one = any(map(fires, self.any)) or any(
+            contains(turn.message.text, words) for words in self.keywords
+        )
         is_open = not (self.any or self.keywords)
-        return (has_one or is_open) and not any(map(fires, self.unless)) and all(map(fires, self.when))
+        return (
+            (has_one or is_open) and not any(map(fires, self.unless)) and all(map(fires, self.when))
+        )
 
 
 class Router(BaseModel, extra="forbid"):
@@ -78,7 +84,9 @@ class Router(BaseModel, extra="forbid"):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        read_text("Oi, quero uma saia")  # Compiles the grammar, which the first person would otherwise wait for.
+        read_text(
+            "Oi, quero uma saia"
+        )  # Compiles the grammar, which the first person would otherwise wait for.
         try:
             return cls.model_validate(yaml.safe_load(path.read_bytes()))
         except ValidationError as error:
@@ -88,7 +96,10 @@ class Router(BaseModel, extra="forbid"):
 
     @model_validator(mode="after")
     def _intents_are_declared(self) -> Self:
-        if unknown := {self.fallback, *(rule.intent for rule in self.state + self.keyword)} - self.intents.keys():
+        if (
+            unknown := {self.fallback, *(rule.intent for rule in self.state + self.keyword)}
+            - self.intents.keys()
+        ):
             raise ValueError(f"not under `intents`: {', '.join(sorted(unknown))}")
         return self
 
@@ -99,9 +110,12 @@ class Router(BaseModel, extra="forbid"):
                 if rule.holds(turn, reading):
                     return self._route(rule.intent, method)
         if self.ask_model:
-            menu = "\n".join(f"{name}: the person {intent.about}" for name, intent in self.intents.items())
+            menu = "\n".join(
+                f"{name}: the person {intent.about}" for name, intent in self.intents.items()
+            )
             answer = await ask_model(
-                f"Classify a message to a stylist. Answer with one label.\n{menu}", turn.message.text
+                f"Classify a message to a stylist. Answer with one label.\n{menu}",
+                turn.message.text,
             )
             if (name := answer.strip(" .`\n").lower()) in self.intents:
                 return self._route(name, "llm")

@@ -1,13 +1,12 @@
 """Basic mode's choices among pieces. Each answer is its text, and leaves its cards in `shown` and `tried`."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 from doris_agent.agent import reads
 from doris_agent.agent.deps import Deps
 from doris_agent.agent.review import MOST_CARDS
 from doris_agent.catalog.dress_codes import DRESS_CODES, suits, weather
-from doris_agent.catalog.item import Item
+from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import traits, twin
 from doris_agent.catalog.wording import describe, named, priced
@@ -21,7 +20,12 @@ LINES = load("lines.yaml")
 
 class Shopping:
     def __init__(self, deps: Deps, reading: Reading) -> None:
-        self.deps, self.turn, self.reading, self.guess = deps, deps.turn, reading, guess_for(deps.turn, reading)
+        self.deps, self.turn, self.reading, self.guess = (
+            deps,
+            deps.turn,
+            reading,
+            guess_for(deps.turn, reading),
+        )
         self.shown: list[Item] = []
         self.tried: list[Item] = []
 
@@ -30,18 +34,43 @@ class Shopping:
         pieces = [self.turn.items.get(item.id, item) for item in items]
         if not (shown := self.show([item for item in pieces if not self.turn.refusal(item)])):
             return self._why_not(pieces[0])
-        lead = "Vamos provar" if shown == self._try(shown) else "Aqui está" if len(shown) == 1 else "Aqui estão"
-        return " ".join([f"{lead} {priced(shown)}.", *(self._why_not(item) for item in pieces if item not in shown)])
+        lead = (
+            "Vamos provar"
+            if shown == self._try(shown)
+            else "Aqui está"
+            if len(shown) == 1
+            else "Aqui estão"
+        )
+        return " ".join(
+            [
+                f"{lead} {priced(shown)}.",
+                *(self._why_not(item) for item in pieces if item not in shown),
+            ]
+        )
 
     async def shop(self) -> str:
         turn, reading, guess = self.turn, self.reading, self.guess
-        wishes = [wish for wish in guess.need.wishes if wish.traits.piece and wish.role != "companion"][:3]
-        if reading.has("pairing", "wear") and not reading.has("asks_try_on") and all(w.is_owned for w in wishes):
+        wishes = [
+            wish for wish in guess.need.wishes if wish.traits.piece and wish.role != "companion"
+        ][:3]
+        if (
+            reading.has("pairing", "wear")
+            and not reading.has("asks_try_on")
+            and all(w.is_owned for w in wishes)
+        ):
             wishes = []  # An outfit around a piece of their own.
         is_wardrobe_only = reading.has("own_clothes") and not reading.has("shop", "pairing")
-        queries = () if is_wardrobe_only or (wishes and all(wish.is_owned for wish in wishes)) else guess.queries
+        queries = (
+            ()
+            if is_wardrobe_only or (wishes and all(wish.is_owned for wish in wishes))
+            else guess.queries
+        )
         await reads.search(self.deps, *queries)
-        products = [item for item in reads.products(turn, queries, guess.preference) if item.kind == "product"]
+        products = [
+            item
+            for item in reads.products(turn, queries, guess.preference)
+            if item.kind == "product"
+        ]
         try:
             owned = [] if turn.conversation.wearer else await reads.wardrobe(self.deps)
         except reads.ReadFailed:
@@ -49,7 +78,10 @@ class Shopping:
                 raise
             owned = []
         owned, cards = reads.in_order(turn, owned, guess.preference), 3 if len(wishes) == 1 else 1
-        answers = [self._piece(w, owned if w.is_owned or not queries else products, owned, cards) for w in wishes]
+        answers = [
+            self._piece(w, owned if w.is_owned or not queries else products, owned, cards)
+            for w in wishes
+        ]
         return " ".join(answers) or self._outfit(products, owned)
 
     def choices(self, items: Sequence[Item]) -> list[Item]:
@@ -58,19 +90,23 @@ class Shopping:
         seen = conversation.cards if reading.has("wants_another") else {}
         choices = [item for item in items if not (self.turn.refusal(item) or item.id in seen)]
         focus = conversation.cards.get(conversation.focus or "")
-        compares = reading.line.first("cheaper") and not (reading.line.first("superlative") or reading.has("dearest"))
+        compares = reading.line.first("cheaper") and not (
+            reading.line.first("superlative") or reading.has("dearest")
+        )
         if compares and focus and focus.price and focus in items:
             choices = [item for item in choices if (item.price or 0) < focus.price]
         if reading.has("cheapest", "dearest"):
             choices.sort(key=lambda item: item.price or 0, reverse=not reading.has("cheapest"))
         # A model that failed part-way may already have spoken of one.
-        return sorted(choices, key=lambda item: not (item.price and brl(item.price) in self.turn.screen.text))
+        return sorted(
+            choices, key=lambda item: not (item.price and brl(item.price) in self.turn.screen.text)
+        )
 
     def show(self, items: Sequence[Item], most: int = MOST_CARDS) -> list[Item]:
         """Takes the first ones that a total budget still has room for."""
         budget, start = self.turn.limits.budget, len(self.shown)
         for item in items:
-            total = sum((each.price or 0 for each in (*self.shown, item)), Decimal(0))
+            total = total_price([*self.shown, item])
             fits = not (budget.is_total and budget.ceiling) or total <= budget.ceiling
             if fits and item not in self.shown and len(self.shown) < min(start + most, MOST_CARDS):
                 self.shown.append(item)
@@ -80,16 +116,24 @@ class Shopping:
         exact, is_asked = wish.among(pool), self.reading.has("asks_try_on")
         choices = self.choices(exact or (wish.among(owned) if is_asked else []))
         choices = [item for item in choices if suits(item, self.guess.need.occasions)] or choices
-        choices = [item for item in choices if not self.guess.preference.limits.refusal(item)] or choices
+        choices = [
+            item for item in choices if not self.guess.preference.limits.refusal(item)
+        ] or choices
         tries = self._try_ons_left if wish.role == "wanted" else 0
         count = MOST_CARDS if self.reading.line.first("every") else min(cards, tries or cards)
         if not (shown := self.show(best_named(choices, self.turn) if is_asked else choices, count)):
-            return self._miss(wish, exact, owned, is_own=pool is owned) + self._alternative(wish, exact, pool, cards)
+            return self._miss(wish, exact, owned, is_own=pool is owned) + self._alternative(
+                wish, exact, pool, cards
+            )
         self._try(shown[:tries])
         if shown[0] in owned:
             return f"Separei {priced(shown)}."
         similar = twin(shown[0], [item for item in owned if not self.turn.refusal(item)])
-        advice = f" Antes de comprar, compare com {named(similar)}, que já está no armário." if similar else ""
+        advice = (
+            f" Antes de comprar, compare com {named(similar)}, que já está no armário."
+            if similar
+            else ""
+        )
         return f"Achei {priced(shown)}.{advice}"
 
     def _miss(self, wish: Wish, exact: list[Item], owned: list[Item], *, is_own: bool) -> str:
@@ -101,38 +145,65 @@ class Shopping:
             return f"Não achei {sought} {'no seu armário' if is_own else 'no catálogo'}."
         if not all(reasons):
             return f"Não achei outra opção de {sought} que sirva."
-        too_dear = [item for item, reason in zip(exact, reasons, strict=True) if reason == "over budget"]
+        too_dear = [
+            item for item, reason in zip(exact, reasons, strict=True) if reason == "over budget"
+        ]
         if cheapest := sorted(too_dear, key=lambda item: item.price or 0)[:1]:
             return f"Não achei {sought} dentro do seu limite. Das que vi, a opção mais barata é {priced(cheapest)}."
         return self._why_not(exact[0])
 
     def _alternative(self, wish: Wish, exact: list[Item], pool: list[Item], cards: int) -> str:
         """None when only the price was in the way."""
-        is_too_dear = any((why := self.turn.refusal(item)) and why.reason == "over budget" for item in exact)
-        others = self.choices([i for i in pool if i not in exact and suits(i, self.guess.need.occasions)])
+        is_too_dear = any(
+            (why := self.turn.refusal(item)) and why.reason == "over budget" for item in exact
+        )
+        others = self.choices(
+            [i for i in pool if i not in exact and suits(i, self.guess.need.occasions)]
+        )
         same_kind = [item for item in others if wish.traits.piece in traits(item).families][:2]
-        same_slot = [item for item in others if traits(item).slot == wish.traits.slot and not exact][:1]
+        same_slot = [
+            item for item in others if traits(item).slot == wish.traits.slot and not exact
+        ][:1]
         nearest = [] if is_too_dear else self.show(same_kind or same_slot, cards)
         return f" Como alternativa, separei {priced(nearest)}." if nearest else ""
 
     def _outfit(self, products: list[Item], owned: list[Item]) -> str:
         """A main piece, completed from the wardrobe where it can be."""
-        need, message, completed_by = self.guess.need, self.turn.message, DRESS_CODES["completed_by"]
+        need, message, completed_by = (
+            self.guess.need,
+            self.turn.message,
+            DRESS_CODES["completed_by"],
+        )
         climate = [weather(message.day, message.profile.city, need.occasions)]
-        wearable = [item for item in self.choices([*products, *owned]) if suits(item, need.occasions)]
-        anchors = [item for wish in need.wishes if wish.traits.piece for item in wish.among(self.choices(owned))][:1]
+        wearable = [
+            item for item in self.choices([*products, *owned]) if suits(item, need.occasions)
+        ]
+        anchors = [
+            item
+            for wish in need.wishes
+            if wish.traits.piece
+            for item in wish.among(self.choices(owned))
+        ][:1]
         slots = completed_by.get(traits(anchors[0]).slot, completed_by) if anchors else completed_by
         mains = [item for item in wearable if traits(item).slot in slots]
         for wish in need.wishes:
             mains = mains if wish.traits.piece else wish.among(mains)
-        if not (main := self.show(sorted(mains, key=lambda i: (i.kind != "product", not suits(i, climate))), 1)):
+        if not (
+            main := self.show(
+                sorted(mains, key=lambda i: (i.kind != "product", not suits(i, climate))), 1
+            )
+        ):
             return "Não achei nada que sirva para isso. Me diz uma peça, ou outro limite?"
         self._try(main)
         rest = self.show(anchors)
         for slot in [] if anchors else completed_by.get(traits(main[0]).slot, []):
-            fitting = [item for item in wearable if traits(item).slot == slot and suits(item, climate)]
+            fitting = [
+                item for item in wearable if traits(item).slot == slot and suits(item, climate)
+            ]
             rest += self.show(sorted(fitting, key=lambda item: item.kind == "product"), 1)
-        return f"Minha escolha é {priced(main)}." + (f" Vai bem com {priced(rest)}." if rest else "")
+        return f"Minha escolha é {priced(main)}." + (
+            f" Vai bem com {priced(rest)}." if rest else ""
+        )
 
     def _why_not(self, item: Item) -> str:
         why = self.turn.refusal(item)

@@ -1,12 +1,12 @@
 """Basic mode's stylist: picks the kind of answer that a message needs, and gives those that take no shopping."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
 from doris_agent.agent import reads
 from doris_agent.agent.deps import Deps, TurnState
 from doris_agent.agent.reply import Reply
 from doris_agent.catalog.dress_codes import DRESS_CODES
+from doris_agent.catalog.item import total_price
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.wording import describe, named, priced
@@ -25,15 +25,28 @@ async def answer(deps: Deps, reading: Reading) -> Reply:
         main = await _main_part(shopping)
     except reads.ReadFailed:
         main = LINES["outage"]
-    text = " ".join(filter(None, [*_acknowledgements(deps.turn), main, *_afterthoughts(shopping, main)]))
+    text = " ".join(
+        filter(None, [*_acknowledgements(deps.turn), main, *_afterthoughts(shopping, main)])
+    )
     if not (text or deps.turn.screen.text):
-        fitting = (line for key, line in LINES["talk"].items() if reading.has(key) or reading.of_kind(key))
+        fitting = (
+            line for key, line in LINES["talk"].items() if reading.has(key) or reading.of_kind(key)
+        )
         text = next(fitting, LINES["not_understood"])
-    return Reply(try_on=[item.id for item in shopping.tried], show=[item.id for item in shopping.shown], text=text)
+    return Reply(
+        try_on=[item.id for item in shopping.tried],
+        show=[item.id for item in shopping.shown],
+        text=text,
+    )
 
 
 async def _main_part(shopping: Shopping) -> str:
-    turn, reading, guess, brief = shopping.turn, shopping.reading, shopping.guess, shopping.turn.brief
+    turn, reading, guess, brief = (
+        shopping.turn,
+        shopping.reading,
+        shopping.guess,
+        shopping.turn.brief,
+    )
     if reading.has("theirs"):
         return "Não tenho acesso aos looks nem ao armário de outra pessoa, só aos seus."
     if reading.has("favourites"):
@@ -45,18 +58,36 @@ async def _main_part(shopping: Shopping) -> str:
     if reading.has("remembers") and not reading.has("taste", "forget", "forget_all"):
         return await _recalled(shopping)
     if guess.pointed:
-        return "" if reading.of_kind("bought", "ban", "favourite") else shopping.these(guess.pointed)
+        return (
+            "" if reading.of_kind("bought", "ban", "favourite") else shopping.these(guess.pointed)
+        )
     if len(reading.budgets) > 1:
         return "Fiquei em dúvida com os valores. Me diz uma peça de cada vez, e até quanto quer pagar nela?"
-    refines = reading.has("refines") or brief.amount or brief.floor or brief.avoid or brief.budget == "lifted"
-    if reading.has("clothes") or (refines and guess.need != Need() and not reading.has("off_topic")):
+    refines = (
+        reading.has("refines")
+        or brief.amount
+        or brief.floor
+        or brief.avoid
+        or brief.budget == "lifted"
+    )
+    if reading.has("clothes") or (
+        refines and guess.need != Need() and not reading.has("off_topic")
+    ):
         return await shopping.shop()
-    if brief.wants_try_on and turn.conversation.focus and not (reading.has("asks_try_on") or turn.message.photos):
+    if (
+        brief.wants_try_on
+        and turn.conversation.focus
+        and not (reading.has("asks_try_on") or turn.message.photos)
+    ):
         return shopping.these([turn.items[turn.conversation.focus]])  # A model understood more.
     if reading.has("own_clothes"):
         owned = shopping.show(shopping.choices(await reads.wardrobe(shopping.deps)))
         return f"No armário eu vejo {priced(owned)}." if owned else "Não vejo peças no seu armário."
-    return _glad(turn) if reading.has("praise") and not (reading.has("negation") or brief.memory) else ""
+    return (
+        _glad(turn)
+        if reading.has("praise") and not (reading.has("negation") or brief.memory)
+        else ""
+    )
 
 
 def _acknowledgements(turn: TurnState) -> Iterator[str]:
@@ -69,10 +100,19 @@ def _acknowledgements(turn: TurnState) -> Iterator[str]:
 
 
 def _afterthoughts(shopping: Shopping, main: str) -> Iterator[str]:
-    turn, reading, pieces = shopping.turn, shopping.reading, [item for item in shopping.shown if item.kind != "look"]
-    prices, is_settled = [item.price for item in pieces if item.price], turn.brief.amount or turn.brief.memory
-    if 1 < len(prices) < 5 and (turn.limits.budget.is_total or (reading.has("price") and reading.has("total", "all"))):
-        yield f"No total, dá {brl(sum(prices, Decimal(0)))}."
+    turn, reading, pieces = (
+        shopping.turn,
+        shopping.reading,
+        [item for item in shopping.shown if item.kind != "look"],
+    )
+    prices, is_settled = (
+        [item.price for item in pieces if item.price],
+        turn.brief.amount or turn.brief.memory,
+    )
+    if 1 < len(prices) < 5 and (
+        turn.limits.budget.is_total or (reading.has("price") and reading.has("total", "all"))
+    ):
+        yield f"No total, dá {brl(total_price(pieces))}."
     if reading.has("link") and pieces and pieces[0].url:
         yield f"O link é {pieces[0].url}."
     if reading.has("logistics") and main:
@@ -96,24 +136,44 @@ def _glad(turn: TurnState) -> str:
 def _recital(turn: TurnState) -> str:
     if not turn.is_memory_readable:
         return "Minha memória está fora do ar, então não consigo conferir isso agora."
-    order = most_relevant_first(turn.facts, turn.message.text[:300], turn.conversation.wearer, turn.message.day)
+    order = most_relevant_first(
+        turn.facts, turn.message.text[:300], turn.conversation.wearer, turn.message.day
+    )
     lines = [f"{turn.facts[position].in_words()[:150]}." for position in order[:_MOST_RECITED]]
-    lines += [f"Tenho mais {len(order) - len(lines)} anotações além dessas."] if len(order) > len(lines) else []
-    return "\n".join(["O que sei de você:", *lines]) if lines else "Ainda não sei seus gostos nem seu tamanho."
+    lines += (
+        [f"Tenho mais {len(order) - len(lines)} anotações além dessas."]
+        if len(order) > len(lines)
+        else []
+    )
+    return (
+        "\n".join(["O que sei de você:", *lines])
+        if lines
+        else "Ainda não sei seus gostos nem seu tamanho."
+    )
 
 
 async def _favourites(shopping: Shopping) -> str:
     turn = shopping.turn
-    saved = list(dict.fromkeys(item.id for fact in reversed(turn.facts) if fact.kind == "note" for item in fact.items))
+    saved = list(
+        dict.fromkeys(
+            item.id for fact in reversed(turn.facts) if fact.kind == "note" for item in fact.items
+        )
+    )
     more = f" São os mais recentes dos {len(saved)} que você guardou." if len(saved) > 3 else ""
-    return await _as_they_are_today(shopping, saved[:3]) + more if saved else "Você ainda não guardou favoritos."
+    return (
+        await _as_they_are_today(shopping, saved[:3]) + more
+        if saved
+        else "Você ainda não guardou favoritos."
+    )
 
 
 async def _recalled(shopping: Shopping) -> str:
     deps, query = shopping.deps, shopping.turn.message.text[:300]
     turns = deps.turn.found.recalled or await reads.recall(deps, query, *shopping.guess.days)
     turns = turns or await reads.recall(deps, query)  # People misremember the day.
-    cards = sorted((card for past in turns for card in past.pieces), key=lambda card: not card.tryon_id)
+    cards = sorted(
+        (card for past in turns for card in past.pieces), key=lambda card: not card.tryon_id
+    )
     items = [card.item for card in cards if card.item.kind != "look"]
     if not (meant := shopping.reading.wishes[0].among(items) if shopping.reading.wishes else items):
         return "Não achei isso nas nossas conversas. Me diz a peça que eu procuro no catálogo?"
@@ -133,12 +193,22 @@ async def _opinion(shopping: Shopping) -> str:
     turn, reading = shopping.turn, shopping.reading
     saved, meant = await reads.looks(shopping.deps), shopping.guess.looks_meant(turn)
     usual = turn.found.pictured if reading.has("verdict") and reading.has("compares") else saved[:1]
-    more = await shopping.shop() if reading.has("clothes") and reading.has("seek", "browse") and not meant else ""
+    more = (
+        await shopping.shop()
+        if reading.has("clothes") and reading.has("seek", "browse") and not meant
+        else ""
+    )
     if not (looks := meant or ([] if reading.has("older") else usual)):
         return f"Não achei esse look entre os seus salvos. {more}"
     shopping.shown[:0], worn = looks, traits(looks[0])
     if len(looks) > 1:
         return f"Aqui estão os looks. No modo básico eu não vejo as fotos, então a escolha fica com você. {more}"
-    tip = next(tip for words, tip in DRESS_CODES["tips"].items() if words == "tudo" or named_by(words).describes(worn))
-    opening = f"Aqui está o seu look com {describe(worn)}." if worn.piece else "Aqui está o seu look."
+    tip = next(
+        tip
+        for words, tip in DRESS_CODES["tips"].items()
+        if words == "tudo" or named_by(words).describes(worn)
+    )
+    opening = (
+        f"Aqui está o seu look com {describe(worn)}." if worn.piece else "Aqui está o seu look."
+    )
     return f"{opening} No modo básico eu não vejo a foto, então vou pela descrição. {tip} {more}"

@@ -81,7 +81,9 @@ class Database:
         """Creates nothing, so a command run against the wrong database cannot seem to succeed."""
         async with cls.open(url, migrate=False) as database:
             if not await database.columns("turn"):
-                raise SettingsError(f"there is no Doris database at {database.place}; set DATABASE_URL")
+                raise SettingsError(
+                    f"there is no Doris database at {database.place}; set DATABASE_URL"
+                )
             if migrate:
                 await database.migrate()
             yield database
@@ -92,14 +94,22 @@ class Database:
         address = self.address
         if self.is_sqlite:
             return str(Path(address.database or "").absolute())
-        return str(URL.create("postgresql", address.username, None, address.host, address.port, address.database))
+        return str(
+            URL.create(
+                "postgresql", address.username, None, address.host, address.port, address.database
+            )
+        )
 
     async def columns(self, table: str) -> set[str]:
         """Empty if there is no such table."""
 
         def names(connection: Connection) -> set[str]:
             schema = inspect(connection)
-            return {column["name"] for column in schema.get_columns(table)} if schema.has_table(table) else set()
+            return (
+                {column["name"] for column in schema.get_columns(table)}
+                if schema.has_table(table)
+                else set()
+            )
 
         if self.is_sqlite and not Path(self.place).is_file():  # noqa: ASYNC240 - Connecting would create it.
             return set()
@@ -108,13 +118,17 @@ class Database:
         except StoreUnavailable as error:
             raise SettingsError(f"cannot open the database at {self.place} ({error})") from None
 
-    async def read(self, query: Executable, seconds: float = _STATEMENT_SECONDS) -> CursorResult[Any]:
+    async def read(
+        self, query: Executable, seconds: float = _STATEMENT_SECONDS
+    ) -> CursorResult[Any]:
         return await self._do(self._readers, lambda connection: connection.execute(query), seconds)
 
     async def write(self, statement: Executable) -> int:
         """Returns the number of rows changed."""
         statement = statement.execution_options(preserve_rowcount=True)
-        return (await self._do(self._writers, lambda connection: connection.execute(statement))).rowcount
+        return (
+            await self._do(self._writers, lambda connection: connection.execute(statement))
+        ).rowcount
 
     async def transaction(self, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
         async def all_or_nothing(connection: AsyncConnection) -> Result:
@@ -136,11 +150,15 @@ class Database:
             size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
             if (await connection.exec_driver_sql(size)).scalar_one() <= _LARGEST_REWRITTEN:
                 await connection.exec_driver_sql("VACUUM")
-            is_blocked, *_ = (await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")).one()
+            is_blocked, *_ = (
+                await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            ).one()
             return not is_blocked
 
         with suppress(StoreUnavailable):
-            return not self.is_sqlite or await self._do(self._writers, rewrite, _UPKEEP_SECONDS, alone=True)
+            return not self.is_sqlite or await self._do(
+                self._writers, rewrite, _UPKEEP_SECONDS, alone=True
+            )
         return False
 
     async def migrate(self) -> None:
@@ -148,7 +166,11 @@ class Database:
 
         async def upgrade(connection: AsyncConnection) -> None:
             postgres_lock = ("BEGIN", f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-            sqlite_lock = ("PRAGMA busy_timeout=60000", "PRAGMA journal_mode=WAL", "BEGIN IMMEDIATE")
+            sqlite_lock = (
+                "PRAGMA busy_timeout=60000",
+                "PRAGMA journal_mode=WAL",
+                "BEGIN IMMEDIATE",
+            )
             for statement in sqlite_lock if self.is_sqlite else postgres_lock:
                 await connection.exec_driver_sql(statement)
             await connection.run_sync(_upgrade)
@@ -162,7 +184,12 @@ class Database:
             raise SettingsError(f"DATABASE_URL: cannot open the database ({error})") from None
 
     async def _do(
-        self, queue: _Queue, work: Work[Result], seconds: float = _STATEMENT_SECONDS, *, alone: bool = False
+        self,
+        queue: _Queue,
+        work: Work[Result],
+        seconds: float = _STATEMENT_SECONDS,
+        *,
+        alone: bool = False,
     ) -> Result:
         """The work is a task of its own, so a caller who gives up never waits for the driver to."""
         async with queue.place(alone=alone):
@@ -172,7 +199,10 @@ class Database:
             try:
                 return await _patiently(task, seconds)
             except (SQLAlchemyError, OSError) as error:
-                cause = str(getattr(error, "orig", None) or error).partition("\n")[0] or "it does not answer"
+                cause = (
+                    str(getattr(error, "orig", None) or error).partition("\n")[0]
+                    or "it does not answer"
+                )
                 if isinstance(error, OperationalError | OSError):
                     queue.failed_at, queue.cause = time.monotonic(), cause
                 raise StoreUnavailable(cause) from None
@@ -237,5 +267,7 @@ def _tune_sqlite(connection: Any, _: object) -> None:
 
 def _upgrade(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
+    config.set_main_option(
+        "script_location", str(Path(__file__).parent / "migrations").replace("%", "%%")
+    )
     command.upgrade(config, "head")

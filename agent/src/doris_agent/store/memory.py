@@ -23,7 +23,16 @@ from doris_agent.store.history import PAST_TURN, Lease, LeaseLost, in_utc, past_
 from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
 
 _ITEMS = TypeAdapter(tuple[Item, ...])
-_JSON_COLUMNS = ("cards", "ledger", "transcript", "brief", "displaced_facts", "incidents", "state", "items")
+_JSON_COLUMNS = (
+    "cards",
+    "ledger",
+    "transcript",
+    "brief",
+    "displaced_facts",
+    "incidents",
+    "state",
+    "items",
+)
 _TURNS_SEARCHED = 500
 
 
@@ -34,22 +43,32 @@ class MemoryRepository:
 
     async def facts(self) -> list[Fact]:
         """Oldest first."""
-        query = select(FactRow).where(FactRow.user_id == self.user_id).order_by(col(FactRow.updated_at))
+        query = (
+            select(FactRow).where(FactRow.user_id == self.user_id).order_by(col(FactRow.updated_at))
+        )
         return [_fact(row) for row in await self.database.read(query)]
 
-    async def save(self, added: Sequence[Fact], removed: Sequence[Fact] = (), lease: Lease | None = None) -> None:
+    async def save(
+        self, added: Sequence[Fact], removed: Sequence[Fact] = (), lease: Lease | None = None
+    ) -> None:
         """In one transaction. A row is one subject, so tastes told at once in two conversations are both kept."""
 
         async def write(connection: AsyncConnection) -> None:
-            if lease and not await connection.scalar(select(ConversationRow.id).where(lease.holds).with_for_update()):
+            if lease and not await connection.scalar(
+                select(ConversationRow.id).where(lease.holds).with_for_update()
+            ):
                 raise LeaseLost
             if removed:
                 theirs = delete(FactRow).where(col(FactRow.user_id) == self.user_id)
-                await connection.execute(theirs.where(col(FactRow.subject).in_([fact.subject for fact in removed])))
+                await connection.execute(
+                    theirs.where(col(FactRow.subject).in_([fact.subject for fact in removed]))
+                )
             if rows := [self._row(fact, order) for order, fact in enumerate(added)]:
                 new, key = self.database.upsert(FactRow), ["user_id", "subject"]
                 values = {name: new.excluded[name] for name in rows[0]}
-                await connection.execute(new.on_conflict_do_update(index_elements=key, set_=values), rows)
+                await connection.execute(
+                    new.on_conflict_do_update(index_elements=key, set_=values), rows
+                )
 
         await self.database.transaction(write)
 
@@ -71,22 +90,40 @@ class MemoryRepository:
             query = query.where(col(TurnRow.created_at) >= start_of(since))
         if until and until < now().date():
             query = query.where(col(TurnRow.created_at) < start_of(until) + timedelta(days=1))
-        rows = (await self.database.read(query.order_by(col(TurnRow.id).desc()).limit(_TURNS_SEARCHED))).all()
-        vectors: dict[int, Vector] = {r.id: array("f", r.embedding) for r in rows if r.embedding_model == model}
+        rows = (
+            await self.database.read(query.order_by(col(TurnRow.id).desc()).limit(_TURNS_SEARCHED))
+        ).all()
+        vectors: dict[int, Vector] = {
+            r.id: array("f", r.embedding) for r in rows if r.embedding_model == model
+        }
         return [past_turn(row) for row in rows], vectors
 
     async def keep_embeddings(self, model: str, vectors: Mapping[int, Vector]) -> None:
-        if rows := [{"turn": turn, "vector": array("f", vector).tobytes()} for turn, vector in vectors.items()]:
+        if rows := [
+            {"turn": turn, "vector": array("f", vector).tobytes()}
+            for turn, vector in vectors.items()
+        ]:
             each = update(TurnRow).where(col(TurnRow.id) == bindparam("turn"))
             await self.database.transaction(
-                lambda db: db.execute(each.values(embedding=bindparam("vector"), embedding_model=model), rows)
+                lambda db: db.execute(
+                    each.values(embedding=bindparam("vector"), embedding_model=model), rows
+                )
             )
 
     async def export(self) -> dict[str, Any]:
         export: dict[str, Any] = {"user": self.user_id}
-        for name, table in (("facts", FactRow), ("turns", TurnRow), ("conversations", ConversationRow)):
-            rows = await self.database.read(select(table).where(table.user_id == self.user_id), seconds=60)
-            export[name] = [{column: _readable(column, row[column]) for column in row} for row in rows.mappings()]
+        for name, table in (
+            ("facts", FactRow),
+            ("turns", TurnRow),
+            ("conversations", ConversationRow),
+        ):
+            rows = await self.database.read(
+                select(table).where(table.user_id == self.user_id), seconds=60
+            )
+            export[name] = [
+                {column: _readable(column, row[column]) for column in row}
+                for row in rows.mappings()
+            ]
         return export
 
     async def erase(self, conversation_id: str | None = None) -> int:
@@ -94,7 +131,11 @@ class MemoryRepository:
         # Conversations go first: with them go the leases, without which no running turn can write.
         conversations = delete(ConversationRow).where(col(ConversationRow.user_id) == self.user_id)
         turns = delete(TurnRow).where(col(TurnRow.user_id) == self.user_id)
-        statements = [conversations, turns, delete(FactRow).where(col(FactRow.user_id) == self.user_id)]
+        statements = [
+            conversations,
+            turns,
+            delete(FactRow).where(col(FactRow.user_id) == self.user_id),
+        ]
         if conversation_id:
             statements = [
                 conversations.where(col(ConversationRow.id) == conversation_id),
@@ -106,7 +147,9 @@ class MemoryRepository:
 
         removed = await self.database.transaction(remove, seconds=30)
         if not await self.database.scrub():
-            logfire.error("erased rows remain in SQLite's log, as a reader holds it; run `memory erase` again")
+            logfire.error(
+                "erased rows remain in SQLite's log, as a reader holds it; run `memory erase` again"
+            )
         return removed
 
 
@@ -115,8 +158,14 @@ def start_of(day: date) -> datetime:
 
 
 def _fact(row: Any) -> Fact:
-    stored = {"about": row.about or "", "items": json.loads(row.items or "[]"), "updated_at": in_utc(row.updated_at)}
-    return Fact(kind=row.kind, value=row.value, stance=row.stance, quote=row.quote, day=row.day, **stored)
+    stored = {
+        "about": row.about or "",
+        "items": json.loads(row.items or "[]"),
+        "updated_at": in_utc(row.updated_at),
+    }
+    return Fact(
+        kind=row.kind, value=row.value, stance=row.stance, quote=row.quote, day=row.day, **stored
+    )
 
 
 def _readable(column: str, value: Any) -> Any:

@@ -20,15 +20,22 @@ class SpendingRepository:
         rows = [("", model, cost) for model, cost in sorted(by_model.items())]
         rows.append((_payer(day, user_id), "", sum(by_model.values(), Decimal(0))))
         new = self.database.upsert(SpendingRow).values(
-            [{"day": day, "payer": payer, "model": model, "dollars": float(cost)} for payer, model, cost in rows]
+            [
+                {"day": day, "payer": payer, "model": model, "dollars": float(cost)}
+                for payer, model, cost in rows
+            ]
         )
         more = {"dollars": col(SpendingRow.dollars) + new.excluded.dollars}
-        await self.database.write(new.on_conflict_do_update(index_elements=["day", "payer", "model"], set_=more))
+        await self.database.write(
+            new.on_conflict_do_update(index_elements=["day", "payer", "model"], set_=more)
+        )
 
     async def spent(self, day: date, user_id: str | None = None) -> float:
         """By one person, or by everyone."""
         payer = "" if user_id is None else _payer(day, user_id)
-        query = select(func.sum(SpendingRow.dollars)).where(SpendingRow.day == day, SpendingRow.payer == payer)
+        query = select(func.sum(SpendingRow.dollars)).where(
+            SpendingRow.day == day, SpendingRow.payer == payer
+        )
         return (await self.database.read(query)).scalar() or 0
 
     async def forget_payers(self, before: date) -> None:

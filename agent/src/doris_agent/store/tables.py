@@ -17,7 +17,9 @@ class ConversationRow(SQLModel, table=True):
 
 class TurnRow(SQLModel, table=True):
     __tablename__ = "turn"
-    __table_args__ = ({"sqlite_autoincrement": True},)  # An erased turn's id must not pass to another.
+    __table_args__ = (
+        {"sqlite_autoincrement": True},
+    )  # An erased turn's id must not pass to another.
 
     id: int | None = Field(default=None, primary_key=True)
     conversation_id: str = Field(index=True)
@@ -61,6 +63,8 @@ class SpendingRow(SQLModel, table=True):
     __tablename__ = "spending"
 
     day: date = Field(primary_key=True)
-    payer: str = Field(primary_key=True)  # A hash of the day and the person; empty in a model's row.
+    payer: str = Field(
+        primary_key=True
+    )  # A hash of the day and the person; empty in a model's row.
     model: str = Field(primary_key=True)  # Empty in a person's row.
     dollars: float

@@ -13,14 +13,28 @@ from doris_agent.memory.conversation import Conversation, both_ends
 from doris_agent.turn.try_on import FittingRoom
 
 
-def next_conversation(turn: TurnState, fitting_room: FittingRoom, outfit: Sequence[Item]) -> Conversation:
-    shown, unfinished, after = fitting_room.presenter.items, fitting_room.unfinished, turn.conversation
-    after = after.but(try_ons=after.try_ons | fitting_room.made).after_showing([*dict.fromkeys([*shown, *unfinished])])
+def next_conversation(
+    turn: TurnState, fitting_room: FittingRoom, outfit: Sequence[Item]
+) -> Conversation:
+    shown, unfinished, after = (
+        fitting_room.presenter.items,
+        fitting_room.unfinished,
+        turn.conversation,
+    )
+    after = after.but(try_ons=after.try_ons | fitting_room.made).after_showing(
+        [*dict.fromkeys([*shown, *unfinished])]
+    )
     if others := [item.id for item in shown if not turn.limits.fits_cut(item)]:
         after = after.but(in_another_cut=both_ends([*after.in_another_cut, *others], 30))
     if outfit:
-        after = after.but(outfit=tuple(item.id for item in outfit), cards=after.cards | {i.id: i for i in outfit})
-    priced = [item for item in turn.found.items.values() if item.price and brl(item.price) in turn.screen.text]
+        after = after.but(
+            outfit=tuple(item.id for item in outfit), cards=after.cards | {i.id: i for i in outfit}
+        )
+    priced = [
+        item
+        for item in turn.found.items.values()
+        if item.price and brl(item.price) in turn.screen.text
+    ]
     if mentioned := [item for item in priced if item not in shown][:3]:
         after = after.but(mentioned=tuple(mentioned))
     if unfinished:

@@ -39,15 +39,22 @@ class Doris:
     @asynccontextmanager
     async def open(cls, settings: Settings, *, with_upkeep: bool = True) -> AsyncIterator[Self]:
         """Raises `SettingsError` for anything that an operator must mend. Closing lets running turns finish."""
-        instructions, router = Instructions.load(settings.doris_prompts_dir), Router.load(settings.doris_routing_file)
+        instructions, router = (
+            Instructions.load(settings.doris_prompts_dir),
+            Router.load(settings.doris_routing_file),
+        )
         async with (
             Hosts.open(settings) as hosts,
             Database.open(settings.database_url) as database,
             http_client(str(settings.proxy_url)) as proxy_http,
         ):
             caps = SpendingCaps(settings, SpendingRepository(database))
-            doris = cls(Services(settings, instructions, router, hosts, proxy_http, History(database), caps))
-            upkeep = asyncio.create_task(keep_up(doris.services) if with_upkeep else asyncio.sleep(0))
+            doris = cls(
+                Services(settings, instructions, router, hosts, proxy_http, History(database), caps)
+            )
+            upkeep = asyncio.create_task(
+                keep_up(doris.services) if with_upkeep else asyncio.sleep(0)
+            )
             try:
                 yield doris
                 await asyncio.gather(*doris._running, return_exceptions=True)
@@ -58,7 +65,9 @@ class Doris:
     async def answer(self, message: Message) -> AsyncGenerator[Event]:
         """The turn runs as a task of its own, so it can save after the person has gone."""
         if refusal := self._refusal(message):
-            logfire.warn("turn refused: {refusal}", refusal=refusal, conversation_id=message.conversation_id)
+            logfire.warn(
+                "turn refused: {refusal}", refusal=refusal, conversation_id=message.conversation_id
+            )
             yield Text(refusal)
             yield Done()
             return
@@ -81,7 +90,9 @@ class Doris:
     async def why_basic_mode(self) -> str:
         """Why the hosted models, if there are any, do not answer. Raises unless the database takes writes."""
         await self.services.history.check()
-        return self.services.hosts.why_none_answers or await self.services.caps.reached(day_of(now()))
+        return self.services.hosts.why_none_answers or await self.services.caps.reached(
+            day_of(now())
+        )
 
     def _refusal(self, message: Message) -> str | None:
         settings = self.services.settings
@@ -91,6 +102,8 @@ class Doris:
             return phrases.EMPTY
         if len(self._running) >= settings.doris_concurrent_turns:
             return phrases.CROWDED
-        if not self._pace.hit(RateLimitItemPerMinute(settings.doris_turns_per_minute), message.user_id):
+        if not self._pace.hit(
+            RateLimitItemPerMinute(settings.doris_turns_per_minute), message.user_id
+        ):
             return phrases.TOO_FAST
         return None

@@ -22,7 +22,9 @@ class Draft:
     turn: TurnState
     presenter: Presenter
     fitting_room: FittingRoom
-    _arguments: str | None = None  # Of `reply`, while it is the response's only call and all of it has passed.
+    _arguments: str | None = (
+        None  # Of `reply`, while it is the response's only call and all of it has passed.
+    )
     _calls: int = 0
     _progress: tuple[int, int] = (0, 0)  # Ids to try on, and sentences, that have been looked at.
 
@@ -31,9 +33,17 @@ class Draft:
             case PartStartEvent(index=index, part=part):
                 self._calls = (self._calls if index else 0) + isinstance(part, ToolCallPart)
                 self._arguments, self._progress = None, (0, 0)
-                if isinstance(part, ToolCallPart) and part.tool_name == "reply" and self._calls == 1:
-                    self._arguments = json.dumps(part.args) if isinstance(part.args, dict) else part.args or ""
-            case PartDeltaEvent(delta=ToolCallPartDelta(args_delta=str(piece))) if self._arguments is not None:
+                if (
+                    isinstance(part, ToolCallPart)
+                    and part.tool_name == "reply"
+                    and self._calls == 1
+                ):
+                    self._arguments = (
+                        json.dumps(part.args) if isinstance(part.args, dict) else part.args or ""
+                    )
+            case PartDeltaEvent(delta=ToolCallPartDelta(args_delta=str(piece))) if (
+                self._arguments is not None
+            ):
                 self._arguments += piece
         self.catch_up()
 
@@ -53,14 +63,18 @@ class Draft:
         self._progress, selection = progress, select(reply, self.turn)
         for item in selection.try_on:
             self.fitting_room.prepare(item)
-        needed = {"try_on", "show", "outfit"} if self.turn.limits.budget.is_total else {"try_on", "show"}
+        needed = (
+            {"try_on", "show", "outfit"} if self.turn.limits.budget.is_total else {"try_on", "show"}
+        )
         if not (progress[1] and needed <= set(fields[: fields.index("text")])):
             return
         if selection.refusals or (not self.turn.was_sent_back and omissions(selection, self.turn)):
             self._arguments = None
             return
         finished = reply.model_copy(update={"text": "".join(sentences(reply.text)[:-1])})
-        checked = takewhile(lambda each: not each[1], checked_sentences(finished, selection, self.turn))
+        checked = takewhile(
+            lambda each: not each[1], checked_sentences(finished, selection, self.turn)
+        )
         self.presenter.say(*(sentence for sentence, _ in checked))
 
     def settle(self, reply: Reply) -> Selection:
@@ -68,7 +82,11 @@ class Draft:
         self._arguments, selection = None, select(reply, self.turn)
         checked = checked_sentences(reply, selection, self.turn)
         # Text written around a refused card would speak of something that is not there.
-        sound = [] if selection.refusals else [sentence for sentence, objection in checked if not objection]
+        sound = (
+            []
+            if selection.refusals
+            else [sentence for sentence, objection in checked if not objection]
+        )
         self.presenter.say(*sound)
         if len(sound) < len(checked) or not checked:
             if selection.cards:

@@ -55,5 +55,11 @@ def _likeliest(deps: Deps, guess: Guess) -> Item | None:
     if guess.pointed:
         return None if turn.refusal(guess.pointed[0]) else guess.pointed[0]
     offered, _ = views.candidates(turn, list(turn.found.searches), guess.preference)
-    is_a_substitute = offered and wanted and not any(wish.describes(traits(offered[0])) for wish in wanted)
-    return offered[0] if offered and not (is_a_substitute or guess.preference.limits.refusal(offered[0])) else None
+    is_a_substitute = (
+        offered and wanted and not any(wish.describes(traits(offered[0])) for wish in wanted)
+    )
+    return (
+        offered[0]
+        if offered and not (is_a_substitute or guess.preference.limits.refusal(offered[0]))
+        else None
+    )

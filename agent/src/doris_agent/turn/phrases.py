@@ -11,8 +11,12 @@ EMPTY = "Sua mensagem chegou vazia. Me conta o que você procura?"
 TOO_LONG = "Essa mensagem ficou longa demais para mim. Pode resumir em até 8.000 caracteres?"
 TOO_FAST = "Opa, chegaram muitas mensagens seguidas. Me dá um minutinho e manda de novo?"
 CROWDED = "Estou atendendo muita gente agora. Pode mandar de novo em um minutinho?"
-STILL_ANSWERING = "Ainda estou respondendo sua mensagem anterior. Manda esta de novo assim que eu terminar?"
-BROKEN_PICTURE = "Não consegui abrir uma foto que você mandou. Pode reenviar em JPEG ou PNG, num tamanho menor?"
+STILL_ANSWERING = (
+    "Ainda estou respondendo sua mensagem anterior. Manda esta de novo assim que eu terminar?"
+)
+BROKEN_PICTURE = (
+    "Não consegui abrir uma foto que você mandou. Pode reenviar em JPEG ou PNG, num tamanho menor?"
+)
 TRY_ON_FAILED = "Não consegui gerar o try-on agora. É só pedir que eu tento de novo."
 TRY_ON_LATE = "O try-on demorou mais do que eu posso esperar. É só pedir que eu tento de novo."
 OUT_OF_TIME = "Demorei demais e não consegui terminar. Pode pedir de novo?"
@@ -21,8 +25,12 @@ AT_A_LOSS = "Não consegui chegar a uma boa resposta para isso. Pode me dizer de
 LOOKUP_FAILED = "A consulta falhou e não consegui conferir isso agora. Tenta de novo em instantes?"
 BUG = "Tive um problema inesperado. Pode tentar de novo?"
 
-FACTS_NOT_SAVED = "Minha memória está fora do ar, então não consegui guardar nem apagar nada desta mensagem."
-TURN_NOT_SAVED = "Não consegui salvar esta resposta, então posso não me lembrar dela na próxima mensagem."
+FACTS_NOT_SAVED = (
+    "Minha memória está fora do ar, então não consegui guardar nem apagar nada desta mensagem."
+)
+TURN_NOT_SAVED = (
+    "Não consegui salvar esta resposta, então posso não me lembrar dela na próxima mensagem."
+)
 MEMORY_TROUBLES: dict[Trouble, str] = {
     "unclear": "Não consegui anotar uma coisa. Se era para guardar ou esquecer, me diz com outras palavras?",
     "unknown": "Não achei isso nas minhas anotações, então não havia o que apagar.",
@@ -47,9 +55,24 @@ STEPS = {
         "Busca concluída",
         "A busca falhou",
     ),
-    "wardrobe": ("Olhando seu armário…", "O armário está demorando…", "Armário conferido", "O armário não abriu"),
-    "looks": ("Abrindo seus looks…", "Os looks estão demorando…", "Looks conferidos", "Os looks não abriram"),
-    "recall": ("Relendo nossas conversas…", "Ainda relendo…", "Conversas relidas", "As conversas não abriram"),
+    "wardrobe": (
+        "Olhando seu armário…",
+        "O armário está demorando…",
+        "Armário conferido",
+        "O armário não abriu",
+    ),
+    "looks": (
+        "Abrindo seus looks…",
+        "Os looks estão demorando…",
+        "Looks conferidos",
+        "Os looks não abriram",
+    ),
+    "recall": (
+        "Relendo nossas conversas…",
+        "Ainda relendo…",
+        "Conversas relidas",
+        "As conversas não abriram",
+    ),
     "garment": (
         "Preparando a peça…",
         "A peça está demorando, sigo esperando…",
@@ -67,5 +90,7 @@ STEPS = {
 
 def plainly(items: Sequence[Item]) -> str:
     """A true sentence about the cards, to stand in for one that was not. It has none of the shop's text."""
-    pieces = [item.model_copy(update={"name": label(item)}) for item in items if item.kind != "look"]
+    pieces = [
+        item.model_copy(update={"name": label(item)}) for item in items if item.kind != "look"
+    ]
     return f"Separei {priced(pieces)}." if pieces else "Aqui está o seu look."

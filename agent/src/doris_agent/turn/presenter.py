@@ -13,7 +13,12 @@ from doris_agent.proxy.client import Artifact, Proxy, ProxyError
 from doris_agent.text import fold, sentences
 from doris_agent.turn import phrases
 
-_ARTIFACTS: dict[str, Artifact] = {"product": "PRODUCT", "bought": "GARMENT", "owned": "GARMENT", "look": "TRYON_CARD"}
+_ARTIFACTS: dict[str, Artifact] = {
+    "product": "PRODUCT",
+    "bought": "GARMENT",
+    "owned": "GARMENT",
+    "look": "TRYON_CARD",
+}
 _LINK_THEN_PUNCTUATION = re.compile(r"(https?://\S+?)([.,;:!?)…]+)(?=\s|$)")
 
 
@@ -24,7 +29,9 @@ class Presenter:
         self.first_word_seconds: float | None = None
         self._proxy, self._emit = proxy, emit
         self._said: Counter[str] = Counter()
-        self._running: dict[str, tuple[str, str]] = {}  # Each line's words for an end, without and with failure.
+        self._running: dict[
+            str, tuple[str, str]
+        ] = {}  # Each line's words for an end, without and with failure.
         self._steps = 0
 
     @property
@@ -37,7 +44,9 @@ class Presenter:
         counts: Counter[str] = Counter()
         for written in (sentence for text in texts for sentence in sentences(text)):
             # The app makes a link of all up to the next space.
-            sentence = _LINK_THEN_PUNCTUATION.sub(lambda m: f"{m[1]} {m[2].rstrip('.')}".rstrip(), written.strip())
+            sentence = _LINK_THEN_PUNCTUATION.sub(
+                lambda m: f"{m[1]} {m[2].rstrip('.')}".rstrip(), written.strip()
+            )
             counts[key := fold(sentence)] += 1
             if sentence and counts[key] > self._said[key]:
                 self._said[key] += 1
@@ -67,10 +76,15 @@ class Presenter:
         """A feedback line for some work. If the work is cancelled, `end_feedback` ends the line."""
         running, slow, done, failed = phrases.STEPS[name]
         self._steps += 1
-        line_id, patience = f"{name}-{self._steps}", self._proxy.clock.patience * (1.5 if name == "tryon" else 0.7)
+        line_id, patience = (
+            f"{name}-{self._steps}",
+            self._proxy.clock.patience * (1.5 if name == "tryon" else 0.7),
+        )
         self._running[line_id] = (done, failed)
         self._emit(Feedback(line_id, running, "running"))
-        reminder = asyncio.get_running_loop().call_later(patience, self._emit, Feedback(line_id, slow, "running"))
+        reminder = asyncio.get_running_loop().call_later(
+            patience, self._emit, Feedback(line_id, slow, "running")
+        )
         try:
             yield
         except Exception:

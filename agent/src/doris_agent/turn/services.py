@@ -25,4 +25,7 @@ class Services:
 
     @property
     def stylist_limits(self) -> UsageLimits:
-        return UsageLimits(request_limit=self.settings.doris_turn_model_calls, cost_limit=self.settings.doris_turn_cost)
+        return UsageLimits(
+            request_limit=self.settings.doris_turn_model_calls,
+            cost_limit=self.settings.doris_turn_cost,
+        )

@@ -34,7 +34,12 @@ class TurnStorage:
     def __init__(self, history: History, caps: SpendingCaps, message: Message) -> None:
         self.memory = MemoryRepository(history.database, message.user_id)
         self.is_writable = False
-        self._history, self._caps, self._message, self._lease = history, caps, message, Lease(message)
+        self._history, self._caps, self._message, self._lease = (
+            history,
+            caps,
+            message,
+            Lease(message),
+        )
         self._displaced: list[Fact] = []
 
     async def take_the_conversation(self, patience: float) -> None:
@@ -76,7 +81,9 @@ class TurnStorage:
     async def save_facts(self, revision: Revision) -> bool:
         with _tolerating_an_outage():
             if self.is_writable:
-                await self.memory.save(revision.added, displaced := revision.forgotten + revision.replaced, self._lease)
+                await self.memory.save(
+                    revision.added, displaced := revision.forgotten + revision.replaced, self._lease
+                )
                 self._displaced = displaced
                 return True
         return False
@@ -89,7 +96,9 @@ class TurnStorage:
     async def erase(self, erasure: Erasure) -> bool:
         with _tolerating_an_outage():
             conversation_id = self._message.conversation_id if erasure == "conversation" else None
-            await asyncio.shield(self.memory.erase(conversation_id))  # To the end, even if the person leaves.
+            await asyncio.shield(
+                self.memory.erase(conversation_id)
+            )  # To the end, even if the person leaves.
             return True
         return False
 
@@ -100,8 +109,12 @@ class TurnStorage:
                     self._lease,
                     answer=turn.screen.text,
                     cards=CARDS.dump_json(cards, exclude_defaults=True).decode(),
-                    transcript=ModelMessagesTypeAdapter.dump_json([*turn.transcript], exclude_none=True).decode(),
-                    brief=turn.brief.model_dump_json(exclude_defaults=True) if turn.briefed.is_set() else None,
+                    transcript=ModelMessagesTypeAdapter.dump_json(
+                        [*turn.transcript], exclude_none=True
+                    ).decode(),
+                    brief=turn.brief.model_dump_json(exclude_defaults=True)
+                    if turn.briefed.is_set()
+                    else None,
                     displaced_facts=to_json(self._displaced).decode(),
                     incidents=to_json(turn.incidents).decode(),
                     **figures,

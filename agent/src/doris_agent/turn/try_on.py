@@ -18,13 +18,18 @@ class FittingRoom:
     presenter: Presenter
     has_begun: bool = False
     made: dict[str, str] = field(default_factory=dict)  # Item id to try-on id.
-    unfinished: list[Item] = field(default_factory=list)  # Those whose try-on is due, and not on screen.
+    unfinished: list[Item] = field(
+        default_factory=list
+    )  # Those whose try-on is due, and not on screen.
     _started: set[str] = field(default_factory=set)
 
     def prepare(self, item: Item) -> None:
         """Starts the garment ahead of its try-on. A try-on itself is never early: it changes the person's last look."""
         self.has_begun = True
-        if item.kind in ("product", "bought") and item.id not in self.deps.turn.conversation.try_ons:
+        if (
+            item.kind in ("product", "bought")
+            and item.id not in self.deps.turn.conversation.try_ons
+        ):
             self._garment(item)
 
     async def present(self, selection: Selection) -> None:
@@ -37,7 +42,9 @@ class FittingRoom:
         for item in selection.cards:
             with self.presenter.owning_up_to_a_missing_card():
                 # What they bought gets a wardrobe piece's card, with no price and no link to buy it.
-                await self.presenter.show(Card(item=item), await self._garment(item) if item.kind == "bought" else "")
+                await self.presenter.show(
+                    Card(item=item), await self._garment(item) if item.kind == "bought" else ""
+                )
         for item in selection.try_on:
             with self.presenter.owning_up_to_a_missing_card():
                 if await self._show_earlier(item) or await self._show_new(item):

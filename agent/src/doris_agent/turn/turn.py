@@ -48,8 +48,16 @@ class Turn:
         self._presenter = Presenter(proxy, emit)
         self._storage = TurnStorage(services.history, services.caps, message)
         self._state = TurnState(message, self._presenter)
-        self._deps = Deps(proxy, message.conversation_id, self._storage.memory, services.hosts.embedder, self._state)
-        self._chain = Chain(services.hosts, message, self._clock, services.stylist_limits, self._state.incidents)
+        self._deps = Deps(
+            proxy,
+            message.conversation_id,
+            self._storage.memory,
+            services.hosts.embedder,
+            self._state,
+        )
+        self._chain = Chain(
+            services.hosts, message, self._clock, services.stylist_limits, self._state.incidents
+        )
         self._fitting_room = FittingRoom(self._deps, self._presenter)
         self._draft = Draft(self._state, self._presenter, self._fitting_room)
         self._selection = Selection()
@@ -61,7 +69,9 @@ class Turn:
     async def run(self) -> Done:
         with telemetry.turn(self._state.message.conversation_id):
             try:
-                async with asyncio.timeout(0 if self._is_abandoned else self._clock.left) as self._deadline:
+                async with asyncio.timeout(
+                    0 if self._is_abandoned else self._clock.left
+                ) as self._deadline:
                     await self._answer()
             except ConversationBusy:
                 self._outcome = "busy"
@@ -121,7 +131,9 @@ class Turn:
     async def _read(self, reading: Reading) -> Brief:
         """Only when no model delivers a brief does the rules' reading count."""
         try:
-            return await self._chain.read(partial(agent.read, self._deps, self._services.instructions.reader))
+            return await self._chain.read(
+                partial(agent.read, self._deps, self._services.instructions.reader)
+            )
         except NoModelAnswered as why:
             if self._services.hosts.all:
                 logfire.warn("the rules read the message: {why}", why=str(why))
@@ -130,12 +142,16 @@ class Turn:
     async def _style(self, reading: Reading) -> Reply:
         route, guess = await self._route(reading), guess_for(self._state, reading)
         await read_early(self._deps, guess, route.look_ahead)
-        if self._chain.is_making_a_trial:  # A host that has rested gets one request, and that is the reader's.
+        if (
+            self._chain.is_making_a_trial
+        ):  # A host that has rested gets one request, and that is the reader's.
             await self._state.briefed.wait()
         if self._chain.may_answer:
             self._state.tasks.start(prepare_a_garment(self._deps, guess, self._fitting_room))
         try:
-            run = partial(agent.style, self._deps, self._services.instructions.stylist, self._draft.follow)
+            run = partial(
+                agent.style, self._deps, self._services.instructions.stylist, self._draft.follow
+            )
             reply, self._outcome = await self._chain.style(route.tier, run)
             return reply
         except NoModelAnswered as why:
@@ -147,7 +163,12 @@ class Turn:
 
     async def _route(self, reading: Reading) -> Route:
         route = await self._services.router.route(self._state, reading, self._chain.classify)
-        logfire.info("route {intent} by {by}, {tier} tier", intent=route.intent, by=route.method, tier=route.tier)
+        logfire.info(
+            "route {intent} by {by}, {tier} tier",
+            intent=route.intent,
+            by=route.method,
+            tier=route.tier,
+        )
         self._intent = route.intent
         return route
 
@@ -157,10 +178,14 @@ class Turn:
         revision = revise(state.facts, brief.memory, state.message, before)
         after = brief.applied_to(before, revision, state.message)
         lines = list(receipts.for_memory(revision))
-        if (lines and not await self._storage.save_facts(revision)) or (brief.memory and not state.is_memory_readable):
+        if (lines and not await self._storage.save_facts(revision)) or (
+            brief.memory and not state.is_memory_readable
+        ):
             lines, self._afterwords = [], [phrases.FACTS_NOT_SAVED]
         else:
-            self._afterwords = [phrases.MEMORY_TROUBLES[trouble] for trouble in sorted(revision.troubles)]
+            self._afterwords = [
+                phrases.MEMORY_TROUBLES[trouble] for trouble in sorted(revision.troubles)
+            ]
         state.bind(brief, list(revision.facts.values()), after)
         new_limits = list(receipts.for_limits(before, after, state.limits.budget))
         for number, line in enumerate([*lines, *new_limits], 1):
@@ -171,7 +196,9 @@ class Turn:
     async def _erase_or_ask(self, erasure: Erasure, brief: Brief, reading: Reading) -> None:
         """It cannot be undone, so it takes a yes, or an order that the rules and the reader both find plain."""
         is_firm = erasure == erasure_asked(brief.memory, self._state.message, firmly=True)
-        if not (is_firm and erasure in (self._state.conversation.asked_to_erase, reading.orders_erasure)):
+        if not (
+            is_firm and erasure in (self._state.conversation.asked_to_erase, reading.orders_erasure)
+        ):
             self._outcome = "asked to erase"
             await self._apply(brief)
             self._asked_to_erase = erasure
@@ -187,7 +214,9 @@ class Turn:
         await self._state.tasks.cancel()
         self._presenter.end_feedback(has_failed=self._outcome in ("deadline", "error"))
         if self._outcome == "deadline":
-            self._afterwords.insert(0, phrases.TRY_ON_LATE if self._fitting_room.unfinished else phrases.OUT_OF_TIME)
+            self._afterwords.insert(
+                0, phrases.TRY_ON_LATE if self._fitting_room.unfinished else phrases.OUT_OF_TIME
+            )
         for words in self._afterwords:
             self._presenter.say_apart(words)
 
@@ -202,7 +231,10 @@ class Turn:
         is_saved = self._outcome in ("erased", "busy")
         with suppress(TimeoutError), closing(self._storage):
             async with asyncio.timeout(self._clock.left + self._clock.save):
-                figures = {"first_word_seconds": presenter.first_word_seconds, "seconds": self._clock.elapsed}
+                figures = {
+                    "first_word_seconds": presenter.first_word_seconds,
+                    "seconds": self._clock.elapsed,
+                }
                 is_saved = is_saved or await self._storage.save_answer(
                     state, presenter.cards, outcome=self._outcome, **figures
                 )

@@ -24,7 +24,9 @@ async def keep_up(services: Services) -> None:
             await services.history.database.scrub()
             logfire.info("removed {count} turns older than {days} days", count=removed, days=days)
 
-    await asyncio.gather(_every(LEASE_SECONDS / 3, services.history.renew_leases), _every(_DAY, expire))
+    await asyncio.gather(
+        _every(LEASE_SECONDS / 3, services.history.renew_leases), _every(_DAY, expire)
+    )
 
 
 async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:

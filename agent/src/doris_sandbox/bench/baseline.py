@@ -54,7 +54,9 @@ async def try_on(ctx: RunContext[Session], garment_id: str) -> dict[str, str]:
 
 
 @agent.tool
-async def show(ctx: RunContext[Session], item_id: str, tryon_id: str | None = None) -> dict[str, bool]:
+async def show(
+    ctx: RunContext[Session], item_id: str, tryon_id: str | None = None
+) -> dict[str, bool]:
     is_a_product = not tryon_id and ctx.deps.items[item_id].kind == "product"
     await ctx.deps.proxy.show("PRODUCT" if is_a_product else "TRYON_CARD", tryon_id or item_id)
     return {"shown": True}
@@ -62,18 +64,31 @@ async def show(ctx: RunContext[Session], item_id: str, tryon_id: str | None = No
 
 def baseline_app(host_url: str, proxy_http: httpx.AsyncClient) -> FastAPI:
     app, settings = FastAPI(), load_settings()
-    model = OpenRouterModel("openai/gpt-6-luna", provider=OpenRouterProvider(api_key="local", base_url=host_url))
+    model = OpenRouterModel(
+        "openai/gpt-6-luna", provider=OpenRouterProvider(api_key="local", base_url=host_url)
+    )
     instructions = Instructions.load(settings.doris_prompts_dir).stylist
 
     async def answer(request: ChatRequest) -> AsyncGenerator[Event]:
         message = request.message()
-        session = Session(Proxy(proxy_http, message.conversation_id, Clock(settings.doris_turn_seconds)))
-        async with agent.run_stream(message.text, model=model, deps=session, instructions=instructions) as run:
+        session = Session(
+            Proxy(proxy_http, message.conversation_id, Clock(settings.doris_turn_seconds))
+        )
+        async with agent.run_stream(
+            message.text, model=model, deps=session, instructions=instructions
+        ) as run:
             yield Text(await run.get_output())
-        yield Done(run.usage.requests, run.usage.input_tokens, run.usage.output_tokens, run.usage.cost or Decimal(0))
+        yield Done(
+            run.usage.requests,
+            run.usage.input_tokens,
+            run.usage.output_tokens,
+            run.usage.cost or Decimal(0),
+        )
 
     @app.post("/v1/chat/completions")
     async def chat(request: ChatRequest) -> StreamingResponse:
-        return StreamingResponse(streamed(Text(""), answer(request)), media_type="text/event-stream")
+        return StreamingResponse(
+            streamed(Text(""), answer(request)), media_type="text/event-stream"
+        )
 
     return app

@@ -36,8 +36,15 @@ async def crowd(doris: Subject, workers: Workers, shoppers: int, seconds: float)
             peak = max(peak, *_megabytes(workers))
             await asyncio.wait([everyone], timeout=0.5)
     turns = everyone.result()
-    served = [turn for turn in turns if turn.ended_cleanly and turn.tried_on and turn.usage["model_calls"] == 2]
-    refused, p95 = [turn for turn in turns if turn.text == CROWDED], quantiles(map(_end, served), n=20)[-1]
+    served = [
+        turn
+        for turn in turns
+        if turn.ended_cleanly and turn.tried_on and turn.usage["model_calls"] == 2
+    ]
+    refused, p95 = (
+        [turn for turn in turns if turn.text == CROWDED],
+        quantiles(map(_end, served), n=20)[-1],
+    )
     console.print(
         f"{shoppers} shoppers over {seconds:.0f} s, {len(workers)} workers: {len(served)} served, p95 {p95:.2f} s, "
         f"{p95 / alone:.2f} × one alone ({alone:.2f} s); {len(refused)} asked to come back, the last within "
@@ -50,8 +57,12 @@ async def endurance(doris: Subject, workers: Workers) -> None:
     """5,000 try-on turns of new people, 20 at a time and with no latency."""
     for thousand in range(1, 6):
         for batch in track(range(50), f"Thousand {thousand}", transient=True):
-            await asyncio.gather(*(doris.visit(NAMED_PIECE, f"{thousand}-{batch}-{n}") for n in range(20)))
-        console.print(f"After {thousand},000 turns: {', '.join(f'{mb:.0f}' for mb in _megabytes(workers))} MB.")
+            await asyncio.gather(
+                *(doris.visit(NAMED_PIECE, f"{thousand}-{batch}-{n}") for n in range(20))
+            )
+        console.print(
+            f"After {thousand},000 turns: {', '.join(f'{mb:.0f}' for mb in _megabytes(workers))} MB."
+        )
 
 
 async def long_use(doris: Subject, workers: Workers, database_url: str) -> None:
@@ -59,7 +70,9 @@ async def long_use(doris: Subject, workers: Workers, database_url: str) -> None:
     turns_before = {"turn 20": 20, "turn 500": 500, "turn 20 with 500 facts": 20}
     conversations = {name: doris.open(_SEARCH, name) for name in turns_before}
     await seed(database_url, {conversations["turn 20 with 500 facts"].user_id: _facts(500)})
-    for name in track([name for name, count in turns_before.items() for _ in range(count)], "Long conversations"):
+    for name in track(
+        [name for name, count in turns_before.items() for _ in range(count)], "Long conversations"
+    ):
         await doris.chat.say(conversations[name], _SEARCH.text)
     cpu, largest, rounds = dict.fromkeys(conversations, 0.0), {}, 8
     for name in [*conversations] * rounds:
@@ -77,8 +90,13 @@ async def long_use(doris: Subject, workers: Workers, database_url: str) -> None:
 def _facts(count: int) -> list[Fact]:
     """Likes, dislikes and notes, none of which hides the jacket that the measured turn finds."""
     jacket = named_by("jaqueta de couro preta")
-    words = list(dict.fromkeys(term.name for term in SPELLINGS if term not in jacket.families))[: count * 3 // 5]
-    tastes = [Fact(kind="taste", value=w, stance="like" if n % 2 else "dislike", quote=w) for n, w in enumerate(words)]
+    words = list(dict.fromkeys(term.name for term in SPELLINGS if term not in jacket.families))[
+        : count * 3 // 5
+    ]
+    tastes = [
+        Fact(kind="taste", value=w, stance="like" if n % 2 else "dislike", quote=w)
+        for n, w in enumerate(words)
+    ]
     notes = [f"compromisso número {number} com a família" for number in range(count - len(tastes))]
     return tastes + [Fact(kind="note", value=note, stance="is", quote=note) for note in notes]
 

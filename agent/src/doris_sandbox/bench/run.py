@@ -27,7 +27,9 @@ class Part(StrEnum):
     ENDURANCE = "endurance"
 
 
-async def run_bench(proxy: StandInProxy, only: Part | None, model_seconds: float, workers: int, picture: Path) -> None:
+async def run_bench(
+    proxy: StandInProxy, only: Part | None, model_seconds: float, workers: int, picture: Path
+) -> None:
     parts = [only] if only else list(Part)
     async with AsyncExitStack() as stack:
         start = stack.enter_async_context
@@ -42,11 +44,18 @@ async def run_bench(proxy: StandInProxy, only: Part | None, model_seconds: float
             "DORIS_TURNS_PER_MINUTE": "100000",
         }
         agent = await start(agent_process(settings, workers=workers))
-        doris, parent = Subject("Doris", Chat(proxy, agent.http), host), psutil.Process(agent.process.pid)
-        processes = [child for child in parent.children() if "spawn_main" in str(child.cmdline())] or [parent]
+        doris, parent = (
+            Subject("Doris", Chat(proxy, agent.http), host),
+            psutil.Process(agent.process.pid),
+        )
+        processes = [
+            child for child in parent.children() if "spawn_main" in str(child.cmdline())
+        ] or [parent]
         await doris.warm_up(workers)
         if Part.SCENARIOS in parts:
-            plain_app = baseline_app(await start(serving(plain_host.app)), await start(http_client(proxy_url)))
+            plain_app = baseline_app(
+                await start(serving(plain_host.app)), await start(http_client(proxy_url))
+            )
             plain_chat = Chat(proxy, await start(agent_client(await start(serving(plain_app)))))
             await play_scenarios([doris, Subject("Plain loop", plain_chat, plain_host)], picture)
         if Part.CROWD in parts:

@@ -33,19 +33,29 @@ async def play_scenarios(subjects: list[Subject], picture: Path) -> None:
         "US$",
     )
     title = f"Seconds (ratio to the floor of {floor:.1f} s); scripted model, {subjects[0].host.seconds} s a call"
-    table = Table("Turn", "Agent", *columns, title=title, caption="Tokens: the turn's largest prompt.")
+    table = Table(
+        "Turn", "Agent", *columns, title=title, caption="Tokens: the turn's largest prompt."
+    )
     conversations: list[Conversation] = []
     played = []
     for line in track(LINES, "Scenarios"):
-        conversations = conversations if line.is_follow_up else [subject.open(line, "") for subject in subjects]
+        conversations = (
+            conversations if line.is_follow_up else [subject.open(line, "") for subject in subjects]
+        )
         earlier = [len(subject.host.requests) for subject in subjects]
-        turns = await asyncio.gather(*(s.chat.say(c, line.text) for s, c in zip(subjects, conversations, strict=True)))
+        turns = await asyncio.gather(
+            *(s.chat.say(c, line.text) for s, c in zip(subjects, conversations, strict=True))
+        )
         played += [
-            (line, s, turn, slice(n, len(s.host.requests))) for s, turn, n in zip(subjects, turns, earlier, strict=True)
+            (line, s, turn, slice(n, len(s.host.requests)))
+            for s, turn, n in zip(subjects, turns, earlier, strict=True)
         ]
     for line, subject, turn, calls in played:
         sizes = [tokens(prompt_of(request)) for request in subject.host.requests[calls]]
-        cacheable = sum(_shared_tokens(request, subject.host.requests) for request in subject.host.requests[calls])
+        cacheable = sum(
+            _shared_tokens(request, subject.host.requests)
+            for request in subject.host.requests[calls]
+        )
         moments = (turn.first_feedback, turn.first_word, turn.try_on_card, turn.events[-1]["at"])
         table.add_row(
             line.name,
@@ -56,9 +66,17 @@ async def play_scenarios(subjects: list[Subject], picture: Path) -> None:
             f"{turn.usage['cost']:.5f}",
         )
     console.print(table)
-    costs = [turn.usage["cost"] for line, subject, turn, _ in played if subject is subjects[0] and not line.pick]
+    costs = [
+        turn.usage["cost"]
+        for line, subject, turn, _ in played
+        if subject is subjects[0] and not line.pick
+    ]
     console.print(f"A turn of the six scenarios costs US$ {mean(costs):.5f} on average.")
-    drawn = {s.name: (turn, s.host.spans[calls]) for line, s, turn, calls in played if line is NAMED_PIECE}
+    drawn = {
+        s.name: (turn, s.host.spans[calls])
+        for line, s, turn, calls in played
+        if line is NAMED_PIECE
+    }
     await asyncio.to_thread(picture.write_text, timeline(drawn))
     console.print(f"The timeline is in {picture}.")
 

@@ -24,7 +24,12 @@ class Line:
 _TASTES = [
     {"kind": "taste", "value": "amarelo", "stance": "dislike", "quote": "Detesto amarelo"},
     {"kind": "size", "value": "M", "stance": "is", "quote": "visto M"},
-    {"kind": "taste", "value": "minimalista", "stance": "like", "quote": "gosto de estilo minimalista"},
+    {
+        "kind": "taste",
+        "value": "minimalista",
+        "stance": "like",
+        "quote": "gosto de estilo minimalista",
+    },
 ]
 NAMED_PIECE = Line(
     "named piece",
@@ -36,13 +41,39 @@ NAMED_PIECE = Line(
 )
 LINES = [
     NAMED_PIECE,
-    Line("occasion", 1, "Vou a um casamento na praia no sábado, o que eu visto?", "try on", "casamento praia"),
-    Line("occasion, second pick", 1, "O que eu visto num casamento na praia?", "try on", "casamento praia", pick=1),
+    Line(
+        "occasion",
+        1,
+        "Vou a um casamento na praia no sábado, o que eu visto?",
+        "try on",
+        "casamento praia",
+    ),
+    Line(
+        "occasion, second pick",
+        1,
+        "O que eu visto num casamento na praia?",
+        "try on",
+        "casamento praia",
+        pick=1,
+    ),
     Line("last look", 2, "O que achou do meu último look?", "look"),
-    Line("tastes", 0, "Detesto amarelo, visto M e gosto de estilo minimalista.", "talk", brief={"memory": _TASTES}),
+    Line(
+        "tastes",
+        0,
+        "Detesto amarelo, visto M e gosto de estilo minimalista.",
+        "talk",
+        brief={"memory": _TASTES},
+    ),
     Line("dinner", 0, "Me sugere alguma coisa para um jantar", "try on", "jantar"),
     Line("missing piece", 0, "Vocês têm jaqueta jeans?", "search", "jaqueta jeans"),
-    Line("its alternative", 0, "Então quero provar a jaqueta de couro preta", "try on", "jaqueta", is_follow_up=True),
+    Line(
+        "its alternative",
+        0,
+        "Então quero provar a jaqueta de couro preta",
+        "try on",
+        "jaqueta",
+        is_follow_up=True,
+    ),
     Line("greeting", 1, "Oi", "talk"),
     Line("off topic", 1, "Qual é a capital da França?", "talk", is_follow_up=True),
 ]
@@ -51,11 +82,22 @@ _ADVICE = "Combina com tons neutros e um calçado discreto, e funciona de dia ou
 
 async def scripted(request: Json) -> Answer:
     messages = request["messages"]
-    start, line = [(i, ln) for i, m in enumerate(messages) for ln in LINES if text_of(m).endswith(ln.text)][-1]
+    start, line = [
+        (i, ln) for i, m in enumerate(messages) for ln in LINES if text_of(m).endswith(ln.text)
+    ][-1]
     results = [text_of(message) for message in messages[start:] if message["role"] == "tool"]
     if is_for_the_reader(request):
-        unchanged: Json = {"budget": "same", "amount": None, "avoid": [], "allow": [], "try_ons": 1, "memory": []}
-        return calling("brief", **unchanged | {"wants_try_on": line.action == "try on"} | line.brief)
+        unchanged: Json = {
+            "budget": "same",
+            "amount": None,
+            "avoid": [],
+            "allow": [],
+            "try_ons": 1,
+            "memory": [],
+        }
+        return calling(
+            "brief", **unchanged | {"wants_try_on": line.action == "try on"} | line.brief
+        )
     if any(tool["function"]["name"] == "reply" for tool in request["tools"]):
         return _as_stylist(line, text_of(messages[start]))
     return _as_plain_agent(line, [json.loads(result) for result in results])
@@ -64,13 +106,19 @@ async def scripted(request: Json) -> Answer:
 def _as_stylist(line: Line, prompt: str) -> Answer:
     if line.action == "talk":
         return calling("reply", try_on=[], show=[], text=_ADVICE)
-    data = {key: value for block in re.findall(r">({.*})</", prompt) for key, value in json.loads(block).items()}
+    data = {
+        key: value
+        for block in re.findall(r">({.*})</", prompt)
+        for key, value in json.loads(block).items()
+    }
     listed = data["catalog"]["candidates"] if "catalog" in data else data.get("on_screen", [])
     best = (data["looks"]["newest_first"] if line.action == "look" else listed)[line.pick]
     if line.action == "try on":
         pitch = f"{best['name']}, por {best['price']}, é a minha escolha."
         return calling("reply", try_on=[best["id"]], show=[], text=f"{pitch} {_ADVICE}")
-    return calling("reply", try_on=[], show=[best["id"]], text=f"Dá uma olhada nesta aqui. {_ADVICE}")
+    return calling(
+        "reply", try_on=[], show=[best["id"]], text=f"Dá uma olhada nesta aqui. {_ADVICE}"
+    )
 
 
 def _as_plain_agent(line: Line, results: list[Json]) -> Answer:

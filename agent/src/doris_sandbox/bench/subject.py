@@ -28,7 +28,9 @@ class Subject:
         proxy, paces = self.chat.proxy, (self.chat.proxy.latency, self.host.seconds)
         proxy.latency = self.host.seconds = 0
         lines = [line for line in LINES if not line.is_follow_up] * workers
-        await asyncio.gather(*(self.visit(line, f"warm-{number}") for number, line in enumerate(lines)))
+        await asyncio.gather(
+            *(self.visit(line, f"warm-{number}") for number, line in enumerate(lines))
+        )
         proxy.latency, self.host.seconds = paces
 
     async def visit(self, line: Line, tag: object) -> Exchange:

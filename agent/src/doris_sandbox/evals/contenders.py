@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-_BARE_NAME = re.compile(r"[^:/]+/")  # As OpenRouter writes it. Another provider's has a colon before any slash.
+_BARE_NAME = re.compile(
+    r"[^:/]+/"
+)  # As OpenRouter writes it. Another provider's has a colon before any slash.
 
 
 @dataclass(frozen=True)
@@ -18,12 +20,18 @@ class Contender:
 
     @property
     def name(self) -> str:
-        parts = [str(part).removeprefix("openrouter:") for part in (self.model, self.prompts) if part]
+        parts = [
+            str(part).removeprefix("openrouter:") for part in (self.model, self.prompts) if part
+        ]
         return " + ".join(parts) or "Doris"
 
     @property
     def environment(self) -> dict[str, str]:
-        values = {"DORIS_FAST_MODELS": self.model, "DORIS_SMART_MODELS": self.model, "DORIS_PROMPTS_DIR": self.prompts}
+        values = {
+            "DORIS_FAST_MODELS": self.model,
+            "DORIS_SMART_MODELS": self.model,
+            "DORIS_PROMPTS_DIR": self.prompts,
+        }
         return {name: str(value) for name, value in values.items() if value}
 
 

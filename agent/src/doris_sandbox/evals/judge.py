@@ -24,7 +24,9 @@ class Judge(Evaluator[Trial, Played, None]):
     model: Model
     spending: Spending
 
-    async def evaluate(self, ctx: EvaluatorContext[Trial, Played, None]) -> dict[str, EvaluationReason]:
+    async def evaluate(
+        self, ctx: EvaluatorContext[Trial, Played, None]
+    ) -> dict[str, EvaluationReason]:
         text = as_text(transcript(ctx.inputs.scenario, ctx.output))
         return {name: await self._grade(text, rubric) for name, rubric in RUBRICS.items()}
 
@@ -33,6 +35,10 @@ class Judge(Evaluator[Trial, Played, None]):
             try:
                 grade = await judge_output(text, rubric, self.model, _SETTINGS)
             finally:  # An answer that cannot be read is paid for too.
-                costs = (message.usage.cost or 0 for message in messages if isinstance(message, ModelResponse))
+                costs = (
+                    message.usage.cost or 0
+                    for message in messages
+                    if isinstance(message, ModelResponse)
+                )
                 self.spending.on_judging += float(sum(costs))
         return EvaluationReason(grade.pass_, grade.reason)

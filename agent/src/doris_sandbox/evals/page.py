@@ -22,7 +22,9 @@ def write_page(report: Report, path: Path) -> None:
     for note in report.notes():
         _add(body, "p", note)
     unplayed = report.unplayed
-    body.extend([_case(report, scenario) for scenario in report.scenarios if scenario.id not in unplayed])
+    body.extend(
+        [_case(report, scenario) for scenario in report.scenarios if scenario.id not in unplayed]
+    )
     path.write_bytes(b"<!doctype html>\n" + tostring(html, "utf-8", method="html"))
 
 
@@ -37,7 +39,9 @@ def _table(rows: Table) -> Element:
 
 def _case(report: Report, scenario: Scenario) -> Element:
     """A column for each contender. Only a case with a failure starts open."""
-    columns = {contender.name: report.select(contender, scenario) for contender in report.contenders}
+    columns = {
+        contender.name: report.select(contender, scenario) for contender in report.contenders
+    }
     failed = [bool(result.faults) for results in columns.values() for result in results]
     case = Element("details", {"open": ""} if any(failed) else {})
     summary = f"{scenario.id} ({scenario.kind}, {scenario.level}): {failed.count(False)} of {len(failed)} runs passed"
@@ -54,7 +58,12 @@ def _run(result: Result) -> Element:
     run = Element("article")
     _add(run, "p", "\n".join(result.faults) or "Passed", "fail" if result.faults else "pass")
     for role, text in transcript(result.trial.scenario, result.played):
-        _add(run, "p", text if role in ("Person", "Doris", "Status") else f"{role}: {text}", role.lower())
+        _add(
+            run,
+            "p",
+            text if role in ("Person", "Doris", "Status") else f"{role}: {text}",
+            role.lower(),
+        )
     return run
 
 

@@ -29,10 +29,18 @@ class Player:
         """A case that the spending limit cut short for anyone has no results, so that all are judged on the same."""
         cases = [Case[Trial, Played, None](name=trial.user_id, inputs=trial) for trial in trials]
         dataset = Dataset(name="doris", cases=cases, evaluators=[self.judge] if self.judge else [])
-        report = await dataset.evaluate(self._converse, max_concurrency=concurrency, progress=sys.stdout.isatty())
-        cut = {f.inputs.scenario.id for f in report.failures if f.error_message.startswith(_LimitReached.__name__)}
+        report = await dataset.evaluate(
+            self._converse, max_concurrency=concurrency, progress=sys.stdout.isatty()
+        )
+        cut = {
+            f.inputs.scenario.id
+            for f in report.failures
+            if f.error_message.startswith(_LimitReached.__name__)
+        }
         results = [self._result(case) for case in report.cases]
-        results += [Result(crash.inputs, [], unmet=[crash.error_message]) for crash in report.failures]
+        results += [
+            Result(crash.inputs, [], unmet=[crash.error_message]) for crash in report.failures
+        ]
         return [result for result in results if result.trial.scenario.id not in cut]
 
     async def _converse(self, trial: Trial) -> Played:
@@ -49,11 +57,20 @@ class Player:
     def _result(self, case: ReportCase[Trial, Played, None]) -> Result:
         shop = self.chats[case.inputs.contender].proxy.shop
         turns = enumerate(zip(case.output, case.inputs.scenario.turns, strict=True), 1)
-        unmet = [f"turn {n}: {name}" for n, (got, step) in turns for name in failures(got, step.expect, shop)]
+        unmet = [
+            f"turn {n}: {name}"
+            for n, (got, step) in turns
+            for name in failures(got, step.expect, shop)
+        ]
         verdicts = {rubric: verdict.value for rubric, verdict in case.assertions.items()}
-        objections = [f"{rubric}: {verdict.reason}" for rubric, verdict in case.assertions.items() if not verdict.value]
+        objections = [
+            f"{rubric}: {verdict.reason}"
+            for rubric, verdict in case.assertions.items()
+            if not verdict.value
+        ]
         # Only the error's type: a host's message may quote the key.
         objections += [
-            f"the judge could not run ({f.error_message.partition(':')[0]})" for f in case.evaluator_failures
+            f"the judge could not run ({f.error_message.partition(':')[0]})"
+            for f in case.evaluator_failures
         ]
         return Result(case.inputs, case.output, unmet, verdicts, objections)

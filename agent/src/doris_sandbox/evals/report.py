@@ -38,12 +38,16 @@ class Report:
 
     def select(self, contender: Contender, scenario: Scenario | None = None) -> list[Result]:
         theirs = (result for result in self.results if result.trial.contender == contender)
-        return [result for result in theirs if scenario is None or result.trial.scenario is scenario]
+        return [
+            result for result in theirs if scenario is None or result.trial.scenario is scenario
+        ]
 
     def tables(self) -> list[Table]:
         if not self.results:
             return []
-        tables = [self._side_by_side(), self._differences()] if self.is_comparison else [self._by_kind()]
+        tables = (
+            [self._side_by_side(), self._differences()] if self.is_comparison else [self._by_kind()]
+        )
         return [table for table in tables if table[1:]]
 
     def notes(self) -> list[str]:
@@ -53,19 +57,34 @@ class Report:
         for contender in self.contenders:
             turns = _turns(self.select(contender))
             if contender != Contender() and (basic := sum(map(_is_basic, turns))):
-                notes.append(f"{contender.name}: basic mode, not the model, answered {basic} of {len(turns)} turns.")
-        notes.append(f"Spent US$ {spent.total:.4f} of {spent.limit:g}; the judge's part was {spent.on_judging:.4f}.")
+                notes.append(
+                    f"{contender.name}: basic mode, not the model, answered {basic} of {len(turns)} turns."
+                )
+        notes.append(
+            f"Spent US$ {spent.total:.4f} of {spent.limit:g}; the judge's part was {spent.on_judging:.4f}."
+        )
         if unplayed := self.unplayed:
             count = f"{len(unplayed)} of {len(self.scenarios)} cases"
-            notes.append(f"--max-cost left {count} unplayed or unfinished, and in no figure: {', '.join(unplayed)}")
+            notes.append(
+                f"--max-cost left {count} unplayed or unfinished, and in no figure: {', '.join(unplayed)}"
+            )
         return notes
 
     def _by_kind(self) -> Table:
         kinds = dict.fromkeys(result.trial.scenario.kind for result in self.results)
-        groups = [(kind, [result for result in self.results if result.trial.scenario.kind == kind]) for kind in kinds]
+        groups = [
+            (kind, [result for result in self.results if result.trial.scenario.kind == kind])
+            for kind in kinds
+        ]
         columns = [f"Pass^{self.repeat}", *_KIND_COLUMNS]
-        rows = [(kind, self._figures(results)) for kind, results in [*groups, ("all", list(self.results))]]
-        return [["Kind", *columns], *([kind, *(figures[name] for name in columns)] for kind, figures in rows)]
+        rows = [
+            (kind, self._figures(results))
+            for kind, results in [*groups, ("all", list(self.results))]
+        ]
+        return [
+            ["Kind", *columns],
+            *([kind, *(figures[name] for name in columns)] for kind, figures in rows),
+        ]
 
     def _side_by_side(self) -> Table:
         columns = [self._figures(self.select(contender)) for contender in self.contenders]
@@ -73,9 +92,14 @@ class Report:
         return [header, *([name, *(figures[name] for figures in columns)] for name in columns[0])]
 
     def _differences(self) -> Table:
-        table = [["Runs passed, where they differ", *(contender.name for contender in self.contenders)]]
+        table = [
+            ["Runs passed, where they differ", *(contender.name for contender in self.contenders)]
+        ]
         for scenario in self.scenarios:
-            passes = [sum(not run.faults for run in self.select(each, scenario)) for each in self.contenders]
+            passes = [
+                sum(not run.faults for run in self.select(each, scenario))
+                for each in self.contenders
+            ]
             if len(set(passes)) > 1:
                 table.append([scenario.id, *(f"{count}/{self.repeat}" for count in passes)])
         return table
@@ -86,9 +110,13 @@ class Report:
         seconds = [turn.events[-1]["at"] for turn in turns if turn.events] or [0]
         figures = {passes: _passed(results, failed=(result for result in results if result.faults))}
         if any(result.verdicts or result.objections for result in self.results):
-            figures[f"{passes}, judge aside"] = _passed(results, failed=(result for result in results if result.unmet))
+            figures[f"{passes}, judge aside"] = _passed(
+                results, failed=(result for result in results if result.unmet)
+            )
             for rubric in RUBRICS:
-                figures[rubric.capitalize()] = _mean([r.verdicts[rubric] for r in results if r.verdicts], ".0%")
+                figures[rubric.capitalize()] = _mean(
+                    [r.verdicts[rubric] for r in results if r.verdicts], ".0%"
+                )
         return figures | {
             "Median s, first word": f"{median([turn.first_word for turn in turns if turn.text] or [0]):.2f}",
             "Median s": f"{median(seconds):.2f}",

@@ -48,7 +48,9 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.agent and (self.models or self.prompts):
-            raise ValueError("--model and --prompts start agents of their own, so they cannot go with --agent")
+            raise ValueError(
+                "--model and --prompts start agents of their own, so they cannot go with --agent"
+            )
         if not self.max_cost > 0:
             raise ValueError("--max-cost must be above 0")
         if self.page and not self.page.parent.is_dir():
@@ -64,10 +66,19 @@ async def run_eval(proxy: StandInProxy, options: Options) -> bool:
 
     async with AsyncExitStack() as stack:
         smart = (await stack.enter_async_context(Hosts.open(settings))).tiers["smart"]
-        model = smart[0].model if smart and options.judge else None  # Whichever models are compared.
-        proxy_url, chats = await stack.enter_async_context(serving(proxy.app, port=options.port)), {}
+        model = (
+            smart[0].model if smart and options.judge else None
+        )  # Whichever models are compared.
+        proxy_url, chats = (
+            await stack.enter_async_context(serving(proxy.app, port=options.port)),
+            {},
+        )
         for contender in contenders:
-            agent = agent_client(options.agent) if options.agent else _own_agent(contender, trials, proxy_url)
+            agent = (
+                agent_client(options.agent)
+                if options.agent
+                else _own_agent(contender, trials, proxy_url)
+            )
             chats[contender] = Chat(proxy, await stack.enter_async_context(agent))
         if not await _has_model(chats[contenders[0]].agent):
             scenarios = _for_basic_mode(scenarios, options)
@@ -88,41 +99,65 @@ async def run_eval(proxy: StandInProxy, options: Options) -> bool:
 
 def _load(options: Options, shop: Shop) -> list[Scenario]:
     paths = options.files or [DATA / "conversations.jsonl"]
-    scenarios = [case for path in paths for case in load_scenarios(path, shop) if options.level in (None, case.level)]
+    scenarios = [
+        case
+        for path in paths
+        for case in load_scenarios(path, shop)
+        if options.level in (None, case.level)
+    ]
     if not scenarios:
         raise ValueError("there is no case to play")
-    if repeated := [name for name, count in Counter(case.id for case in scenarios).items() if count > 1]:
+    if repeated := [
+        name for name, count in Counter(case.id for case in scenarios).items() if count > 1
+    ]:
         raise ValueError(f"more than one case has the id {', '.join(repeated)}")
     if options.agent and (seeded := [case.id for case in scenarios if case.facts]):
-        raise ValueError(f"{', '.join(seeded)}: facts cannot be stored in a running agent's database; drop --agent")
+        raise ValueError(
+            f"{', '.join(seeded)}: facts cannot be stored in a running agent's database; drop --agent"
+        )
     return scenarios
 
 
 @asynccontextmanager
-async def _own_agent(contender: Contender, trials: Sequence[Trial], proxy_url: str) -> AsyncIterator[httpx.AsyncClient]:
+async def _own_agent(
+    contender: Contender, trials: Sequence[Trial], proxy_url: str
+) -> AsyncIterator[httpx.AsyncClient]:
     """On a throwaway database that holds the facts which its people start from."""
     with TemporaryDirectory() as folder:
         database_url = f"sqlite:///{folder}/doris.db"
-        await seed(database_url, {t.user_id: t.scenario.facts for t in trials if t.contender == contender})
-        async with agent_process(contender.environment | {"PROXY_URL": proxy_url, "DATABASE_URL": database_url}) as it:
+        await seed(
+            database_url, {t.user_id: t.scenario.facts for t in trials if t.contender == contender}
+        )
+        async with agent_process(
+            contender.environment | {"PROXY_URL": proxy_url, "DATABASE_URL": database_url}
+        ) as it:
             yield it.http
 
 
 async def _has_model(agent: httpx.AsyncClient) -> bool:
     """The agent is asked, since a running one has settings of its own."""
     try:
-        return bool((await agent.get("/health", timeout=10)).raise_for_status().json().get("mode") != "basic")
+        return bool(
+            (await agent.get("/health", timeout=10)).raise_for_status().json().get("mode")
+            != "basic"
+        )
     except (httpx.HTTPError, ValueError) as error:
-        raise ConnectionError(f"no healthy agent at {agent.base_url} ({type(error).__name__})") from None
+        raise ConnectionError(
+            f"no healthy agent at {agent.base_url} ({type(error).__name__})"
+        ) from None
 
 
 def _for_basic_mode(scenarios: list[Scenario], options: Options) -> list[Scenario]:
     """Cases that were asked for, by file or by level, are played all the same."""
     if options.prompts:
-        raise ValueError("--prompts needs a model, since basic mode reads no prompt; set OPENROUTER_API_KEY")
+        raise ValueError(
+            "--prompts needs a model, since basic mode reads no prompt; set OPENROUTER_API_KEY"
+        )
     print("No model is configured, so basic mode answers.")
     if options.files or options.level:
         return scenarios
     plain = [case for case in scenarios if case.level == "plain"]
-    print(f"Playing only the plain cases: the {len(scenarios) - len(plain)} subtle ones need a model.")
+    print(
+        f"Playing only the plain cases: the {len(scenarios) - len(plain)} subtle ones need a model."
+    )
     return plain

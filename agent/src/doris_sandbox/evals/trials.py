@@ -37,12 +37,16 @@ class Result:
         return [*self.unmet, *self.objections]
 
 
-def schedule(scenarios: Sequence[Scenario], contenders: Sequence[Contender], repeat: int) -> list[Trial]:
+def schedule(
+    scenarios: Sequence[Scenario], contenders: Sequence[Contender], repeat: int
+) -> list[Trial]:
     """Case by case, and the kinds in turn: a run that the spending limit stops is still a broad sample."""
     kinds = dict.fromkeys(scenario.kind for scenario in scenarios)
     rounds = zip_longest(*([case for case in scenarios if case.kind == kind] for kind in kinds))
     cases = [case for one_of_each in rounds for case in one_of_each if case]
-    return [Trial(case, contender) for case in cases for _ in range(repeat) for contender in contenders]
+    return [
+        Trial(case, contender) for case in cases for _ in range(repeat) for contender in contenders
+    ]
 
 
 def case_ids(results: Iterable[Result]) -> set[str]:
@@ -55,7 +59,10 @@ def transcript(scenario: Scenario, played: Played) -> list[tuple[str, str]]:
     for step, exchange in zip(scenario.turns, played, strict=False):
         lines += [("Later", "a new conversation")] if step.new_conversation else []
         lines += [("Person", exchange.said)]
-        lines += [("Error" if state == "error" else "Status", text) for text, state in exchange.feedback.items()]
+        lines += [
+            ("Error" if state == "error" else "Status", text)
+            for text, state in exchange.feedback.items()
+        ]
         lines += [("Doris", exchange.text)]
         for card in exchange.cards:
             price = "" if card.price is None else f", R$ {card.price:.2f}"
@@ -65,4 +72,6 @@ def transcript(scenario: Scenario, played: Played) -> list[tuple[str, str]]:
 
 
 def as_text(lines: Iterable[tuple[str, str]]) -> str:
-    return "\n".join(f"{'' if role in ('Person', 'Doris') else '  '}{role}: {text}" for role, text in lines)
+    return "\n".join(
+        f"{'' if role in ('Person', 'Doris') else '  '}{role}: {text}" for role, text in lines
+    )

@@ -32,6 +32,9 @@ def upgrade() -> None:
         "fact",
         sa.Column("user_id", sa.String, primary_key=True),
         sa.Column("subject", sa.String, primary_key=True),
-        *(sa.Column(name, sa.String, nullable=False) for name in ("kind", "value", "stance", "quote")),
+        *(
+            sa.Column(name, sa.String, nullable=False)
+            for name in ("kind", "value", "stance", "quote")
+        ),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
     )

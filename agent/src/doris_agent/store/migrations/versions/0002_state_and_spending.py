@@ -45,9 +45,13 @@ def _move_ledgers() -> None:
         "ORDER BY conversation_id, id"
     ).bindparams(sa.bindparam("ids", expanding=True))
     for start in range(0, len(ids), _BATCH):
-        rows = groupby(database.execute(turns, {"ids": ids[start : start + _BATCH]}), lambda row: row[0])
+        rows = groupby(
+            database.execute(turns, {"ids": ids[start : start + _BATCH]}), lambda row: row[0]
+        )
         if states := [{"id": key, "state": json.dumps(_state(list(group)))} for key, group in rows]:
-            database.execute(sa.text("UPDATE conversation SET state = :state WHERE id = :id"), states)
+            database.execute(
+                sa.text("UPDATE conversation SET state = :state WHERE id = :id"), states
+            )
 
 
 def _state(turns: Sequence[sa.Row[Any]]) -> dict[str, object]:
@@ -67,5 +71,7 @@ def _state(turns: Sequence[sa.Row[Any]]) -> dict[str, object]:
         "in_another_cut": [item_id for item_id in listed if item_id in cards],
         "focus": focus if focus in cards else None,
         "left_out": [items[item_id] for item_id in [ledger.get("withheld")] if item_id in items],
-        "try_ons": {item_id: made for item_id, made in ledger.get("tryons", {}).items() if item_id in cards},
+        "try_ons": {
+            item_id: made for item_id, made in ledger.get("tryons", {}).items() if item_id in cards
+        },
     }
