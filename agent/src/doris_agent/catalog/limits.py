@@ -31,6 +31,15 @@ class Refusal:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A dislike that the listing neither states nor rules out."""
+
+    words: str
+    grade: Literal["mentioned", "unsaid"]
+    sentence: str = ""  # The one that mentions it.
+
+
+@dataclass(frozen=True)
 class Exclusion:
     """Something ruled out, in the person's words. `but` escapes it: "adoro mostarda" after "odeio amarelo"."""
 
@@ -84,6 +93,16 @@ class Limits:
         if item.price and self.budget.floor and item.price < self.budget.floor:
             return Refusal("under price range")
         return None
+
+    def doubts(self, item: Item) -> list[Doubt]:
+        """The dislikes that code cannot settle for this product."""
+        if item.kind != "product" or any(term.kind == "colour" for term in traits(item).terms):
+            return []
+        return [
+            Doubt(exclusion.words, "unsaid")
+            for exclusion in self.exclusions
+            if any(term.kind == "colour" for term in exclusion.traits.terms)
+        ]
 
     def fits_cut(self, item: Item) -> bool:
         return self.cut is None or item.cut in (self.cut, "unissex")
