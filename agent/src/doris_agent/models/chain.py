@@ -6,10 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import logfire
 from pydantic_ai import ModelRequest, ModelSettings, RunUsage, UsageLimitExceeded, UsageLimits
+from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import RunCancelled
 
@@ -25,21 +26,16 @@ from doris_agent.models.failures import (
     mentions,
 )
 from doris_agent.models.hosts import Host, Hosts, Tier
+from doris_agent.models.sight import Sight
 from doris_agent.settings import Clock
+
+__all__ = ["Attempt", "Chain", "NoModelAnswered", "Sight"]
 
 Result = TypeVar("Result")
 
 
 class NoModelAnswered(Exception):
     """Its text says why."""
-
-
-@dataclass
-class Sight:
-    """Whether the model at work takes pictures, and whether it has been sent any."""
-
-    is_on: bool = True
-    was_used: bool = False
 
 
 @dataclass
@@ -53,6 +49,11 @@ class Attempt:
     limits: UsageLimits
     forces_tools: bool = True
     sight: Sight = field(default_factory=Sight)
+
+    @property
+    def capabilities(self) -> list[AbstractCapability[Any]]:
+        """Every run passes these to the Agent."""
+        return []
 
     def settings(self, _: object = None) -> ModelSettings:
         if (seconds := self.seconds_for_a_call()) <= 0:
@@ -75,9 +76,14 @@ class Chain:
     _caller: object = field(default_factory=object)  # Stands for this turn.
     _reading: RunUsage = field(default_factory=RunUsage)
     _styling: RunUsage = field(default_factory=RunUsage)
+    _forgetting: list[RunUsage] = field(default_factory=list)
+
+    def charge(self, model: str, cost: Decimal) -> None:
+        self.cost_by_model[model] += cost
 
     def totals(self) -> Done:
-        usage, cost = self._reading + self._styling, sum(self.cost_by_model.values(), Decimal(0))
+        usage = sum(self._forgetting, self._reading + self._styling)
+        cost = sum(self.cost_by_model.values(), Decimal(0))
         sent_back = tuple(name for kind, name in self.incidents if kind == "sent back")
         rate_limited = any("rate limited" in name for _, name in self.incidents)
         return Done(
@@ -107,6 +113,15 @@ class Chain:
         return await self._first_answer(
             tier, run, lambda _: self.clock.stylist_call, self._styling, self.stylist_limits
         )
+
+    async def forget(self, run: Run[Result]) -> Result:
+        """Runs the search for a subject to forget. Several may run at once."""
+        usage = RunUsage()
+        self._forgetting.append(usage)
+        result, _ = await self._first_answer(
+            "smart", run, lambda _: self.clock.stylist_call, usage, UsageLimits()
+        )
+        return result
 
     async def classify(self, instructions: str, text: str) -> str:
         """One short call for the router, which has a fallback and so needs no retry."""
@@ -216,8 +231,8 @@ def _ask_for_less(attempt: Attempt, error: Exception) -> bool:
     if failure_of(error) not in ("rejected the request", "not found"):
         return False
     blames_forcing = attempt.forces_tools and mentions(error, "tool_choice", "tool choice")
-    if attempt.sight.was_used and not blames_forcing:
-        attempt.sight = Sight(is_on=False)
+    if attempt.sight.has_sent_pictures and not blames_forcing:
+        attempt.sight = attempt.sight.narrowed()
     elif attempt.forces_tools:
         attempt.forces_tools = False
         if blames_forcing:

@@ -15,6 +15,7 @@ from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_ai.settings import ThinkingLevel
 
 from doris_agent.memory.recall import Embedder
+from doris_agent.models.embeddings import Embeddings
 from doris_agent.models.health import Health
 from doris_agent.models.stream import mend
 from doris_agent.settings import Clock, Settings, SettingsError
@@ -54,6 +55,7 @@ class Host:
 class Hosts:
     tiers: dict[Tier, list[Host]]
     embedder: Embedder | None = None
+    embeddings: Embeddings | None = None
 
     @property
     def all(self) -> list[Host]:
@@ -74,7 +76,7 @@ class Hosts:
         async with httpx2.AsyncClient(
             limits=limits, timeout=timeout, event_hooks={"response": [mend]}
         ) as http:
-            provider = embedder = None
+            provider = embedder = embeddings = None
             if key := settings.openrouter_api_key:
                 provider = OpenRouterProvider(
                     api_key=key, base_url=str(settings.openrouter_base_url), http_client=http
@@ -83,7 +85,8 @@ class Hosts:
                     max_retries=0, timeout=Clock(settings.doris_turn_seconds).patience
                 )
                 embedder = Embedder(client, settings.doris_embedding_model)
-            yield cls(_tiers(settings, provider, http), embedder)
+                embeddings = Embeddings.on(client, settings.doris_embedding_model)
+            yield cls(_tiers(settings, provider, http), embedder, embeddings)
 
 
 def _tiers(
