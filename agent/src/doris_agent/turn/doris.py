@@ -6,9 +6,6 @@ from contextlib import asynccontextmanager
 from typing import Self
 
 import logfire
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
 
 from doris_agent.agent.prompt import Instructions
 from doris_agent.events import Done, Event, Text
@@ -22,6 +19,7 @@ from doris_agent.store.database import Database
 from doris_agent.store.history import History
 from doris_agent.store.spending import SpendingRepository
 from doris_agent.turn import phrases
+from doris_agent.turn.pace import Pace
 from doris_agent.turn.services import Services
 from doris_agent.turn.turn import Turn
 from doris_agent.turn.upkeep import keep_up
@@ -32,7 +30,7 @@ MOST_CHARACTERS = 8000
 class Doris:
     def __init__(self, services: Services) -> None:
         self.services = services
-        self._pace = MovingWindowRateLimiter(MemoryStorage())
+        self._pace = Pace(services.settings.doris_turns_per_minute)
         self._running: set[asyncio.Task[Done]] = set()
 
     @classmethod
@@ -102,8 +100,6 @@ class Doris:
             return phrases.EMPTY
         if len(self._running) >= settings.doris_concurrent_turns:
             return phrases.CROWDED
-        if not self._pace.hit(
-            RateLimitItemPerMinute(settings.doris_turns_per_minute), message.user_id
-        ):
+        if not self._pace.admit(message.user_id):
             return phrases.TOO_FAST
         return None
