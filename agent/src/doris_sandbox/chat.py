@@ -1,4 +1,4 @@
-"""The proxy's other half: sending a message to the agent, and gathering what the person would see."""
+"""The proxy's other half: it sends a message to the agent, and gathers what the person sees."""
 
 import asyncio
 import json
@@ -36,6 +36,7 @@ class Exchange:
 
     @property
     def shown(self) -> list[str]:
+        """The id of the piece or look behind each card, without repeats."""
         return list(dict.fromkeys(card.subject for card in self.cards))
 
     @property
@@ -48,12 +49,13 @@ class Exchange:
 
     @property
     def feedback(self) -> dict[str, str]:
-        """Each line's last text and state."""
-        return dict(
-            {
-                event["id"]: (event["text"], event["state"]) for event in self.of_type("feedback")
-            }.values()
-        )
+        """The state that each feedback line ended in, by its last text."""
+        last_by_id = {event["id"]: event for event in self.of_type("feedback")}
+        return {line["text"]: line["state"] for line in last_by_id.values()}
+
+    @property
+    def is_basic_mode(self) -> bool:
+        return any(line["id"] == "mode" for line in self.of_type("feedback"))
 
     @property
     def usage(self) -> Json:
@@ -82,10 +84,8 @@ class Chat:
     agent: httpx.AsyncClient
 
     def request(self, conversation: Conversation, text: str, photos: Sequence[str] = ()) -> Json:
-        content = [
-            {"type": "text", "text": text},
-            *({"type": "image_url", "image_url": {"url": p}} for p in photos),
-        ]
+        pictures = [{"type": "image_url", "image_url": {"url": photo}} for photo in photos]
+        content = [{"type": "text", "text": text}, *pictures]
         profile = self.proxy.shop.person(conversation.user_id).model_dump(exclude={"user_id"})
         return {
             "model": "doris-agent",
@@ -98,7 +98,7 @@ class Chat:
     async def stream(
         self, conversation: Conversation, text: str, photos: Sequence[str] = ()
     ) -> AsyncIterator[Json]:
-        """The agent's chunks and its cards, in the order they arrive."""
+        """Yields the agent's chunks and its cards, in the order that they arrive."""
         events: asyncio.Queue[Json | None] = asyncio.Queue()
         conversation.on_card = lambda card: events.put_nowait(
             {"event": "card", "card": asdict(card)}
@@ -116,7 +116,8 @@ class Chat:
     async def say(
         self, conversation: Conversation, text: str, photos: Sequence[str] = ()
     ) -> Exchange:
-        exchange, earlier_calls = Exchange(text, time.monotonic()), len(conversation.calls)
+        exchange = Exchange(text, time.monotonic())
+        earlier_calls = len(conversation.calls)
         async for event in self.stream(conversation, text, photos):
             exchange.events.append(event | {"at": time.monotonic() - exchange.started})
         exchange.calls = conversation.calls[earlier_calls:]
@@ -133,11 +134,12 @@ class Chat:
 
 
 def _first(events: list[Json]) -> float:
-    """0 if there is none."""
+    """Gives the time of the first event, or 0 if there is none."""
     return float(events[0]["at"]) if events else 0
 
 
 def _event(line: str) -> Json | None:
+    """Reads one line of the agent's stream. Most chunks are an event, and a blank line is none."""
     if line == "data: [DONE]":
         return {"event": "done"}
     match json.loads(line.removeprefix("data: ") or "null"):

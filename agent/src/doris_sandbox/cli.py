@@ -1,22 +1,18 @@
 """The `doris-sandbox` command."""
 
-import asyncio
-import signal
-from collections.abc import Coroutine
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from doris_agent import telemetry
-from doris_agent.settings import SettingsError, load_settings
-from doris_agent.store.database import StoreUnavailable
+from doris_agent.settings import load_settings
 from doris_sandbox.bench.run import Part, run_bench
 from doris_sandbox.demo import run_demo
 from doris_sandbox.evals.run import MAX_COST, Options, run_eval
 from doris_sandbox.faults import MODES, Fault
 from doris_sandbox.proxy import StandInProxy
 from doris_sandbox.regression import case_from
+from doris_sandbox.running import run_command
 from doris_sandbox.shop import DATA, Shop
 
 app = typer.Typer(
@@ -25,6 +21,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+TIMELINE = Path("timeline.svg")
 
 ShopFolder = Annotated[
     Path,
@@ -54,7 +52,7 @@ def demo(
     async def run() -> bool:
         return await run_demo(_proxy(shop, latency, fault), host, port)
 
-    _run(run())
+    run_command(run())
 
 
 @app.command("eval")
@@ -95,7 +93,10 @@ def evaluate_files(
         Path | None, typer.Option(dir_okay=False, help="Write the transcripts to this HTML file.")
     ] = None,
 ) -> None:
-    """Play conversation files, and compare models or prompts. Exits non-zero if a case fails or is left unplayed."""
+    """Play conversation files, and compare models or prompts.
+
+    Exits non-zero if a case fails or is left unplayed.
+    """
 
     async def run() -> bool:
         options = Options(
@@ -114,7 +115,7 @@ def evaluate_files(
         )
         return await run_eval(_proxy(shop, latency, fault), options)
 
-    _run(run())
+    run_command(run())
 
 
 @app.command()
@@ -131,7 +132,7 @@ def case(
         print(scenario.model_dump_json(exclude_defaults=True))
         return True
 
-    _run(run())
+    run_command(run())
 
 
 @app.command()
@@ -145,45 +146,18 @@ def bench(
         float, typer.Option(min=0.001, help="Scales the real proxy's latencies.")
     ] = 1,
     workers: Annotated[int, typer.Option(min=1, help="The agent's processes.")] = 2,
-    timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = Path(
-        "timeline.svg"
-    ),
+    timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = TIMELINE,
 ) -> None:
     """Time Doris beside a plain tool loop, in a crowd and in long use, with a scripted model."""
 
     async def run() -> bool:
-        await run_bench(
-            StandInProxy(Shop.load(shop), latency, steady=True),
-            only,
-            model_seconds,
-            workers,
-            timeline,
-        )
+        proxy = StandInProxy(Shop.load(shop), latency, steady=True)
+        await run_bench(proxy, only, model_seconds, workers, timeline)
         return True
 
-    _run(run())
+    run_command(run())
 
 
 def _proxy(shop: Path, latency: float, rules: list[str] | None) -> StandInProxy:
-    return StandInProxy(Shop.load(shop), latency, [Fault.parse(rule) for rule in rules or []])
-
-
-def _run(command: Coroutine[Any, Any, bool]) -> None:
-    async def until_stopped() -> bool:
-        """A signal cancels the command once, so that its servers and the agent's process all stop."""
-        task, loop = asyncio.create_task(command), asyncio.get_running_loop()
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(
-                stop,
-                lambda *_: loop.call_soon_threadsafe(lambda: task.cancelling() or task.cancel()),
-            )
-        return await task
-
-    telemetry.configure(include_content=False, console=False)
-    try:
-        has_passed = asyncio.run(until_stopped())
-    except asyncio.CancelledError:
-        raise typer.Exit(130) from None
-    except (SettingsError, StoreUnavailable, OSError, ValueError) as error:
-        raise SystemExit(f"Error: {error}") from None
-    raise typer.Exit(0 if has_passed else 1)
+    faults = [Fault.parse(rule) for rule in rules or []]
+    return StandInProxy(Shop.load(shop), latency, faults)

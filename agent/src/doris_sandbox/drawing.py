@@ -11,12 +11,36 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.traits import traits
 
 Points = list[tuple[int, int]]
-_PAPER, _INK, _SKIN, _PLAIN = "#f3ede4", "#4a403a", "#c99a76", "#d8d2c8"
+
+_WIDTH = 600
+_HEIGHT = 840
+_SCALE = 6  # Pixels to a unit of the outlines.
+_FIGURE_MIDDLE = 66
+_PRINT_SPACING = 36
+
+_PAPER = "#f3ede4"
+_INK = "#4a403a"
+_SKIN = "#c99a76"
+_PLAIN_CLOTH = "#d8d2c8"
+_UNNAMED_COLOUR = "#b9a3c4"
 _COLOURS = {
-    "preto": "#26242a", "branco": "#fdfcf8", "cinza": "#96979c", "bege": "#d9c4a1", "marrom": "#96633c",
-    "amarelo": "#eec643", "laranja": "#d1713f", "vermelho": "#c2303a", "vinho": "#73223a", "rosa": "#eba3b8",
-    "roxo": "#8462a8", "azul": "#6c96c6", "azul-marinho": "#24355c", "verde": "#5f8a63", "dourado": "#c9a447",
-}  # fmt: skip
+    "preto": "#26242a",
+    "branco": "#fdfcf8",
+    "cinza": "#96979c",
+    "bege": "#d9c4a1",
+    "marrom": "#96633c",
+    "amarelo": "#eec643",
+    "laranja": "#d1713f",
+    "vermelho": "#c2303a",
+    "vinho": "#73223a",
+    "rosa": "#eba3b8",
+    "roxo": "#8462a8",
+    "azul": "#6c96c6",
+    "azul-marinho": "#24355c",
+    "verde": "#5f8a63",
+    "dourado": "#c9a447",
+}
+
 # The right half of each outline, on a figure 100 wide and 140 tall.
 _LONG = [(0, 34), (6, 29), (17, 33), (26, 70), (19, 72), (14, 46)]
 _SHORT = [(0, 33), (6, 29), (17, 33), (22, 48), (15, 51), (14, 46)]
@@ -52,59 +76,93 @@ _BODY: Points = [
 ]
 
 
+_COVERS_LEGS = {"peça única", "moda praia", "parte de baixo"}
+_COVERS_CHEST = {"peça única", "moda praia", "parte de cima"}
+_STRIPED = {"listrado", "xadrez", "risca de giz"}
+
+
 @lru_cache(maxsize=256)
 def illustration(name: str = "", description: str = "", *, worn: bool = False) -> str:
-    terms = traits(Item(id="", kind="product", name=name, description=description)).terms
-    words = [word for term in terms for word in reversed(term.lineage)]
-    image = Image.new("RGB", (600, 840), _PAPER)
+    """Draws the piece that a listing describes, alone or on a figure, as a `data:` URL."""
+    words = _words_for(name, description)
+    image = Image.new("RGB", (_WIDTH, _HEIGHT), _PAPER)
     pen = ImageDraw.Draw(image)
     if worn:
-        _draw(pen, _BODY, _SKIN)
-        pen.ellipse((252, 42, 348, 156), _SKIN, _INK, 3)
-        pen.chord((246, 34, 354, 140), 175, 365, _INK)
-        if not {"peça única", "moda praia", "parte de baixo"} & {*words}:
-            _draw(pen, _OUTLINES["parte de baixo"], _PLAIN)
-        if not {"peça única", "moda praia", "parte de cima"} & {*words}:
-            _draw(pen, _OUTLINES["camiseta"], _PLAIN)
+        _draw_figure(pen, words)
     if name:
-        outline = _outline(words)
-        lift = 0 if worn else (min(y for _, y in outline) + max(y for _, y in outline)) // 2 - 66
-        outline = [(x, y - lift) for x, y in outline]
-        _draw(pen, outline, next((_COLOURS[word] for word in words if word in _COLOURS), "#b9a3c4"))
+        outline = _outline(words) if worn else _centred(_outline(words))
+        _draw_shape(pen, outline, _colour(words))
         if "estampado" in words:
-            _print(
-                image, outline, is_striped=bool({"listrado", "xadrez", "risca de giz"} & {*words})
-            )
-    pen.text((300, 806), "DESENHO ILUSTRATIVO", _INK, ImageFont.load_default(30), "mm")
-    image = image if worn else image.reduce(2)  # A try-on is opened large.
-    image.quantize(32).save(buffer := BytesIO(), "PNG")
-    return f"data:image/png;base64,{b64encode(buffer.getvalue()).decode()}"
+            _add_print(image, outline, is_striped=not _STRIPED.isdisjoint(words))
+    pen.text((_WIDTH // 2, 806), "DESENHO ILUSTRATIVO", _INK, ImageFont.load_default(30), "mm")
+    if not worn:
+        image = image.reduce(2)  # Only a try-on is worth opening large.
+    return _data_url(image)
+
+
+def _words_for(name: str, description: str) -> list[str]:
+    """Lists the vocabulary's words for a listing, each followed by its broader ones."""
+    terms = traits(Item(id="", kind="product", name=name, description=description)).terms
+    return [word for term in terms for word in reversed(term.lineage)]
+
+
+def _draw_figure(pen: ImageDraw.ImageDraw, words: list[str]) -> None:
+    """Draws a person, in plain clothes wherever the piece will not cover them."""
+    _draw_shape(pen, _BODY, _SKIN)
+    pen.ellipse((252, 42, 348, 156), _SKIN, _INK, 3)  # The head.
+    pen.chord((246, 34, 354, 140), 175, 365, _INK)  # The hair.
+    if _COVERS_LEGS.isdisjoint(words):
+        _draw_shape(pen, _OUTLINES["parte de baixo"], _PLAIN_CLOTH)
+    if _COVERS_CHEST.isdisjoint(words):
+        _draw_shape(pen, _OUTLINES["camiseta"], _PLAIN_CLOTH)
+
+
+def _colour(words: list[str]) -> str:
+    return next((_COLOURS[word] for word in words if word in _COLOURS), _UNNAMED_COLOUR)
 
 
 def _outline(words: list[str]) -> Points:
     shape = next((word for word in words if word in _OUTLINES), "parte de cima")
-    outline = _OUTLINES[shape]
-    sleeves = next((points for word, points in _SLEEVES.items() if word in words), None)
-    if sleeves and outline[: len(sleeves)] in _SLEEVES.values():
-        outline = [*sleeves, *outline[len(sleeves) :]]
+    outline = _with_sleeves(_OUTLINES[shape], words)
     hem = next((_HEMS[word] for word in words if word in _HEMS), None)
     if hem and shape in ("saia", "peça única"):
-        outline = [*outline[:-2], (21, hem), (0, hem + 2)]
+        return [*outline[:-2], (21, hem), (0, hem + 2)]
     return outline
 
 
-def _draw(pen: ImageDraw.ImageDraw, half: Points, colour: str) -> None:
-    whole = [*half, *((-x, y) for x, y in reversed(half))]
-    pen.polygon([(300 + 6 * x, 6 * y) for x, y in whole], colour, _INK, 3)
+def _with_sleeves(outline: Points, words: list[str]) -> Points:
+    """Swaps in the sleeves that the words name, if the outline starts with sleeves."""
+    sleeves = next((points for word, points in _SLEEVES.items() if word in words), None)
+    if sleeves and outline[: len(sleeves)] in _SLEEVES.values():
+        return [*sleeves, *outline[len(sleeves) :]]
+    return outline
 
 
-def _print(image: Image.Image, outline: Points, *, is_striped: bool) -> None:
-    printed, cloth = image.copy(), Image.new("L", image.size)
+def _centred(outline: Points) -> Points:
+    heights = [y for _, y in outline]
+    lift = (min(heights) + max(heights)) // 2 - _FIGURE_MIDDLE
+    return [(x, y - lift) for x, y in outline]
+
+
+def _draw_shape(pen: ImageDraw.ImageDraw, right_half: Points, colour: str) -> None:
+    left_half = [(-x, y) for x, y in reversed(right_half)]
+    pixels = [(_WIDTH // 2 + _SCALE * x, _SCALE * y) for x, y in [*right_half, *left_half]]
+    pen.polygon(pixels, colour, _INK, 3)
+
+
+def _add_print(image: Image.Image, outline: Points, *, is_striped: bool) -> None:
+    """Lays dots or stripes over the cloth inside the outline."""
+    width, height = (72, 6) if is_striped else (12, 12)
+    printed = image.copy()
     pen = ImageDraw.Draw(printed)
-    for x, y in product(range(0, 600, 36), range(0, 840, 36)):
-        pen.ellipse(
-            (x, y, x + (72 if is_striped else 12), y + (6 if is_striped else 12)),
-            _COLOURS["branco"],
-        )
-    _draw(ImageDraw.Draw(cloth), outline, "white")
+    for x, y in product(range(0, _WIDTH, _PRINT_SPACING), range(0, _HEIGHT, _PRINT_SPACING)):
+        pen.ellipse((x, y, x + width, y + height), _COLOURS["branco"])
+    cloth = Image.new("L", image.size)
+    _draw_shape(ImageDraw.Draw(cloth), outline, "white")
     image.paste(printed, mask=cloth)
+
+
+def _data_url(image: Image.Image) -> str:
+    buffer = BytesIO()
+    image.quantize(32).save(buffer, "PNG")
+    return f"data:image/png;base64,{b64encode(buffer.getvalue()).decode()}"

@@ -18,6 +18,8 @@ MODES = ("error", "fatal", "nonsense", "hang", "empty")
 
 @dataclass
 class Fault:
+    """Makes the next `times` calls of one tool go wrong in one way."""
+
     tool: str
     mode: str
     times: float = float("inf")
@@ -25,8 +27,11 @@ class Fault:
     @classmethod
     def parse(cls, rule: str) -> Self:
         match rule.split(":"):
-            case [tool, mode, *times] if tool in SECONDS and mode in MODES and len(times) < 2:
-                return cls(tool, mode, *map(int, times))
+            case [tool, mode] if tool in SECONDS and mode in MODES:
+                return cls(tool, mode)
+            case [tool, mode, times] if tool in SECONDS and mode in MODES and times.isdecimal():
+                return cls(tool, mode, int(times))
         raise ValueError(
-            f"write TOOL:MODE[:TIMES], with a tool of {', '.join(SECONDS)} and a mode of {', '.join(MODES)}"
+            f"write TOOL:MODE[:TIMES], with a tool of {', '.join(SECONDS)} "
+            f"and a mode of {', '.join(MODES)}"
         )

@@ -26,38 +26,39 @@ class NewConversation(BaseModel):
 class NewMessage(BaseModel):
     text: str
     photos: list[str] = []
-    turn_id: Id | None = (
-        None  # A turn with an id outlives its connection. One without ends with it.
-    )
+    turn_id: Id | None = None  # With an id, the turn outlives its connection.
 
 
 class Routes:
     def __init__(self, chat: Chat) -> None:
-        self._chat, self._proxy = chat, chat.proxy
+        self._chat = chat
+        self._proxy = chat.proxy
         self._latest: dict[str, Recording] = {}  # By conversation.
 
     async def people(self) -> list[Json]:
         return [person.model_dump() for person in self._proxy.shop.users]
 
     async def status(self, user_id: str) -> Json:
-        """Doris's mode, and what she remembers of the person."""
+        """Tells Doris's mode, and what she remembers of the person."""
         self._check_person(user_id)
-        health = (
-            await self._chat.agent.get("/health")
-        ).raise_for_status()  # First: the agent creates the database.
-        return {"mode": health.json()["mode"], "facts": await remembered(user_id)}
+        # The agent is asked first, since it is the agent that creates the database.
+        health = await self._chat.agent.get("/health")
+        mode = health.raise_for_status().json()["mode"]
+        return {"mode": mode, "facts": await remembered(user_id)}
 
     async def start(self, body: NewConversation) -> Json:
+        """Opens a conversation, or finds the one with the given id."""
         self._check_person(body.user_id)
-        conversation = self._proxy.conversations.get(body.id or "") or self._proxy.open(
-            body.user_id, body.id
-        )
+        conversation = self._proxy.conversations.get(body.id or "")
+        if conversation is None:
+            conversation = self._proxy.open(body.user_id, body.id)
         if conversation.user_id != body.user_id:
             raise HTTPException(403, "another person's conversation")
         return {"id": conversation.id}
 
     async def send(self, conversation_id: str, body: NewMessage) -> StreamingResponse:
-        if not (conversation := self._proxy.conversations.get(conversation_id)):
+        conversation = self._proxy.conversations.get(conversation_id)
+        if conversation is None:
             raise HTTPException(404, "no such conversation")
         latest = self._latest.get(conversation_id)
         if conversation.on_card or (latest and latest.is_running):
@@ -65,7 +66,8 @@ class Routes:
         events = self._chat.stream(conversation, body.text, body.photos)
         if not body.turn_id:
             return _lines(events)
-        recording = self._latest[conversation_id] = Recording(body.turn_id, events)
+        recording = Recording(body.turn_id, events)
+        self._latest[conversation_id] = recording
         return _lines(recording.follow())
 
     async def follow(
@@ -99,6 +101,5 @@ def add_page(app: FastAPI, chat: Chat) -> None:
 
 
 def _lines(events: AsyncIterator[Json]) -> StreamingResponse:
-    return StreamingResponse(
-        (json.dumps(event) + "\n" async for event in events), media_type="application/x-ndjson"
-    )
+    lines = (json.dumps(event) + "\n" async for event in events)
+    return StreamingResponse(lines, media_type="application/x-ndjson")

@@ -1,4 +1,4 @@
-"""A turn that runs on with nobody listening, so that a reloaded page can pick it up where it left off."""
+"""A turn that runs on with nobody listening, so that a reloaded page or another tab can join it."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -19,7 +19,7 @@ class Recording:
         return not self._task.done()
 
     async def follow(self, seen: int = 0) -> AsyncIterator[Json]:
-        """The events after the first `seen`, until the turn ends."""
+        """Yields the events after the first `seen`, until the turn ends."""
         while self.is_running or seen < len(self._events):
             if seen < len(self._events):
                 yield self._events[seen]
@@ -30,6 +30,8 @@ class Recording:
 
     async def stop(self) -> None:
         """Hangs up on the agent, and returns once the conversation is free."""
+        if self.is_running:
+            self._events.append({"event": "stopped"})  # Tells every tab that follows the turn why.
         self._task.cancel()
         await asyncio.wait([self._task])
 

@@ -12,49 +12,67 @@ from doris_sandbox.tools import Json
 
 
 async def case_from(database_url: str, conversation_id: str, user: str | None) -> Scenario:
+    """Builds the case, to be played as `user` or else as the conversation's own person."""
     async with Database.open_existing(database_url) as database:
-        memory = MemoryRepository(database, await History(database).owner(conversation_id) or "")
-        facts, stored = (
-            await memory.facts(),
-            sorted((await memory.export())["turns"], key=lambda turn: turn["id"]),
-        )
-        if not (turns := [turn for turn in stored if turn["conversation_id"] == conversation_id]):
+        owner = await History(database).owner(conversation_id)
+        if owner is None:
             raise ValueError(f"{database.place} has no conversation {conversation_id}")
-    since = [turn for turn in stored if turn["id"] >= turns[0]["id"]]
-    facts += [Fact.model_validate(fact) for turn in since for fact in turn["displaced_facts"] or ()]
-    start = datetime.fromisoformat(turns[0]["created_at"])
+        memory = MemoryRepository(database, owner)
+        current_facts = await memory.facts()
+        stored = await memory.export()
+
+    all_turns = sorted(stored["turns"], key=lambda turn: turn["id"])
+    turns = [turn for turn in all_turns if turn["conversation_id"] == conversation_id]
+    if not turns:
+        raise ValueError(f"conversation {conversation_id} has no stored turn")
+    facts = current_facts + _facts_displaced_since(turns[0], all_turns)
+    began_at = datetime.fromisoformat(turns[0]["created_at"])
+    was_all_basic_mode = all(turn["outcome"] == "offline" for turn in turns)
     return Scenario(
         id=conversation_id,
         kind="regression",
-        level="plain" if all(turn["outcome"] == "offline" for turn in turns) else "subtle",
-        user=user or memory.user_id.partition("__")[0],
-        facts=_known_at(start, facts),
+        level="plain" if was_all_basic_mode else "subtle",
+        user=user or owner.partition("__")[0],
+        facts=_known_at(began_at, facts),
         turns=[Step(say=turn["message"], expect=_what_happened(turn)) for turn in turns],
     )
 
 
-def _known_at(start: datetime, facts: list[Fact]) -> list[Fact]:
-    earlier = {
-        fact: fact.updated_at for fact in facts if fact.updated_at and fact.updated_at < start
-    }
-    return [
-        fact.model_copy(update={"updated_at": None})
-        for fact in sorted(earlier, key=earlier.__getitem__)
-    ]
+def _facts_displaced_since(first: Json, turns: list[Json]) -> list[Fact]:
+    """Recovers the facts that were replaced or forgotten from the first turn on."""
+    facts: list[Fact] = []
+    for turn in turns:
+        if turn["id"] >= first["id"]:
+            facts += map(Fact.model_validate, turn["displaced_facts"] or [])
+    return facts
+
+
+def _known_at(moment: datetime, facts: list[Fact]) -> list[Fact]:
+    """Keeps the facts that were stored before the moment, oldest first and without their dates."""
+    stored_at = {fact: fact.updated_at for fact in facts if fact.updated_at}
+    earlier = [fact for fact in stored_at if stored_at[fact] < moment]
+    earlier.sort(key=lambda fact: stored_at[fact])
+    return [fact.model_copy(update={"updated_at": None}) for fact in earlier]
 
 
 def _what_happened(turn: Json) -> Expectation:
-    cards, brief = [Card.model_validate(card) for card in turn["cards"]], turn["brief"] or {}
-    tried = {card.item.id for card in cards if card.tryon_id}
-    saved_looks = [
-        c.item.id for c in cards if c.item.kind == "look" and not c.item.name.startswith("Try-on")
-    ]
+    cards = [Card.model_validate(card) for card in turn["cards"]]
+    tried_on = {card.item.id for card in cards if card.tryon_id}
+    pieces = {card.item.id for card in cards if card.item.kind != "look"}
+    saved_looks = (card.item.id for card in cards if _is_a_saved_look(card))
+    brief = turn["brief"] or {}
+    budget = brief.get("budget")
     return Expectation(
-        tryon_one_of=tried,
-        shows_one_of={card.item.id for card in cards if card.item.kind != "look"} - tried,
-        look=next(iter(saved_looks), None),
-        no_tryon=not tried,
+        tryon_one_of=tried_on,
+        shows_one_of=pieces - tried_on,
+        look=next(saved_looks, None),
+        no_tryon=not tried_on,
         no_cards=not cards,
-        max_price=brief.get("amount") if brief.get("budget") == "piece" else None,
-        max_total=brief.get("amount") if brief.get("budget") == "total" else None,
+        max_price=brief.get("amount") if budget == "piece" else None,
+        max_total=brief.get("amount") if budget == "total" else None,
     )
+
+
+def _is_a_saved_look(card: Card) -> bool:
+    """A look that a try-on made does not count, since it gets a new id in every run."""
+    return card.item.kind == "look" and not card.item.name.startswith("Try-on")

@@ -18,20 +18,24 @@ from doris_agent.settings import load_settings
 
 
 class _Server(uvicorn.Server):
-    """One that stops at once: uvicorn's own polls for the signal, and then waits for its connections."""
+    """A server that stops at once. Uvicorn's own polls for a signal and waits for its clients."""
 
     async def main_loop(self) -> None:
         await asyncio.Event().wait()
 
     async def stop(self) -> None:
-        for listener in self.servers if self.started else ():
-            listener.close()
+        if self.started:
+            for listener in self.servers:
+                listener.close()
         for connection in list(self.server_state.connections):
             connection.shutdown()
-        if running := set(self.server_state.tasks):
-            for late in (await asyncio.wait(running, timeout=1))[1]:
-                late.cancel()
-            await asyncio.wait(running)
+        requests = set(self.server_state.tasks)
+        if not requests:
+            return
+        _, unfinished = await asyncio.wait(requests, timeout=1)
+        for request in unfinished:
+            request.cancel()
+        await asyncio.wait(requests)
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -78,20 +82,12 @@ def free_port() -> int:
 async def agent_process(
     settings: Mapping[str, str], *, quiet: bool = True, port: int = 0, workers: int = 1
 ) -> AsyncIterator[RunningAgent]:
-    """`doris-agent serve` as a child process, on a throwaway database unless `settings` names one."""
+    """Runs `doris-agent serve`, on a throwaway database unless `settings` names one."""
     port = port or free_port()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         environment = {**os.environ, "DATABASE_URL": f"sqlite:///{folder}/doris.db", **settings}
-        command = [
-            sys.executable,
-            "-m",
-            "doris_agent",
-            "serve",
-            "--port",
-            str(port),
-            "--workers",
-            str(workers),
-        ]
+        options = ["--port", str(port), "--workers", str(workers)]
+        command = [sys.executable, "-m", "doris_agent", "serve", *options]
         output = log if quiet else None
         process = await asyncio.create_subprocess_exec(
             *command, env=environment, stdout=output, stderr=output
