@@ -5,37 +5,60 @@ import json
 import re
 import shutil
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 from fastapi import FastAPI
 from fastapi.responses import JSONResponse, PlainTextResponse
+from world import JACKET, brief, http_error, reply
 
 from doris_agent.settings import load_settings
-from doris_sandbox.cases import Expectation, failures, load_scenarios
+from doris_sandbox.cases import load_scenarios
 from doris_sandbox.chat import Exchange
 from doris_sandbox.evals.contenders import Contender, line_up
-from doris_sandbox.evals.report import Report
-from doris_sandbox.evals.run import Options, run_eval
+from doris_sandbox.evals.options import Options
+from doris_sandbox.evals.pace import Pace
+from doris_sandbox.evals.play import Outcome
+from doris_sandbox.evals.report import Report, Setup
+from doris_sandbox.evals.run import run_eval
 from doris_sandbox.evals.spending import Spending
 from doris_sandbox.evals.trials import Result, Trial, schedule
-from doris_sandbox.host import LocalHost, calling, chunk, prompt_of
-from doris_sandbox.proxy import StandInProxy
+from doris_sandbox.host import LocalHost, chunk, is_for_the_reader, prompt_of
 from doris_sandbox.servers import agent_client, serving
 from doris_sandbox.shop import DATA, Shop
 
 SHOP = Shop.load()
 SUITE = list(load_scenarios(DATA / "conversations.jsonl", SHOP))
 DISLIKES_LILAC = {"kind": "taste", "value": "lilás", "stance": "dislike", "quote": "odeio lilás"}
-BRIEF = {
-    "budget": "same",
-    "amount": None,
-    "avoid": [],
-    "allow": [],
-    "try_ons": 1,
-    "wants_try_on": False,
-    "memory": [],
-}
+
+
+class Clock:
+    """Time that passes only when someone sleeps."""
+
+    def __init__(self):
+        self.now = 0.0
+
+    def pace(self):
+        return Pace(clock=lambda: self.now, sleep=self._sleep)
+
+    async def _sleep(self, seconds):
+        self.now += seconds
+
+
+def limited(script, clock, requests_a_minute):
+    """Wraps a host's script in a limit for each model, as OpenRouter sets on a new key."""
+    served = defaultdict(list)
+
+    async def within_the_limit(request):
+        times = served[request["model"]]
+        if sum(clock.now - time < 60 for time in times) >= requests_a_minute:
+            # The agent rests a model by the real clock, for as long as the host asks.
+            return http_error(429, "Rate limit exceeded", {"Retry-After": "0.001"})
+        times.append(clock.now)
+        return await script(request)
+
+    return within_the_limit
 
 
 def case(name="c", say="oi", *, turns=1, facts=(), **expect):
@@ -49,15 +72,20 @@ def write(*cases):
 
 
 def row(output, title):
-    """The cells that follow the title in a printed table."""
-    rows = ([cell.strip() for cell in line.split("│")[1:-1]] for line in output.splitlines())
-    return next(cells[1:] for cells in rows if cells[:1] == [title])
+    """Finds the cells that follow the title in a printed table."""
+    for line in output.splitlines():
+        cells = [cell.strip() for cell in line.split("│")[1:-1]]
+        if cells[:1] == [title]:
+            return cells[1:]
+    pytest.fail(f"there is no row {title!r} in:\n{output}")
 
 
 @pytest.fixture
-def evaluate(capsys):
-    async def evaluate(**options):
-        return await run_eval(StandInProxy(SHOP), Options(**options)), capsys.readouterr().out
+def evaluate(capsys, proxy):
+    async def evaluate(pace=None, **options):
+        capsys.readouterr()
+        has_passed = await run_eval(proxy, Options(**options), pace)
+        return has_passed, capsys.readouterr().out
 
     return evaluate
 
@@ -66,21 +94,26 @@ def evaluate(capsys):
 def echo_agent(stack):
     """A running agent that says each message back, which spares a process."""
 
-    async def echo_agent(mode="hosted", cost=0.0):
+    async def echo_agent(mode="hosted", cost=0.0, sent_back=None):
         app = FastAPI()
         app.get("/health")(lambda: {"status": "ok", "mode": mode})
 
         @app.post("/v1/chat/completions")
         async def answer(body: dict):
-            if (text := body["messages"][0]["content"][0]["text"]) == "crash":
+            text = body["messages"][0]["content"][0]["text"]
+            if text == "crash":
                 return PlainTextResponse("data: {")
-            return PlainTextResponse(
-                f"{chunk({'content': text})}{chunk({}, 'stop', usage={'cost': cost})}data: [DONE]"
-            )
+            usage = {"cost": cost, "sent_back": (sent_back or {}).get(text, [])}
+            chunks = [chunk({"content": text}), chunk({}, "stop", usage=usage), "data: [DONE]"]
+            return PlainTextResponse("".join(chunks))
 
         return await stack.enter_async_context(serving(app))
 
     return echo_agent
+
+
+async def greeting(request):
+    return brief() if is_for_the_reader(request) else reply("Que bom te ver!")
 
 
 def verdict(request):
@@ -110,14 +143,9 @@ async def host(stack, monkeypatch):
             return JSONResponse({"error": {"code": 403, "message": "not for sk-or-secret"}}, 403)
         if request["model"] == "lab/judge":
             return verdict(request)
-        if "brief" in tools:
-            return calling("brief", **BRIEF)
-        return calling(
-            "reply",
-            try_on=[],
-            show=[],
-            text="Hum." if request["model"] == "lab/dry" else "Que bom te ver!",
-        )
+        if request["model"] == "lab/dry" and not is_for_the_reader(request):
+            return reply("Hum.")
+        return await greeting(request)
 
     host = LocalHost(script)
     monkeypatch.setenv("OPENROUTER_BASE_URL", await stack.enter_async_context(serving(host.app)))
@@ -126,36 +154,12 @@ async def host(stack, monkeypatch):
     return host
 
 
-@pytest.mark.parametrize(("limit", "is_met"), [(179.8, True), (179.79, False), (0, False)])
-def test_max_total_counts_each_product_once_and_owned_pieces_as_free(limit, is_met):
-    shown = [
-        ("PRODUCT", "s06"),
-        ("TRYON_CARD", "s06"),
-        ("TRYON_CARD", "s07"),
-        ("GARMENT", "w_lia_2"),
-    ]
-    cards = [
-        {"type": kind, "subject": subject, "title": "", "picture": ""} for kind, subject in shown
-    ]
-    exchange = Exchange("", 0, [{"event": "card", "card": card} for card in cards])
-
-    assert ("max_total" not in failures(exchange, Expectation(max_total=limit), SHOP)) == is_met
-
-
 @pytest.mark.processes
 async def test_the_command_prints_the_transcript_of_a_failure_and_exits_non_zero():
-    files = write(case("jacket", "prova a jaqueta", tryon_one_of=["s11"]), case("hello"))
+    files = write(case("jacket", "prova a jaqueta", tryon_one_of=[JACKET]), case("hello"))
     command = [shutil.which("doris-sandbox", path=Path(sys.executable).parent), "eval", *files]
-    options = [
-        "--fault",
-        "tryon:fatal",
-        "--repeat",
-        "2",
-        "--max-cost",
-        "0.5",
-        "--page",
-        "page.html",
-    ]
+    options = ["--fault=tryon:fatal", "--repeat=2", "--max-cost=0.5", "--page=page.html"]
+
     process = await asyncio.create_subprocess_exec(
         *command, *options, stdout=asyncio.subprocess.PIPE
     )
@@ -164,12 +168,10 @@ async def test_the_command_prints_the_transcript_of_a_failure_and_exits_non_zero
     assert process.returncode == 1
     assert output.count("FAIL jacket turn 1: tryon_one_of\nPerson: prova a jaqueta") == 2
     assert "Person: oi" not in output
-    assert ("Pass^2" in output, "Limit: US$ 0.5." in output, "page.html" in output) == (
-        True,
-        True,
-        True,
-    )
-    assert (row(output, "all")[0], row(output, "all")[4]) == ("1/2 (50%)", "100%")
+    assert "1 of 2 cases passed in basic mode, with no model." in output
+    assert "The proxy was given these faults: tryon:fatal." in output
+    assert "Limit: US$ 0.5." in output
+    assert "The transcripts are in page.html." in output
 
 
 @pytest.mark.processes
@@ -192,6 +194,7 @@ async def test_models_play_the_same_cases_from_the_same_facts_before_one_judge(
     assert row(output, "Basic mode") == ["0%", "0%"]
     assert all(float(cost) > 0 for cost in row(output, "US$"))
     assert row(output, "hello") == ["2/2", "0/2"]
+    assert "1 of 1 cases passed on lab/warm, with the prompts in mine." in output
     assert "the judge's part was 0.1200" in output
     styling = [
         request
@@ -240,20 +243,158 @@ def test_all_contenders_play_a_case_before_the_next_and_kinds_take_turns():
     assert order == ["budget-1 a", "budget-1 b", "ban-1 a", "ban-1 b", "budget-2 a", "budget-2 b"]
 
 
-def test_a_model_that_passes_only_thanks_to_basic_mode_is_named():
-    up, down = Contender("lab/up"), Contender("lab/down")
+def test_the_headline_does_not_credit_a_model_with_the_answers_of_basic_mode():
+    up = Contender("openrouter:lab/up")
+    down = Contender("openrouter:lab/down")
     basic = Exchange("oi", 0, [{"event": "feedback", "id": "mode", "at": 0}])
     results = [
         Result(Trial(SUITE[0], up), [Exchange("oi", 0)]),
         Result(Trial(SUITE[0], down), [basic]),
     ]
+    setup = Setup(shop=SHOP, scenarios=SUITE[:1], contenders=[up, down])
 
-    notes = Report(SUITE[:1], [up, down], 1, results, Spending(1)).notes()
+    report = Report(setup, Outcome(results), Spending(1))
 
-    assert notes[:-1] == [
-        "No case differs.",
-        "lab/down: basic mode, not the model, answered 1 of 1 turns.",
+    assert report.headlines() == [
+        "1 of 1 cases passed on lab/up",
+        "1 of 1 cases passed on lab/down, but basic mode answered 1 of 1 turns",
     ]
+
+
+async def test_the_headline_names_the_models_of_the_settings_and_a_host_that_stands_in(
+    evaluate, echo_agent, host, monkeypatch
+):
+    url = await echo_agent()
+    monkeypatch.setattr("doris_sandbox.evals.run.own_agent", lambda *_: agent_client(url))
+    monkeypatch.setenv("DORIS_FAST_MODELS", "openrouter:lab/quick@none,openrouter:lab/spare")
+
+    _, output = await evaluate(files=write(case()), judge=False)
+
+    assert "passed on lab/quick and lab/judge (or, where it failed, lab/spare)." in output
+    assert "OPENROUTER_BASE_URL names 127.0.0.1" in output
+    assert "No model judged the wording." in output
+
+
+async def test_send_backs_are_counted_by_reason_in_the_terminal_the_json_and_the_page(
+    evaluate, echo_agent, tmp_path
+):
+    reasons = {"um": ["unknown id", "over budget"], "dois": ["over budget"]}
+    files = write(case("a", "um"), case("b", "dois"), case("c", "três"), case("d", "quatro"))
+    agent = await echo_agent(sent_back=reasons)
+
+    _, text = await evaluate(files=files, agent=agent, page=tmp_path / "page.html")
+    _, as_json = await evaluate(files=files, agent=agent, as_json=True)
+
+    assert row(text, "Sent back") == ["2/4 (50%)"]
+    assert row(text, "Sent back: over budget") == ["2"]
+    assert row(text, "Sent back: unknown id") == ["1"]
+    figures = json.loads(as_json)["figures"]["Doris"]
+    assert figures["turns_sent_back"] == 2
+    assert figures["sent_back"] == {"over budget": 2, "unknown id": 1}
+    assert "<td>Sent back: over budget</td><td>2</td>" in (tmp_path / "page.html").read_text()
+
+
+async def test_the_name_and_the_openings_that_recur_are_counted_once_an_answer(
+    evaluate, echo_agent
+):
+    answers = [
+        "Achei, Lia! Quer provar, Lia? Quer provar agora?",
+        "Vai de saia. Quer provar?",
+        "Vai de polo.\nquer provar uma?",
+        "É uma boa aliada.",
+    ]
+    files = write(*(case(str(number), answer) for number, answer in enumerate(answers)))
+
+    _, output = await evaluate(files=files, agent=await echo_agent(), as_json=True)
+
+    figures = json.loads(output)["figures"]["Doris"]
+    assert figures["turns_with_the_name"] == 1
+    assert figures["repeated_openings"] == {"quer provar": 3}
+
+
+async def test_a_failed_turn_is_followed_by_what_was_expected_and_what_happened(
+    evaluate, echo_agent, tmp_path
+):
+    turns = [{"say": "primeira", "expect": {"tryon_one_of": [JACKET]}}, {"say": "segunda"}]
+    files = write(case("fine"), case("jacket") | {"turns": turns})
+    agent = await echo_agent()
+    expected = f"a try-on of one of: Jaqueta de couro preta [{JACKET}]"
+
+    _, text = await evaluate(files=files, agent=agent, page=tmp_path / "page.html")
+    _, as_json = await evaluate(files=files, agent=agent, as_json=True)
+
+    explanation = f"  Expected: {expected}\n  But: it tried on nothing\n"
+    assert f"Doris: primeira\n{explanation}Person: segunda" in text
+    html = (tmp_path / "page.html").read_text()
+    in_order = ["1 of 2 cases passed", "primeira", expected, "tried on nothing", "segunda", "fine"]
+    assert sorted(in_order, key=html.index) == in_order
+    assert json.loads(as_json)["failed"][0]["unmet"] == [
+        {
+            "turn": 1,
+            "check": "tryon_one_of",
+            "expected": expected,
+            "happened": "it tried on nothing",
+        }
+    ]
+
+
+async def test_a_run_finishes_on_twenty_requests_a_minute_and_scores_only_the_models_answers(
+    evaluate, start
+):
+    clock = Clock()
+    model = "openrouter:lab/warm"
+    script = limited(greeting, clock, requests_a_minute=20)
+    world = await start(script=script, doris_fast_models=model, doris_smart_models=model)
+    files = write(*(case(f"c{n}", turns=3, text_has=["Que bom te ver"]) for n in range(8)))
+
+    has_passed, output = await evaluate(
+        files=files, agent=str(world.chat.agent.base_url), concurrency=1, pace=clock.pace()
+    )
+
+    assert has_passed
+    assert "8 of 8 cases passed" in output
+    assert "but basic mode" not in output
+    assert output.count("Rate limited. Waiting 60 s") == 1
+    assert "Runs started over after a rate limit: 1." in output
+
+
+async def test_a_limit_that_never_lifts_ends_the_run_and_fails_no_case(evaluate, start):
+    clock = Clock()
+    world = await start(script=limited(greeting, clock, requests_a_minute=0))
+    files = write(*(case(f"c{n}") for n in range(10)))
+
+    has_passed, output = await evaluate(
+        files=files, agent=str(world.chat.agent.base_url), concurrency=1, pace=clock.pace()
+    )
+
+    assert not has_passed
+    assert "FAIL" not in output
+    assert "A rate limit left 10 of 10 cases unplayed or unfinished" in output
+    assert clock.now == 4 * 60
+
+
+async def test_the_judge_waits_out_a_rate_limit_too(evaluate, echo_agent, host):
+    clock = Clock()
+    host.script = limited(host.script, clock, requests_a_minute=20)
+    files = write(*(case(f"c{n}") for n in range(10)))
+
+    has_passed, output = await evaluate(
+        files=files, agent=await echo_agent(), concurrency=1, pace=clock.pace()
+    )
+
+    assert has_passed
+    assert output.count("Rate limited. Waiting 60 s") == 1
+
+
+async def test_requests_that_are_refused_together_cost_one_pause():
+    pace = Clock().pace()
+    starts = [await pace.wait_to_make(calls=2) for _ in range(6)]
+
+    for started in starts:
+        pace.refused(started)
+
+    assert starts == [0] * 6
+    assert [await pace.wait_to_make(calls=2) for _ in range(3)] == [60, 67, 74]
 
 
 async def test_a_case_that_the_limit_cuts_short_counts_for_no_run(evaluate, echo_agent):
@@ -265,7 +406,7 @@ async def test_a_case_that_the_limit_cuts_short_counts_for_no_run(evaluate, echo
 
     assert not has_passed
     assert (row(output, "all")[0], row(output, "all")[-1]) == ("1/1 (100%)", "2.0000")
-    assert "Spent US$ 5.0000 of 5;" in output
+    assert "Spent US$ 5.0000 of 5." in output
     assert "left 2 of 3 cases unplayed or unfinished, and in no figure: cut, never" in output
 
 
@@ -290,11 +431,9 @@ async def test_a_judge_that_cannot_run_fails_the_case_and_keeps_the_key(
 
     has_passed, output = await evaluate(files=write(case()), agent=await echo_agent())
 
-    assert (has_passed, "FAIL c the judge could not run" in output, "sk-or-secret" in output) == (
-        False,
-        True,
-        False,
-    )
+    assert not has_passed
+    assert "FAIL c the judge could not run" in output
+    assert "sk-or-secret" not in output
 
 
 async def test_a_broken_stream_fails_its_case_alone(evaluate, echo_agent):
@@ -302,12 +441,14 @@ async def test_a_broken_stream_fails_its_case_alone(evaluate, echo_agent):
         files=write(case("broken", "crash"), case("fine")), agent=await echo_agent(), verbose=True
     )
 
-    assert ("FAIL broken JSONDecodeError" in output, "PASS fine" in output) == (True, True)
+    assert "FAIL broken JSONDecodeError" in output
+    assert "PASS fine" in output
     assert row(output, "all")[0] == "1/2 (50%)"
 
 
 async def test_the_page_escapes_all_text_and_loads_nothing(evaluate, echo_agent, tmp_path):
-    markup, page = "<img src=x onerror=alert(1)> & cia", tmp_path / "page.html"
+    markup = "<img src=x onerror=alert(1)> & cia"
+    page = tmp_path / "page.html"
 
     await evaluate(files=write(case("<script>", markup)), agent=await echo_agent(), page=page)
 
@@ -317,12 +458,13 @@ async def test_the_page_escapes_all_text_and_loads_nothing(evaluate, echo_agent,
 
 
 async def test_with_no_model_only_the_plain_cases_of_the_suite_are_played(evaluate, echo_agent):
-    agent, subtle = await echo_agent("basic"), sum(scenario.level == "subtle" for scenario in SUITE)
+    agent = await echo_agent("basic")
+    subtle = sum(scenario.level == "subtle" for scenario in SUITE)
 
     _, by_default = await evaluate(agent=agent)
     _, when_asked = await evaluate(agent=agent, level="subtle")
 
-    assert f"Playing only the plain cases: the {subtle} subtle ones need a model." in by_default
+    assert f"Only the plain cases were played: the {subtle} subtle ones need a model." in by_default
     assert f"/{len(SUITE) - subtle} " in row(by_default, "all")[0]
     assert f"/{subtle} " in row(when_asked, "all")[0]
 
@@ -348,7 +490,7 @@ async def test_a_run_that_cannot_work_is_refused_with_its_reason(evaluate, cases
 
 async def test_prompts_are_not_compared_in_basic_mode(evaluate, echo_agent, monkeypatch):
     url = await echo_agent("basic")
-    monkeypatch.setattr("doris_sandbox.evals.run._own_agent", lambda *_: agent_client(url))
+    monkeypatch.setattr("doris_sandbox.evals.run.own_agent", lambda *_: agent_client(url))
 
     with pytest.raises(ValueError, match="--prompts needs a model"):
         await evaluate(prompts=[Path("a"), Path("b")])
@@ -357,14 +499,3 @@ async def test_prompts_are_not_compared_in_basic_mode(evaluate, echo_agent, monk
 async def test_an_address_with_no_agent_is_one_error(evaluate, echo_agent):
     with pytest.raises(ConnectionError, match="no healthy agent at"):
         await evaluate(agent=f"{await echo_agent()}/nothing")
-
-
-def test_the_suite_expects_only_pieces_that_the_shop_has():
-    known = {product.id for product in SHOP.catalog} | {
-        g.garment_id for own in SHOP.wardrobe.values() for g in own
-    }
-    expectations = [step.expect for scenario in SUITE for step in scenario.turns]
-
-    assert {
-        piece for e in expectations for piece in e.tryon_one_of | e.shows_one_of | e.never
-    } <= known

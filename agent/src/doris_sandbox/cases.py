@@ -1,7 +1,8 @@
 """Conversation files, and what it takes for a turn to pass. docs/sandbox.md gives the format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +11,10 @@ from pydantic import BaseModel, Field, ValidationError
 from doris_agent.memory.facts import Fact
 from doris_agent.settings import explain
 from doris_sandbox.chat import Exchange
+from doris_sandbox.proxy import Call
 from doris_sandbox.shop import Shop
 
+_LINK = re.compile(r"https?://\S+")
 _MARKDOWN = re.compile(r"\*\*|__|`|^#+ |^[-*] |\]\(", re.MULTILINE)
 _MADE_ID = re.compile(r"\b(?:w|g|t|look)_\w+")
 
@@ -46,54 +49,164 @@ class Scenario(BaseModel):
 
 
 def load_scenarios(path: Path, shop: Shop) -> Iterator[Scenario]:
+    users = {person.user_id for person in shop.users}
     for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
-        if line.strip():
-            try:
-                scenario = Scenario.model_validate_json(line)
-            except ValidationError as error:
-                raise ValueError(f"{path}, line {number}: {explain(error)}") from None
-            if scenario.user not in {person.user_id for person in shop.users}:
-                raise ValueError(
-                    f"{path}, line {number}: this shop has no user {scenario.user}; pass --shop"
-                )
-            yield scenario
+        if not line.strip():
+            continue
+        place = f"{path}, line {number}"
+        try:
+            scenario = Scenario.model_validate_json(line)
+        except ValidationError as error:
+            raise ValueError(f"{place}: {explain(error)}") from None
+        if scenario.user not in users:
+            raise ValueError(f"{place}: this shop has no user {scenario.user}; pass --shop")
+        yield scenario
 
 
-def failures(exchange: Exchange, expect: Expectation, shop: Shop) -> list[str]:
-    text, shown, prices = (
-        exchange.text,
-        set(exchange.shown),
-        {product.id: product.price for product in shop.catalog},
-    )
-    made = {call.data["tryon_id"] for call in exchange.calls if call.tool == "tryon" and call.data}
-    worn = {
-        call.arguments["garment_ids"][0].removeprefix("g_")
-        for call in exchange.calls
-        if call.tool == "tryon"
-    }
-    total = round(sum(prices.get(item, 0) for item in shown), 2)
-    words = set(re.findall(r"\w+", re.sub(r"https?://\S+", "", text)))
-    checks = {
-        "ends cleanly": exchange.ended_cleanly,
-        "has text": text.strip(),
-        "leaves no feedback running": "running" not in exchange.feedback.values(),
-        "shows each try-on made": made <= {card.made for card in exchange.cards},
-        "leaks no id or Markdown": not (
-            words & prices.keys() or _MADE_ID.search(text) or _MARKDOWN.search(text)
-        ),
-        "tryon_one_of": not expect.tryon_one_of or expect.tryon_one_of & set(exchange.tried_on),
-        "shows_one_of": not expect.shows_one_of or expect.shows_one_of & shown,
-        "never": not expect.never & (shown | worn),
-        "max_price": expect.max_price is None
-        or all(prices.get(item, 0) <= expect.max_price for item in shown),
-        "max_total": expect.max_total is None or total <= expect.max_total,
-        "look": not expect.look or expect.look in shown,
-        "no_tryon": not (expect.no_tryon and worn),
-        "no_cards": not (expect.no_cards and "show_artifact" in exchange.tools),
-        "no_search": not (expect.no_search and "search_by_text" in exchange.tools),
-        "text_has": all(re.search(regex.pattern, text, re.IGNORECASE) for regex in expect.text_has),
-        "text_lacks": not any(
-            re.search(regex.pattern, text, re.IGNORECASE) for regex in expect.text_lacks
-        ),
-    }
-    return [name for name, holds in checks.items() if not holds]
+@dataclass(frozen=True)
+class Failure:
+    """A check that a turn did not pass. The two phrases follow "expected" and "but"."""
+
+    check: str
+    expected: str
+    happened: str
+
+
+def failures(
+    turn: Exchange, expect: Expectation, shop: Shop, earlier: Sequence[Exchange] = ()
+) -> list[Failure]:
+    """Checks one turn. `earlier` are the person's turns before it, in any conversation."""
+    seen = _Seen(turn, shop, earlier)
+    return [
+        *_of_every_turn(turn, seen),
+        *_of_the_pieces(expect, seen),
+        *_of_the_prices(expect, seen),
+        *_of_the_calls(expect, turn),
+        *_of_the_text(expect, turn.text),
+    ]
+
+
+class _Seen:
+    """What a turn showed and tried on, with each try-on counted as the piece behind it."""
+
+    def __init__(self, turn: Exchange, shop: Shop, earlier: Sequence[Exchange]) -> None:
+        self.products = {product.id: product for product in shop.catalog}
+        self.fitted = {_piece_in(call) for call in _try_on_calls([turn])}
+
+        # A try-on becomes a look, and in a later conversation it is shown by that look's id.
+        calls = _try_on_calls([*earlier, turn])
+        piece_by_look = {call.data["look_id"]: _piece_in(call) for call in calls if call.data}
+        shown_again = {piece_by_look[each] for each in turn.shown if each in piece_by_look}
+        self.shown = {piece_by_look.get(each, each) for each in turn.shown}
+        self.tried_on = {*turn.tried_on, *shown_again}
+
+    def price(self, piece: str) -> float:
+        """What the person already owns is free."""
+        return self.products[piece].price if piece in self.products else 0
+
+    def names(self, pieces: Iterable[str]) -> str:
+        return ", ".join(self._name(piece) for piece in sorted(pieces)) or "nothing"
+
+    def _name(self, piece: str) -> str:
+        return f"{self.products[piece].name} [{piece}]" if piece in self.products else piece
+
+
+def _try_on_calls(turns: Sequence[Exchange]) -> list[Call]:
+    return [call for turn in turns for call in turn.calls if call.tool == "tryon"]
+
+
+def _piece_in(try_on: Call) -> str:
+    garment_id: str = try_on.arguments["garment_ids"][0]
+    return garment_id.removeprefix("g_")
+
+
+def _of_every_turn(turn: Exchange, seen: _Seen) -> Iterator[Failure]:
+    if not turn.ended_cleanly:
+        errors = "; ".join(event["text"] for event in turn.of_type("error"))
+        happened = f"it ended in an error: {errors}" if errors else "the stream broke off"
+        yield Failure("ends cleanly", "a stop chunk and [DONE]", happened)
+
+    if not turn.text.strip():
+        yield Failure("has text", "some text", "there was none")
+
+    running = [text for text, state in turn.feedback.items() if state == "running"]
+    if running:
+        happened = f"it left running {_quoted(running)}"
+        yield Failure("leaves no feedback running", "every feedback line to end", happened)
+
+    on_cards = {card.made for card in turn.cards}
+    unshown = [
+        _piece_in(call)
+        for call in _try_on_calls([turn])
+        if call.data and call.data["tryon_id"] not in on_cards
+    ]
+    if unshown:
+        happened = f"it showed none for {seen.names(unshown)}"
+        yield Failure("shows each try-on made", "a card for each try-on", happened)
+
+    words = re.findall(r"\w+", _LINK.sub("", turn.text))
+    product_ids = [word for word in words if word in seen.products]
+    leaks = [*product_ids, *_MADE_ID.findall(turn.text), *_MARKDOWN.findall(turn.text)]
+    if leaks:
+        yield Failure("leaks no id or Markdown", "plain text", f"it has {_quoted(leaks)}")
+
+
+def _of_the_pieces(expect: Expectation, seen: _Seen) -> Iterator[Failure]:
+    it_showed = f"it showed {seen.names(seen.shown)}"
+    if expect.tryon_one_of and expect.tryon_one_of.isdisjoint(seen.tried_on):
+        expected = f"a try-on of one of: {seen.names(expect.tryon_one_of)}"
+        yield Failure("tryon_one_of", expected, f"it tried on {seen.names(seen.tried_on)}")
+
+    if expect.shows_one_of and expect.shows_one_of.isdisjoint(seen.shown):
+        expected = f"a card of one of: {seen.names(expect.shows_one_of)}"
+        yield Failure("shows_one_of", expected, it_showed)
+
+    forbidden = expect.never & (seen.shown | seen.fitted)
+    if forbidden:
+        expected = f"none of {', '.join(sorted(expect.never))}"
+        yield Failure("never", expected, f"it showed or tried on {seen.names(forbidden)}")
+
+    if expect.look and expect.look not in seen.shown:
+        yield Failure("look", f"the look {expect.look}", it_showed)
+
+
+def _of_the_prices(expect: Expectation, seen: _Seen) -> Iterator[Failure]:
+    prices = {piece: seen.price(piece) for piece in seen.shown}
+    dearest = max(prices.values(), default=0)
+    if expect.max_price is not None and dearest > expect.max_price:
+        too_dear = [piece for piece, price in prices.items() if price > expect.max_price]
+        happened = f"it showed {seen.names(too_dear)}, at up to R$ {dearest:.2f}"
+        yield Failure("max_price", f"nothing over R$ {expect.max_price:.2f}", happened)
+
+    total = round(sum(prices.values()), 2)
+    if expect.max_total is not None and total > expect.max_total:
+        happened = f"it showed {seen.names(seen.shown)}, for R$ {total:.2f}"
+        yield Failure("max_total", f"at most R$ {expect.max_total:.2f} in all", happened)
+
+
+def _of_the_calls(expect: Expectation, turn: Exchange) -> Iterator[Failure]:
+    if expect.no_tryon and "tryon" in turn.tools:
+        yield Failure("no_tryon", "no try-on", f"it asked for {turn.tools.count('tryon')}")
+
+    if expect.no_cards and "show_artifact" in turn.tools:
+        yield Failure("no_cards", "no card", f"it sent {turn.tools.count('show_artifact')}")
+
+    queries = [call.arguments["query"] for call in turn.calls if call.tool == "search_by_text"]
+    if expect.no_search and queries:
+        yield Failure("no_search", "no search", f"it searched for {_quoted(queries)}")
+
+
+def _of_the_text(expect: Expectation, text: str) -> Iterator[Failure]:
+    for wanted in expect.text_has:
+        if not re.search(wanted.pattern, text, re.IGNORECASE):
+            yield Failure("text_has", f"text that matches /{wanted.pattern}/", "nothing in it does")
+
+    for unwanted in expect.text_lacks:
+        found = re.search(unwanted.pattern, text, re.IGNORECASE)
+        if found:
+            expected = f"no text that matches /{unwanted.pattern}/"
+            yield Failure("text_lacks", expected, f"it has {_quoted([found[0]])}")
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    return ", ".join(f'"{text}"' for text in dict.fromkeys(texts))

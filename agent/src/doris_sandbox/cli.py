@@ -8,7 +8,8 @@ import typer
 from doris_agent.settings import load_settings
 from doris_sandbox.bench.run import Part, run_bench
 from doris_sandbox.demo import run_demo
-from doris_sandbox.evals.run import MAX_COST, Options, run_eval
+from doris_sandbox.evals.options import MAX_COST, Options
+from doris_sandbox.evals.run import run_eval
 from doris_sandbox.faults import MODES, Fault
 from doris_sandbox.proxy import StandInProxy
 from doris_sandbox.regression import case_from
@@ -92,6 +93,7 @@ def evaluate_files(
     page: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write the transcripts to this HTML file.")
     ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Play conversation files, and compare models or prompts.
 
@@ -112,6 +114,7 @@ def evaluate_files(
             port=port,
             verbose=verbose,
             page=page,
+            as_json=as_json,
         )
         return await run_eval(_proxy(shop, latency, fault), options)
 

@@ -6,24 +6,21 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-_BARE_NAME = re.compile(
-    r"[^:/]+/"
-)  # As OpenRouter writes it. Another provider's has a colon before any slash.
+# A name as OpenRouter writes it. Another provider's has a colon before any slash.
+_BARE_NAME = re.compile(r"[^:/]+/")
 
 
 @dataclass(frozen=True)
 class Contender:
-    """What is None stays as the settings have it."""
+    """A field that is None stays as the settings have it."""
 
     model: str | None = None
     prompts: Path | None = None
 
     @property
     def name(self) -> str:
-        parts = [
-            str(part).removeprefix("openrouter:") for part in (self.model, self.prompts) if part
-        ]
-        return " + ".join(parts) or "Doris"
+        parts = [str(part) for part in (self.model, self.prompts) if part]
+        return short_name(" + ".join(parts)) or "Doris"
 
     @property
     def environment(self) -> dict[str, str]:
@@ -35,8 +32,12 @@ class Contender:
         return {name: str(value) for name, value in values.items() if value}
 
 
+def short_name(model: str) -> str:
+    return model.removeprefix("openrouter:")
+
+
 def line_up(models: Sequence[str], prompts: Sequence[Path], *, has_key: bool) -> list[Contender]:
-    """Every model with every folder."""
+    """Pairs every model with every folder."""
     names = [_full_name(model.strip(), has_key=has_key) for model in models]
     as_set = [None]
     pairs = product(names or as_set, prompts or as_set)

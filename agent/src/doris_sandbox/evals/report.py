@@ -1,147 +1,111 @@
-"""What a run found, as tables and notes for the terminal and the page alike."""
+"""What a run found, and the sentences that say how far it goes."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import mean, median, quantiles
+from functools import cached_property
 
 from doris_sandbox.cases import Scenario
-from doris_sandbox.chat import Exchange
-from doris_sandbox.evals.contenders import Contender
-from doris_sandbox.evals.judge import RUBRICS
+from doris_sandbox.evals.contenders import Contender, short_name
+from doris_sandbox.evals.figures import Figures, figures_of
+from doris_sandbox.evals.play import Outcome
 from doris_sandbox.evals.spending import Spending
-from doris_sandbox.evals.trials import Result, case_ids
+from doris_sandbox.evals.trials import Result
+from doris_sandbox.shop import Shop
 
-Table = list[list[str]]  # The first row is the header.
-_KIND_COLUMNS = ("Median s", "Proxy calls", "Model calls", "Basic mode", "US$")
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What was asked to be played, and on what."""
+
+    shop: Shop
+    scenarios: Sequence[Scenario]
+    contenders: Sequence[Contender]
+    repeat: int = 1
+    models: str = ""  # What answers for a contender with no model of its own. Empty in basic mode.
+    judge: str = ""
+    caveats: Sequence[str] = ()  # Whatever else a reader must know to weigh the figures.
 
 
 @dataclass(frozen=True)
 class Report:
-    scenarios: Sequence[Scenario]
-    contenders: Sequence[Contender]
-    repeat: int
-    results: Sequence[Result]
+    setup: Setup
+    outcome: Outcome
     spending: Spending
 
     @property
+    def results(self) -> list[Result]:
+        return self.outcome.results
+
+    @property
     def is_comparison(self) -> bool:
-        return len(self.contenders) > 1
+        return len(self.setup.contenders) > 1
 
     @property
     def has_passed(self) -> bool:
-        return not (self.unplayed or any(result.faults for result in self.results))
+        return not self.outcome.cut_short and all(result.has_passed for result in self.results)
 
     @property
-    def unplayed(self) -> list[str]:
-        played = case_ids(self.results)
-        return [scenario.id for scenario in self.scenarios if scenario.id not in played]
+    def played(self) -> list[Scenario]:
+        return [case for case in self.setup.scenarios if case.id not in self.outcome.cut_short]
 
-    def select(self, contender: Contender, scenario: Scenario | None = None) -> list[Result]:
-        theirs = (result for result in self.results if result.trial.contender == contender)
-        return [
-            result for result in theirs if scenario is None or result.trial.scenario is scenario
-        ]
-
-    def tables(self) -> list[Table]:
-        if not self.results:
-            return []
-        tables = (
-            [self._side_by_side(), self._differences()] if self.is_comparison else [self._by_kind()]
-        )
-        return [table for table in tables if table[1:]]
-
-    def notes(self) -> list[str]:
-        spent, notes = self.spending, []
-        if self.is_comparison and self.results and not self._differences()[1:]:
-            notes.append("No case differs.")
-        for contender in self.contenders:
-            turns = _turns(self.select(contender))
-            if contender != Contender() and (basic := sum(map(_is_basic, turns))):
-                notes.append(
-                    f"{contender.name}: basic mode, not the model, answered {basic} of {len(turns)} turns."
-                )
-        notes.append(
-            f"Spent US$ {spent.total:.4f} of {spent.limit:g}; the judge's part was {spent.on_judging:.4f}."
-        )
-        if unplayed := self.unplayed:
-            count = f"{len(unplayed)} of {len(self.scenarios)} cases"
-            notes.append(
-                f"--max-cost left {count} unplayed or unfinished, and in no figure: {', '.join(unplayed)}"
-            )
-        return notes
-
-    def _by_kind(self) -> Table:
-        kinds = dict.fromkeys(result.trial.scenario.kind for result in self.results)
-        groups = [
-            (kind, [result for result in self.results if result.trial.scenario.kind == kind])
-            for kind in kinds
-        ]
-        columns = [f"Pass^{self.repeat}", *_KIND_COLUMNS]
-        rows = [
-            (kind, self._figures(results))
-            for kind, results in [*groups, ("all", list(self.results))]
-        ]
-        return [
-            ["Kind", *columns],
-            *([kind, *(figures[name] for name in columns)] for kind, figures in rows),
-        ]
-
-    def _side_by_side(self) -> Table:
-        columns = [self._figures(self.select(contender)) for contender in self.contenders]
-        header = ["", *(contender.name for contender in self.contenders)]
-        return [header, *([name, *(figures[name] for figures in columns)] for name in columns[0])]
-
-    def _differences(self) -> Table:
-        table = [
-            ["Runs passed, where they differ", *(contender.name for contender in self.contenders)]
-        ]
-        for scenario in self.scenarios:
-            passes = [
-                sum(not run.faults for run in self.select(each, scenario))
-                for each in self.contenders
-            ]
-            if len(set(passes)) > 1:
-                table.append([scenario.id, *(f"{count}/{self.repeat}" for count in passes)])
-        return table
-
-    def _figures(self, results: list[Result]) -> dict[str, str]:
-        """Seconds, calls and basic mode are per turn. A rubric's score is the share of runs that met it."""
-        turns, passes = _turns(results), f"Pass^{self.repeat}"
-        seconds = [turn.events[-1]["at"] for turn in turns if turn.events] or [0]
-        figures = {passes: _passed(results, failed=(result for result in results if result.faults))}
-        if any(result.verdicts or result.objections for result in self.results):
-            figures[f"{passes}, judge aside"] = _passed(
-                results, failed=(result for result in results if result.unmet)
-            )
-            for rubric in RUBRICS:
-                figures[rubric.capitalize()] = _mean(
-                    [r.verdicts[rubric] for r in results if r.verdicts], ".0%"
-                )
-        return figures | {
-            "Median s, first word": f"{median([turn.first_word for turn in turns if turn.text] or [0]):.2f}",
-            "Median s": f"{median(seconds):.2f}",
-            "p95 s": f"{quantiles(seconds, n=20, method='inclusive')[-1] if seconds[1:] else seconds[0]:.2f}",
-            "Proxy calls": _mean([len(turn.calls) for turn in turns], ".1f"),
-            "Model calls": _mean([turn.usage.get("model_calls", 0) for turn in turns], ".1f"),
-            "Basic mode": _mean([_is_basic(turn) for turn in turns], ".0%"),
-            "US$": f"{sum(turn.usage.get('cost', 0) for turn in turns):.4f}",
+    @cached_property
+    def figures(self) -> dict[Contender, Figures]:
+        return {
+            contender: figures_of(self.results_of(contender), self.setup.shop)
+            for contender in self.setup.contenders
         }
 
+    def results_of(self, contender: Contender, case: Scenario | None = None) -> list[Result]:
+        theirs = [result for result in self.results if result.trial.contender == contender]
+        if case is None:
+            return theirs
+        return [result for result in theirs if result.trial.scenario.id == case.id]
 
-def _turns(results: Iterable[Result]) -> list[Exchange]:
-    return [turn for result in results for turn in result.played]
+    def headlines(self) -> list[str]:
+        """Gives each contender's score, with what it ran on."""
+        if not self.results:
+            return ["No case was played to its end"]
+        return [self._headline(contender) for contender in self.setup.contenders]
 
+    def notes(self) -> list[str]:
+        spent = self.spending
+        bill = f"Spent US$ {spent.total:.4f} of {spent.limit:g}"
+        if self.setup.judge:
+            bill += f"; the judge's part was {spent.on_judging:.4f}"
+        return [self._method(), *self.setup.caveats, *self._on_limits(), f"{bill}."]
 
-def _is_basic(turn: Exchange) -> bool:
-    return any(line["id"] == "mode" for line in turn.of_type("feedback"))
+    def _headline(self, contender: Contender) -> str:
+        figures = self.figures[contender]
+        played = "played cases" if self.outcome.cut_short else "cases"
+        score = f"{figures.cases_passed} of {figures.cases} {played} passed"
+        model = short_name(contender.model or self.setup.models)
+        if not model:
+            return f"{score} in basic mode, with no model"
+        headline = f"{score} on {model}"
+        if contender.prompts:
+            headline += f", with the prompts in {contender.prompts}"
+        if figures.turns_in_basic_mode:
+            share = f"{figures.turns_in_basic_mode} of {figures.turns} turns"
+            headline += f", but basic mode answered {share}"
+        return headline
 
+    def _method(self) -> str:
+        repeat = self.setup.repeat
+        runs = "once" if repeat == 1 else f"{repeat} times, and passed only if every run did"
+        judging = f"{self.setup.judge} judged" if self.setup.judge else "No model judged"
+        return f"Each case ran {runs}, against the stand-in proxy. {judging} the wording."
 
-def _passed(results: Iterable[Result], failed: Iterable[Result]) -> str:
-    """A case passes only if every one of its runs does."""
-    cases = case_ids(results)
-    passed = cases - case_ids(failed)
-    return f"{len(passed)}/{len(cases)} ({len(passed) / len(cases):.0%})"
-
-
-def _mean(values: Sequence[float], style: str) -> str:
-    return format(mean(values), style) if values else "–"
+    def _on_limits(self) -> Iterator[str]:
+        if self.outcome.replays:
+            yield (
+                f"Runs started over after a rate limit: {self.outcome.replays}. "
+                "No rate-limited turn is in any figure."
+            )
+        by_cause = defaultdict(list)
+        for case in self.setup.scenarios:
+            if case.id in self.outcome.cut_short:
+                by_cause[self.outcome.cut_short[case.id]].append(case.id)
+        for cause, ids in by_cause.items():
+            count = f"{len(ids)} of {len(self.setup.scenarios)} cases"
+            yield f"{cause} left {count} unplayed or unfinished, and in no figure: {', '.join(ids)}"

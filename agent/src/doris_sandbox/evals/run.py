@@ -1,163 +1,131 @@
 """One run of `doris-sandbox eval`, top to bottom."""
 
-from collections import Counter
-from collections.abc import AsyncIterator, Sequence
+import sys
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import httpx
+from functools import partial
 
 from doris_agent.models.hosts import Hosts
-from doris_agent.settings import load_settings
-from doris_sandbox.cases import Scenario, load_scenarios
+from doris_agent.settings import Settings, load_settings
 from doris_sandbox.chat import Chat
-from doris_sandbox.evals.contenders import Contender, line_up
+from doris_sandbox.evals.agents import has_model, own_agent
+from doris_sandbox.evals.contenders import Contender, line_up, short_name
 from doris_sandbox.evals.judge import Judge
+from doris_sandbox.evals.options import Options, cases_asked_for, cases_for_basic_mode
+from doris_sandbox.evals.pace import PAUSE_SECONDS, Pace
 from doris_sandbox.evals.page import write_page
 from doris_sandbox.evals.play import Player
-from doris_sandbox.evals.report import Report
+from doris_sandbox.evals.report import Report, Setup
 from doris_sandbox.evals.spending import Spending
-from doris_sandbox.evals.terminal import print_report
+from doris_sandbox.evals.terminal import print_json, print_report
 from doris_sandbox.evals.trials import Trial, schedule
 from doris_sandbox.proxy import StandInProxy
-from doris_sandbox.seeding import seed
-from doris_sandbox.servers import agent_client, agent_process, serving
-from doris_sandbox.shop import DATA, Shop
-
-MAX_COST = 2.0
+from doris_sandbox.servers import agent_client, serving
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The command's `--help` describes them."""
-
-    files: Sequence[Path] = ()
-    level: str | None = None
-    repeat: int = 1
-    models: Sequence[str] = ()
-    prompts: Sequence[Path] = ()
-    max_cost: float = MAX_COST
-    judge: bool = True
-    concurrency: int = 4
-    agent: str | None = None
-    port: int = 0
-    verbose: bool = False
-    page: Path | None = None
-
-    def __post_init__(self) -> None:
-        if self.agent and (self.models or self.prompts):
-            raise ValueError(
-                "--model and --prompts start agents of their own, so they cannot go with --agent"
-            )
-        if not self.max_cost > 0:
-            raise ValueError("--max-cost must be above 0")
-        if self.page and not self.page.parent.is_dir():
-            raise ValueError(f"--page: there is no folder {self.page.parent}")
-
-
-async def run_eval(proxy: StandInProxy, options: Options) -> bool:
+async def run_eval(proxy: StandInProxy, options: Options, pace: Pace | None = None) -> bool:
     """Returns whether every case was played, and passed every time."""
-    settings, spending = load_settings(), Spending(options.max_cost)
-    contenders = line_up(options.models, options.prompts, has_key=bool(settings.openrouter_api_key))
-    scenarios = _load(options, proxy.shop)
-    trials = schedule(scenarios, contenders, options.repeat)
-
-    async with AsyncExitStack() as stack:
-        smart = (await stack.enter_async_context(Hosts.open(settings))).tiers["smart"]
-        model = (
-            smart[0].model if smart and options.judge else None
-        )  # Whichever models are compared.
-        proxy_url, chats = (
-            await stack.enter_async_context(serving(proxy.app, port=options.port)),
-            {},
-        )
-        for contender in contenders:
-            agent = (
-                agent_client(options.agent)
-                if options.agent
-                else _own_agent(contender, trials, proxy_url)
-            )
-            chats[contender] = Chat(proxy, await stack.enter_async_context(agent))
-        if not await _has_model(chats[contenders[0]].agent):
-            scenarios = _for_basic_mode(scenarios, options)
-            trials = [trial for trial in trials if trial.scenario in scenarios]
-        print(
-            f"Cases: {len(scenarios)}. Judge: {model.model_name if model else 'none'}. Limit: US$ {spending.limit:g}."
-        )
-        player = Player(chats, Judge(model, spending) if model else None, spending)
-        results = await player.play(trials, options.concurrency)
-
-    report = Report(scenarios, contenders, options.repeat, results, spending)
-    print_report(report, verbose=options.verbose)
+    report = await _play(proxy, options, pace or Pace())
+    if options.as_json:
+        print_json(report)
+    else:
+        print_report(report, verbose=options.verbose)
     if options.page:
         write_page(report, options.page)
-        print(f"The transcripts are in {options.page}.")
+        _tell(options, f"The transcripts are in {options.page}.")
     return report.has_passed
 
 
-def _load(options: Options, shop: Shop) -> list[Scenario]:
-    paths = options.files or [DATA / "conversations.jsonl"]
-    scenarios = [
-        case
-        for path in paths
-        for case in load_scenarios(path, shop)
-        if options.level in (None, case.level)
-    ]
-    if not scenarios:
-        raise ValueError("there is no case to play")
-    if repeated := [
-        name for name, count in Counter(case.id for case in scenarios).items() if count > 1
-    ]:
-        raise ValueError(f"more than one case has the id {', '.join(repeated)}")
-    if options.agent and (seeded := [case.id for case in scenarios if case.facts]):
-        raise ValueError(
-            f"{', '.join(seeded)}: facts cannot be stored in a running agent's database; drop --agent"
+async def _play(proxy: StandInProxy, options: Options, pace: Pace) -> Report:
+    settings = load_settings()
+    contenders = line_up(options.models, options.prompts, has_key=bool(settings.openrouter_api_key))
+    asked_for = cases_asked_for(options, proxy.shop)
+    trials = schedule(asked_for, contenders, options.repeat)
+    spending = Spending(options.max_cost)
+    pace.on_pause = partial(_tell_of_the_pause, options, pace)
+
+    async with Hosts.open(settings) as hosts, _chats(proxy, options, trials) as chats:
+        is_hosted = await has_model(chats[contenders[0]].agent)
+        cases = asked_for if is_hosted else cases_for_basic_mode(asked_for, options)
+        trials = [trial for trial in trials if trial.scenario in cases]
+
+        # One judge serves all, whichever models are compared.
+        smart = hosts.tiers["smart"]
+        judge = Judge(smart[0].model, spending, pace) if smart and options.judge else None
+        setup = Setup(
+            shop=proxy.shop,
+            scenarios=cases,
+            contenders=contenders,
+            repeat=options.repeat,
+            models=_models_in_use(hosts, options) if is_hosted else "",
+            judge=judge.model.model_name if judge else "",
+            caveats=list(_caveats(proxy, settings, left_out=len(asked_for) - len(cases))),
         )
-    return scenarios
+        _tell_of_the_start(options, setup)
+
+        player = Player(chats, judge, spending, pace)
+        progress = sys.stdout.isatty() and not options.as_json
+        outcome = await player.play(trials, options.concurrency, progress=progress)
+    return Report(setup, outcome, spending)
 
 
 @asynccontextmanager
-async def _own_agent(
-    contender: Contender, trials: Sequence[Trial], proxy_url: str
-) -> AsyncIterator[httpx.AsyncClient]:
-    """On a throwaway database that holds the facts which its people start from."""
-    with TemporaryDirectory() as folder:
-        database_url = f"sqlite:///{folder}/doris.db"
-        await seed(
-            database_url, {t.user_id: t.scenario.facts for t in trials if t.contender == contender}
-        )
-        async with agent_process(
-            contender.environment | {"PROXY_URL": proxy_url, "DATABASE_URL": database_url}
-        ) as it:
-            yield it.http
+async def _chats(
+    proxy: StandInProxy, options: Options, trials: Sequence[Trial]
+) -> AsyncIterator[dict[Contender, Chat]]:
+    """Serves the stand-in proxy, and connects it to an agent for each contender."""
+    async with serving(proxy.app, port=options.port) as proxy_url, AsyncExitStack() as agents:
+        chats = {}
+        for contender in dict.fromkeys(trial.contender for trial in trials):
+            if options.agent:
+                agent = await agents.enter_async_context(agent_client(options.agent))
+            else:
+                agent = await agents.enter_async_context(own_agent(contender, trials, proxy_url))
+            chats[contender] = Chat(proxy, agent)
+        yield chats
 
 
-async def _has_model(agent: httpx.AsyncClient) -> bool:
-    """The agent is asked, since a running one has settings of its own."""
-    try:
-        return bool(
-            (await agent.get("/health", timeout=10)).raise_for_status().json().get("mode")
-            != "basic"
-        )
-    except (httpx.HTTPError, ValueError) as error:
-        raise ConnectionError(
-            f"no healthy agent at {agent.base_url} ({type(error).__name__})"
-        ) from None
+def _models_in_use(hosts: Hosts, options: Options) -> str:
+    """Names each tier's first choice, and then the models that may have stood in for it."""
+    if options.agent:
+        return f"the agent at {options.agent}, whose model is not known"
+    chains = [chain for chain in hosts.tiers.values() if chain]
+    first_choices = dict.fromkeys(short_name(chain[0].name) for chain in chains)
+    every_model = dict.fromkeys(short_name(host.name) for host in hosts.all)
+    fallbacks = [name for name in every_model if name not in first_choices]
+    names = " and ".join(first_choices)
+    return f"{names} (or, where it failed, {' or '.join(fallbacks)})" if fallbacks else names
 
 
-def _for_basic_mode(scenarios: list[Scenario], options: Options) -> list[Scenario]:
-    """Cases that were asked for, by file or by level, are played all the same."""
-    if options.prompts:
-        raise ValueError(
-            "--prompts needs a model, since basic mode reads no prompt; set OPENROUTER_API_KEY"
-        )
-    print("No model is configured, so basic mode answers.")
-    if options.files or options.level:
-        return scenarios
-    plain = [case for case in scenarios if case.level == "plain"]
-    print(
-        f"Playing only the plain cases: the {len(scenarios) - len(plain)} subtle ones need a model."
+def _caveats(proxy: StandInProxy, settings: Settings, left_out: int) -> Iterator[str]:
+    if left_out:
+        yield f"Only the plain cases were played: the {left_out} subtle ones need a model."
+    if proxy.faults:
+        faults = ", ".join(f"{fault.tool}:{fault.mode}" for fault in proxy.faults)
+        yield f"The proxy was given these faults: {faults}."
+    if proxy.latency != 1:
+        yield f"The proxy's latency was {proxy.latency:g}× the real one's, and the seconds show it."
+    host = settings.openrouter_base_url.host
+    if settings.openrouter_api_key and host != "openrouter.ai":
+        yield f"OPENROUTER_BASE_URL names {host}, so that host answered in OpenRouter's place."
+
+
+def _tell_of_the_start(options: Options, setup: Setup) -> None:
+    if not setup.models:
+        _tell(options, "No model is configured, so basic mode answers.")
+    judge = setup.judge or "none"
+    limit = f"US$ {options.max_cost:g}"
+    _tell(options, f"Cases: {len(setup.scenarios)}. Judge: {judge}. Limit: {limit}.")
+
+
+def _tell_of_the_pause(options: Options, pace: Pace) -> None:
+    _tell(
+        options,
+        f"Rate limited. Waiting {PAUSE_SECONDS} s, then playing again what was refused, "
+        f"at {pace.calls_a_minute:.0f} model calls a minute.",
     )
-    return plain
+
+
+def _tell(options: Options, news: str) -> None:
+    """Prints how the run is going, where it does not spoil the JSON."""
+    print(news, file=sys.stderr if options.as_json else sys.stdout, flush=True)

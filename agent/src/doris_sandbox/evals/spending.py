@@ -1,3 +1,5 @@
+"""What a run has cost, against its limit."""
+
 from dataclasses import dataclass
 
 

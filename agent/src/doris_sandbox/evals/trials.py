@@ -1,11 +1,12 @@
-"""A trial is one play of one case by one contender."""
+"""A trial is one play of one case by one contender, and a result is how it went."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import chain, product, zip_longest
 from uuid import uuid4
 
-from doris_sandbox.cases import Scenario
+from doris_sandbox.cases import Failure, Scenario
 from doris_sandbox.chat import Exchange
 from doris_sandbox.evals.contenders import Contender
 
@@ -18,60 +19,50 @@ class Trial:
     contender: Contender
     serial: str = field(default_factory=lambda: uuid4().hex[:12])
 
-    @property
-    def user_id(self) -> str:
-        """A fresh copy of the case's person."""
-        return f"{self.scenario.user}__{self.serial}"
+    def user_id(self, attempt: int) -> str:
+        """Names a fresh copy of the case's person, so that no attempt remembers another."""
+        return f"{self.scenario.user}__{self.serial}_{attempt}"
 
 
 @dataclass(frozen=True)
 class Result:
     trial: Trial
     played: Played
-    unmet: Sequence[str] = ()
+    unmet: Mapping[int, Sequence[Failure]] = field(default_factory=dict)  # By turn, from 1.
+    crash: str = ""  # Why the trial could not be played to its end.
     verdicts: Mapping[str, bool] = field(default_factory=dict)  # By rubric.
     objections: Sequence[str] = ()  # The judge's reasons, or why it gave none.
 
     @property
+    def met_expectations(self) -> bool:
+        return not (self.unmet or self.crash)
+
+    @property
+    def has_passed(self) -> bool:
+        return self.met_expectations and not self.objections
+
+    @property
     def faults(self) -> list[str]:
-        return [*self.unmet, *self.objections]
+        """Everything that went wrong, each in a few words."""
+        faults = [self.crash] if self.crash else []
+        for number, failures in self.unmet.items():
+            checks = dict.fromkeys(failure.check for failure in failures)
+            faults.append(f"turn {number}: {', '.join(checks)}")
+        return [*faults, *self.objections]
 
 
 def schedule(
     scenarios: Sequence[Scenario], contenders: Sequence[Contender], repeat: int
 ) -> list[Trial]:
-    """Case by case, and the kinds in turn: a run that the spending limit stops is still a broad sample."""
-    kinds = dict.fromkeys(scenario.kind for scenario in scenarios)
-    rounds = zip_longest(*([case for case in scenarios if case.kind == kind] for kind in kinds))
-    cases = [case for one_of_each in rounds for case in one_of_each if case]
-    return [
-        Trial(case, contender) for case in cases for _ in range(repeat) for contender in contenders
-    ]
+    """Goes case by case with the kinds in turn, so that a run cut short is still a broad sample."""
+    by_kind: dict[str, list[Scenario]] = defaultdict(list)
+    for scenario in scenarios:
+        by_kind[scenario.kind].append(scenario)
+    rounds = zip_longest(*by_kind.values())
+    cases = [case for case in chain.from_iterable(rounds) if case]
+    plays = product(cases, range(repeat), contenders)
+    return [Trial(case, contender) for case, _, contender in plays]
 
 
 def case_ids(results: Iterable[Result]) -> set[str]:
     return {result.trial.scenario.id for result in results}
-
-
-def transcript(scenario: Scenario, played: Played) -> list[tuple[str, str]]:
-    """Each line, after whose or what it is."""
-    lines = [("Remembered", f"{fact.kind} {fact.stance} {fact.value}") for fact in scenario.facts]
-    for step, exchange in zip(scenario.turns, played, strict=False):
-        lines += [("Later", "a new conversation")] if step.new_conversation else []
-        lines += [("Person", exchange.said)]
-        lines += [
-            ("Error" if state == "error" else "Status", text)
-            for text, state in exchange.feedback.items()
-        ]
-        lines += [("Doris", exchange.text)]
-        for card in exchange.cards:
-            price = "" if card.price is None else f", R$ {card.price:.2f}"
-            lines += [("Try-on" if card.made else "Card", f"{card.title}{price} [{card.subject}]")]
-        lines += [("Error", event["text"]) for event in exchange.of_type("error")]
-    return lines
-
-
-def as_text(lines: Iterable[tuple[str, str]]) -> str:
-    return "\n".join(
-        f"{'' if role in ('Person', 'Doris') else '  '}{role}: {text}" for role, text in lines
-    )
