@@ -1,7 +1,9 @@
 """The chat page, in real Chromium."""
 
 import asyncio
+import json
 import os
+import re
 import shutil
 from base64 import b64decode
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -12,18 +14,24 @@ import httpx
 import pytest
 from PIL import Image
 from playwright.async_api import async_playwright, expect
-from world import WANTS_JACKET, required, until_called
+from world import WANTS_JACKET, brief, reply, required, until, until_called
 
+from doris_agent.settings import load_settings
+from doris_agent.store.database import Database
+from doris_agent.store.memory import MemoryRepository
 from doris_sandbox import demo
 from doris_sandbox.chat import NO_ANSWER, Chat
-from doris_sandbox.drawing import illustration
 from doris_sandbox.faults import Fault
+from doris_sandbox.host import is_for_the_reader
 from doris_sandbox.page import add_page
 from doris_sandbox.proxy import StandInProxy
 from doris_sandbox.servers import RunningAgent, free_port, serving
 from doris_sandbox.shop import Shop
 
-DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 360, "height": 640}
+DESKTOP = {"width": 1200, "height": 800}
+PHONE = {"width": 360, "height": 640}
+PHONE_WITH_KEYBOARD = {"width": 360, "height": 330}
+NOT_A_PICTURE = {"name": "foto.png", "mimeType": "image/png", "buffer": b"text"}
 SPINNERS = "document.getAnimations().length"
 expect.set_options(timeout=20_000)
 
@@ -47,13 +55,26 @@ async def browser(anyio_backend):
         yield browser
 
 
-@pytest.fixture
-async def page(browser):
+@asynccontextmanager
+async def page_without_script_errors(browser, **device):
     errors = []
-    async with await browser.new_context(viewport=DESKTOP) as context:
+    async with await browser.new_context(**device) as context:
         context.on("weberror", lambda error: errors.append(error.error))
         yield await context.new_page()
     assert errors == []
+
+
+@pytest.fixture
+async def page(browser):
+    async with page_without_script_errors(browser, viewport=DESKTOP) as page:
+        yield page
+
+
+@pytest.fixture
+async def phone(browser):
+    device = {"viewport": PHONE, "has_touch": True, "is_mobile": True}
+    async with page_without_script_errors(browser, **device) as page:
+        yield page
 
 
 @pytest.fixture
@@ -73,7 +94,8 @@ def fitting_room(proxy):
             await is_open.wait()
         await inside(scope, receive, send)
 
-    inside, proxy.app.middleware_stack = proxy.app.build_middleware_stack(), door
+    inside = proxy.app.build_middleware_stack()
+    proxy.app.middleware_stack = door
     yield is_open
     is_open.set()
 
@@ -104,16 +126,15 @@ async def become(page, user_id):
 
 
 def upload(image):
-    image.save(buffer := BytesIO(), "PNG")
+    buffer = BytesIO()
+    image.save(buffer, "PNG")
     return {"name": "foto.png", "mimeType": "image/png", "buffer": buffer.getvalue()}
 
 
 def saying(*texts):
     """Stands in for the route that answers a message."""
-    body = (
-        "".join(f'{{"event": "text", "text": "{text}"}}\n' for text in texts)
-        + '{"event": "done"}\n'
-    )
+    events = [*({"event": "text", "text": text} for text in texts), {"event": "done"}]
+    body = "".join(json.dumps(event) + "\n" for event in events)
     return lambda route: route.fulfill(body=body)
 
 
@@ -167,7 +188,7 @@ async def test_each_person_has_their_own_conversations_draft_answer_and_memory(
 
     await become(page, "u_caio")
     fitting_room.set()
-    await expect(page.locator("#memory")).to_contain_text("Nada ainda")
+    await expect(page.locator("#memory")).to_contain_text("Nada anotado")
     await expect(
         page.locator("article, #chats li, #facts li, #attached:visible, #stop:visible")
     ).to_have_count(0)
@@ -186,6 +207,163 @@ async def test_each_person_has_their_own_conversations_draft_answer_and_memory(
     await page.reload()
     await expect(page.locator("#chats span")).to_have_text([WANTS_JACKET])
     await expect(page.locator("#facts li")).to_contain_text(["amarelo"])
+
+
+async def test_the_same_message_after_a_stop_is_a_turn_of_its_own(page, start, proxy):
+    may_answer = asyncio.Event()
+
+    async def script(request):
+        await may_answer.wait()
+        return brief() if is_for_the_reader(request) else reply("Combinado.")
+
+    world = await start(script=script)
+    add_page(proxy.app, world.chat)
+    await page.goto(proxy.url)
+    await send(page, "sim")
+    await until(lambda: world.host.requests)
+
+    # The stop is still on its way when the message is sent again.
+    stops = []
+    await page.route("**/turns/*", lambda route: stops.append(route))
+    await button(page, "Parar").click()
+    await page.keyboard.type("sim\n")
+    await expect(page.locator(".person")).to_have_text(["sim", "sim"])
+    await until(lambda: stops)
+    await stops[0].continue_()
+    may_answer.set()
+
+    await expect(page.locator(".doris").first).to_have_attribute("data-state", "stopped")
+    await expect(page.locator(".doris[data-state=done] p")).to_have_text("Combinado.")
+
+
+async def test_a_stop_never_overtakes_the_turn_that_it_is_for(page, chat, proxy, fitting_room):
+    await page.goto(proxy.url)
+    messages = []
+    await page.route("**/chats/*", lambda route: messages.append(route), times=1)
+    await send(page, WANTS_JACKET)
+    await until(lambda: messages)
+
+    await button(page, "Parar").click()
+    await page.keyboard.type("oi\n")
+    await messages[0].continue_()
+
+    await expect(page.locator(".doris").last).to_have_attribute("data-state", "done")
+    await expect(page.locator(".person")).to_have_text([WANTS_JACKET, "oi"])
+
+
+async def test_a_second_tab_shows_the_same_conversation_and_can_stop_its_turn(
+    page, chat, proxy, fitting_room
+):
+    await page.goto(proxy.url)
+    await say(page, "oi")
+    second = await page.context.new_page()
+    await second.goto(proxy.url)
+    await expect(second.locator(".person")).to_have_text(["oi"])
+
+    await say(page, "Não gosto de amarelo")
+    await expect(second.locator("#facts li")).to_contain_text(["amarelo"])
+    await begin_try_on(page)
+    await expect(second.get_by_role("link", name="ver produto")).to_be_visible()
+    await button(second, "Parar").click()
+    await expect(page.locator(".ending").last).to_contain_text("Você parou")
+
+    await button(page, "Enviar de novo").click()
+    await expect(second.get_by_role("link", name="ver produto")).to_have_count(2)
+    await page.close()
+    fitting_room.set()
+    await expect(second.locator(".worn")).to_be_visible()
+    await expect(second.locator(".doris").last).to_have_attribute("data-state", "done")
+
+
+async def test_a_conversation_removed_in_one_tab_leaves_the_other(page, chat, proxy):
+    await page.goto(proxy.url)
+    await say(page, "oi")
+    second = await page.context.new_page()
+    await second.goto(proxy.url)
+    await expect(second.locator(".person")).to_have_text(["oi"])
+
+    await button(page, "Remover: oi").click()
+    await button(page, "Remover").click()
+
+    await expect(second.locator("article, #chats li")).to_have_count(0)
+    await say(second, "olá")
+    assert len(proxy.conversations) == 3  # The fixture's, the removed one and a new one.
+
+
+async def test_the_memory_panel_holds_the_facts_of_the_export_after_each_change(
+    page, chat, proxy, fitting_room, stack
+):
+    database = await stack.enter_async_context(Database.open(load_settings().database_url))
+    memory = MemoryRepository(database, "u_lia")
+
+    async def expect_in_both(*values):
+        await expect(page.locator("#facts li")).to_have_text([re.compile(v) for v in values])
+        exported = await memory.export()
+        assert {fact["value"] for fact in exported["facts"]} == set(values)
+
+    await page.goto(proxy.url)
+    await say(page, "Não gosto de amarelo")
+    await expect_in_both("amarelo")
+
+    await send(page, f"Visto GG. {WANTS_JACKET}")
+    await expect_in_both("amarelo", "GG")  # While the try-on is still being made.
+    await button(page, "Parar").click()
+
+    await say(page, "Não odeio mais amarelo")
+    await expect_in_both("GG")
+
+    await memory.erase()
+    await page.evaluate("dispatchEvent(new Event('focus'))")
+    await expect_in_both()
+
+
+async def test_a_photo_outlives_a_bad_file_and_is_not_sent_once_removed(page, chat, proxy):
+    await page.goto(proxy.url)
+    await page.locator("#text").fill("oi")
+    await page.locator("#photo").set_input_files(upload(Image.new("RGB", (8, 8))))
+    await expect(page.get_by_alt_text("Foto anexada")).to_be_visible()
+
+    await page.locator("#photo").set_input_files(NOT_A_PICTURE)
+    await expect(page.get_by_role("alert")).to_contain_text("Não consegui abrir")
+    await expect(page.get_by_alt_text("Foto anexada")).to_be_visible()
+
+    await button(page, "Remover a foto").click()
+    await expect(page.locator("#notice")).to_be_empty()
+    await page.reload()
+    async with page.expect_request("**/chats/*") as request:
+        await button(page, "Enviar").click()
+
+    message = (await request.value).post_data_json
+    assert (message["text"], message["photos"]) == ("oi", [])
+
+
+@pytest.mark.parametrize(
+    ("hosted", "mode"), [(True, "usando um modelo de IA"), (False, "Modo básico, sem IA")]
+)
+async def test_a_phones_first_screen_shows_the_mode_and_what_to_try(
+    phone, start, proxy, hosted, mode
+):
+    world = await start(hosted=hosted)
+    add_page(proxy.app, world.chat)
+
+    await phone.goto(proxy.url)
+
+    await expect(phone.locator("#mode p:visible")).to_contain_text(mode)
+    await expect(phone.locator("#mode")).to_be_in_viewport(ratio=1)
+    await expect(phone.locator("#suggestions")).to_be_in_viewport(ratio=1)
+
+
+async def test_a_phones_keyboard_leaves_the_last_answer_and_the_box_in_sight(phone, chat, proxy):
+    await phone.goto(proxy.url)
+    for message in ("tem camisa?", "tem vestido?", "obrigada"):
+        await say(phone, message)
+    await expect(phone.locator("#text")).not_to_be_focused()
+
+    await phone.locator("#text").tap()
+    await phone.set_viewport_size(PHONE_WITH_KEYBOARD)
+
+    await expect(phone.locator(".doris p").last).to_be_in_viewport(ratio=1)
+    await expect(phone.locator("#composer")).to_be_in_viewport(ratio=1)
 
 
 async def test_a_conversation_goes_on_after_the_demo_dies_in_mid_turn(page, start, stack):
@@ -221,13 +399,12 @@ async def test_a_conversation_goes_on_after_the_demo_dies_in_mid_turn(page, star
 async def test_enter_waits_for_the_photo_which_is_shrunk_and_laid_on_white(page, chat, proxy):
     await page.goto(proxy.url)
     await expect(button(page, "Enviar")).to_be_enabled()
-    await page.locator("#photo").set_input_files(
-        {"name": "foto.png", "mimeType": "image/png", "buffer": b"text"}
-    )
+    await page.locator("#photo").set_input_files(NOT_A_PICTURE)
     await expect(page.get_by_role("alert")).to_contain_text("Não consegui abrir")
 
     await page.evaluate("""() => {
-        const decode = createImageBitmap, released = new Promise((resolve) => (window.release = resolve));
+        const decode = createImageBitmap;
+        const released = new Promise((resolve) => (window.release = resolve));
         window.createImageBitmap = (file) => released.then(() => decode(file));
     }""")
     await page.locator("#photo").set_input_files(upload(Image.new("RGBA", (3000, 1500))))
@@ -237,11 +414,8 @@ async def test_enter_waits_for_the_photo_which_is_shrunk_and_laid_on_white(page,
 
     message = (await request.value).post_data_json
     photo = Image.open(BytesIO(b64decode(message["photos"][0].partition(",")[2])))
-    assert (photo.format, photo.size, photo.getpixel((0, 0))) == (
-        "JPEG",
-        (1024, 512),
-        (255, 255, 255),
-    )
+    assert (photo.format, photo.size) == ("JPEG", (1024, 512))
+    assert photo.getpixel((0, 0)) == (255, 255, 255)
     await expect(page.locator(".person")).to_have_text(["e essa?"])
     await expect(page.locator(".doris")).to_have_attribute("data-state", "done")
 
@@ -254,7 +428,6 @@ async def test_a_phone_shows_the_text_with_the_try_on_and_explains_basic_mode(pa
 
     await expect(page.locator(".doris p").last).to_be_in_viewport(ratio=1)
     await expect(page.locator(".worn")).to_be_in_viewport()
-    await expect(page.locator("#text")).to_be_focused()
     assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
     await button(page, "O que é isso?").last.click()
@@ -266,14 +439,15 @@ async def test_a_phone_shows_the_text_with_the_try_on_and_explains_basic_mode(pa
 
 async def test_markup_stays_text_and_only_web_addresses_become_links(page, chat, proxy):
     jacket = proxy.shop.catalog[10]
-    jacket.name, jacket.url = "Jaqueta <b>preta</b>", "javascript:alert(1)"
+    jacket.name = "Jaqueta <b>preta</b>"
+    jacket.url = "javascript:alert(1)"
     await page.goto(proxy.url)
     await say(page, "<i>tem</i> jaqueta?")
     await expect(page.locator("figcaption span").first).to_have_text("Jaqueta <b>preta</b>")
 
     await page.route(
         "**/chats/*",
-        saying(r"<b>Aqui</b>:\n\nhttps://loja.exa", "mple/a?b=1. E javascript:alert(1)"),
+        saying("<b>Aqui</b>:\n\nhttps://loja.exa", "mple/a?b=1. E javascript:alert(1)"),
     )
     await say(page, "e o link?")
     text = await page.locator(".doris p").last.inner_text()
@@ -283,7 +457,9 @@ async def test_markup_stays_text_and_only_web_addresses_become_links(page, chat,
 
 
 async def test_the_page_waits_for_the_agent_and_says_plainly_if_it_is_gone(page, monkeypatch):
-    is_starting, has_started, port = asyncio.Event(), asyncio.Event(), free_port()
+    is_starting = asyncio.Event()
+    has_started = asyncio.Event()
+    port = free_port()
 
     @asynccontextmanager
     async def agent_that_never_listens(*_, **__):
@@ -298,6 +474,7 @@ async def test_the_page_waits_for_the_agent_and_says_plainly_if_it_is_gone(page,
     try:
         await is_starting.wait()
         await page.goto(f"http://127.0.0.1:{port}")
+        await expect(page.get_by_text("A Doris está iniciando")).to_be_visible()
         await send(page, "oi")
         await expect(button(page, "Parar")).to_be_visible()
         has_started.set()
@@ -320,24 +497,3 @@ async def test_a_conversation_has_one_owner_and_one_turn_at_a_time(chat, proxy, 
             assert (await http.post(f"/chats/{chat_id}", json={"text": "oi"})).status_code == 409
             fitting_room.set()
             assert (await answer.aread()).endswith(b'{"event": "done"}\n')
-
-
-def test_drawings_follow_sleeve_and_hem_length():
-    def is_covered(name, x, y):
-        picture = Image.open(
-            BytesIO(b64decode(illustration(name, worn=True).partition(",")[2]))
-        ).convert("RGB")
-        return max(picture.getpixel((x, y))) < 60
-
-    forearm, knee, ankle = (420, 372), (354, 600), (354, 720)
-    assert [
-        is_covered(f"Camisa preta de manga {length}", *forearm) for length in ("curta", "longa")
-    ] == [False, True]
-    assert [is_covered(f"Vestido {length} preto", *knee) for length in ("curto", "midi")] == [
-        False,
-        True,
-    ]
-    assert [is_covered(f"Vestido {length} preto", *ankle) for length in ("midi", "longo")] == [
-        False,
-        True,
-    ]

@@ -30,8 +30,6 @@ class Recording:
 
     async def stop(self) -> None:
         """Hangs up on the agent, and returns once the conversation is free."""
-        if self.is_running:
-            self._events.append({"event": "stopped"})  # Tells every tab that follows the turn why.
         self._task.cancel()
         await asyncio.wait([self._task])
 

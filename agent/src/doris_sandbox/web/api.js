@@ -1,5 +1,5 @@
 // The routes of page.py.
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(status) {
     super(`HTTP ${status}`);
     this.status = status;
@@ -12,38 +12,54 @@ async function request(path, options) {
   return response;
 }
 
-function post(path, body, signal) {
+function post(path, body) {
   const headers = { "Content-Type": "application/json" };
-  return request(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
 }
 
-async function* events(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = (rest + read.value).split("\n");
-    rest = lines.pop();
+// An answer has one event on each line.
+async function* eventsOf(response, signal) {
+  const reader = response.body.pipeThrough(new TextDecoderStream(), { signal }).getReader();
+  let unfinishedLine = "";
+  while (true) {
+    const { value, done } = await reader.read();
+    if (done) return;
+    const lines = (unfinishedLine + value).split("\n");
+    unfinishedLine = lines.pop();
     yield* lines.map((line) => JSON.parse(line));
   }
 }
 
 const pathOf = (turn) => `chats/${turn.chat}/turns/${turn.id}`;
 
-export const people = async () => (await request("people")).json();
+export async function people() {
+  const response = await request("people");
+  return response.json();
+}
 
-export const status = async (person) => (await request(`people/${encodeURIComponent(person)}/status`)).json();
+export async function status(person) {
+  const response = await request(`people/${encodeURIComponent(person)}/status`);
+  return response.json();
+}
 
-export async function* send(turn, signal) {
-  await post("chats", { user_id: turn.person, id: turn.chat }, signal); // Each time: the demo may have restarted.
+// Resolves once the turn has begun. The signal ends only the reading of its events: a request that
+// is cut off may still arrive, and would begin a turn that nobody knows of.
+export async function send(turn, signal) {
+  await post("chats", { user_id: turn.person, id: turn.chat }); // The demo may have restarted.
+  signal.throwIfAborted();
   const message = { text: turn.text, photos: turn.photo ? [turn.photo] : [], turn_id: turn.id };
-  yield* events(await post(`chats/${turn.chat}`, message, signal));
+  return eventsOf(await post(`chats/${turn.chat}`, message), signal);
 }
 
-export async function* follow(turn, signal) {
-  yield* events(await request(`${pathOf(turn)}?seen=${turn.events.length}`, { signal }));
+export async function follow(turn, signal) {
+  const response = await request(`${pathOf(turn)}?seen=${turn.events.length}`, { signal });
+  return eventsOf(response, signal);
 }
 
-// Never fails: a turn that cannot be reached is as good as stopped.
 export async function stop(turn) {
-  await request(pathOf(turn), { method: "DELETE", signal: AbortSignal.timeout(2000) }).catch(() => {});
+  try {
+    await request(pathOf(turn), { method: "DELETE", signal: AbortSignal.timeout(2000) });
+  } catch {
+    // A turn that cannot be reached is as good as stopped.
+  }
 }

@@ -5,13 +5,20 @@ const LABELS = { GARMENT: "Do seu armário", TRYON_CARD: "No seu avatar" };
 const money = new Intl.NumberFormat("pt-BR", { style: "currency", currency: "BRL" });
 
 export function cardView(card) {
-  const picture = element("img", { src: card.picture, alt: `Ilustração: ${card.title}`, width: 300, height: 420 });
-  const caption = element("figcaption");
-  caption.append(element("small", {}, LABELS[card.type] ?? card.store), element("span", {}, card.title));
+  const alt = `Ilustração: ${card.title}`;
+  const picture = element("img", { src: card.picture, alt, width: 300, height: 420 });
+  const ariaLabel = `Ampliar: ${card.title}`;
+  const opener = button({ ariaLabel, onclick: () => zoom(card) }, picture);
+  const className = card.type === "TRYON_CARD" ? "worn" : "";
+  return element("figure", { className }, opener, captionOf(card));
+}
+
+function captionOf(card) {
+  const origin = element("small", {}, LABELS[card.type] ?? card.store);
+  const caption = element("figcaption", {}, origin, element("span", {}, card.title));
   if (card.price) caption.append(element("strong", {}, money.format(card.price)));
   if (isWebAddress(card.url)) caption.append(link(card.url, "ver produto"));
-  const opener = button({ ariaLabel: `Ampliar: ${card.title}`, onclick: () => zoom(card) }, picture);
-  return element("figure", { className: card.type === "TRYON_CARD" ? "worn" : "" }, opener, caption);
+  return caption;
 }
 
 function zoom(card) {

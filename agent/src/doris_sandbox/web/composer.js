@@ -3,33 +3,57 @@ import { $, notify } from "./dom.js";
 import { asJpeg } from "./photo.js";
 import { load, save } from "./storage.js";
 
+const UNREADABLE_PHOTO = "Não consegui abrir esse arquivo. Tente uma foto em JPEG ou PNG.";
+
 const drafts = new Map();
 let draft;
 
 export function drawComposer(person, isAnswering) {
-  if (!drafts.has(person)) drafts.set(person, { person, text: "", photo: null, ...load(`draft:${person}`) });
+  if (!drafts.has(person)) {
+    drafts.set(person, { person, text: "", photo: null, ...load(`draft:${person}`) });
+  }
   draft = drafts.get(person);
   $("text").disabled = false; // Until now, there was no draft to type into.
-  $("send").hidden = $("send").disabled = isAnswering;
+  $("send").disabled = isAnswering;
+  $("send").hidden = isAnswering;
   $("stop").hidden = !isAnswering;
   drawDraft();
 }
 
 export function listenToComposer({ send, stop }) {
-  $("composer").onsubmit = async (event) => {
+  $("composer").onsubmit = (event) => {
     event.preventDefault();
-    $("text").focus();
-    const sent = draft;
-    if (sent.loading && !(await sent.loading)) return;
-    const { text, photo } = sent;
-    if (sent !== draft || $("send").disabled || !(text.trim() || photo)) return;
-    edit(sent, { text: "", photo: null });
-    send(text.trim(), photo);
+    submit(draft, send);
+  };
+  // "Enviar" and "Parar" swap places, so the second half of a double click lands on the other.
+  $("send").onclick = (event) => {
+    if (isDoubleClick(event)) event.preventDefault();
   };
   $("stop").onclick = (event) => {
-    $("text").focus();
-    if (event.detail < 2) stop(); // The second half of a double click on "Enviar" lands here.
+    focusBox();
+    if (!isDoubleClick(event)) stop();
   };
+}
+
+// On a touch screen the box gives up the focus instead, or the keyboard would cover the answer.
+export function focusBox() {
+  if (matchMedia("(pointer: coarse)").matches) $("text").blur();
+  else $("text").focus();
+}
+
+const isDoubleClick = (event) => event.detail > 1;
+
+async function submit(submitted, send) {
+  if (submitted.loading) {
+    const isAttached = await submitted.loading;
+    if (!isAttached) return;
+  }
+  const text = submitted.text.trim();
+  const photo = submitted.photo;
+  const canSend = submitted === draft && !$("send").disabled;
+  if (!canSend || !(text || photo)) return;
+  edit(submitted, { text: "", photo: null });
+  send(text, photo);
 }
 
 function drawDraft() {
@@ -41,24 +65,25 @@ function drawDraft() {
 }
 
 function edit(owner, changes) {
-  const { text, photo } = Object.assign(owner, changes);
-  save(`draft:${owner.person}`, { text, photo });
+  Object.assign(owner, changes);
+  save(`draft:${owner.person}`, { text: owner.text, photo: owner.photo });
   drawDraft();
 }
 
-// `loading` gives the photo, or null if it could not be read or was taken back meanwhile.
+// While a photo is being read, the draft's `loading` is a promise of whether it gets attached.
 function attach(file) {
   const owner = draft;
-  const loading = asJpeg(file)
-    .catch(() => null)
-    .then((photo) => {
-      if (owner.loading !== loading) return null;
-      notify(photo ? "" : "Não consegui abrir esse arquivo. Tente uma foto em JPEG ou PNG.");
-      edit(owner, { photo, loading: null });
-      return photo;
-    });
-  edit(owner, { photo: null, loading });
-  $("text").focus();
+  const loading = asJpeg(file).then(finish, () => finish(null));
+  edit(owner, { loading });
+  focusBox();
+
+  function finish(photo) {
+    const wasTakenBack = owner.loading !== loading;
+    if (wasTakenBack) return false;
+    notify(photo ? "" : UNREADABLE_PHOTO);
+    edit(owner, { photo: photo ?? owner.photo, loading: null });
+    return photo !== null;
+  }
 }
 
 $("text").oninput = () => edit(draft, { text: $("text").value });
@@ -72,6 +97,7 @@ $("photo").onchange = ({ target }) => {
   target.value = ""; // So that the same file can be picked again.
 };
 $("detach").onclick = () => {
+  notify("");
   edit(draft, { photo: null, loading: null });
-  $("text").focus();
+  focusBox();
 };

@@ -17,9 +17,12 @@ export function link(href, text) {
   return element("a", { href, target: "_blank", rel: "noopener noreferrer" }, text);
 }
 
-// Splitting on a group leaves the addresses at the odd places. Closing punctuation belongs to the sentence.
+// Closing punctuation belongs to the sentence, and not to the address.
+const ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)…])/i;
+
 export function withLinks(text) {
-  return text.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)…])/i).map((part, i) => (i % 2 ? link(part, part) : part));
+  const parts = text.split(ADDRESS); // Splitting on a group leaves its matches at the odd places.
+  return parts.map((part, place) => (place % 2 ? link(part, part) : part));
 }
 
 export function notify(text) {

@@ -2,17 +2,19 @@
 import { explainBasicMode } from "./answer.js";
 import * as api from "./api.js";
 import { drawChats } from "./chats.js";
-import { drawComposer, listenToComposer } from "./composer.js";
+import { drawComposer, focusBox, listenToComposer } from "./composer.js";
 import { $, notify } from "./dom.js";
 import { drawStatus } from "./status.js";
 import { load, save } from "./storage.js";
 import { drawTranscript } from "./transcript.js";
 import * as turns from "./turns.js";
 
-let person, chat;
+let person;
+let chat;
 
 function choose(chosen) {
-  person = $("person").value = chosen;
+  person = chosen;
+  $("person").value = person;
   save("person", person);
   open(load(`chat:${person}`) ?? turns.newId());
   drawStatus(person);
@@ -24,22 +26,35 @@ function open(opened) {
   draw();
 }
 
-function draw() {
-  const shown = turns.inChat(chat);
-  drawComposer(person, shown.at(-1)?.state === "running");
-  drawTranscript(shown, sendAgain);
-  drawChats(turns.chatsOf(person), chat, { open: enter, remove });
-}
-
 function enter(opened) {
   $("panel").togglePopover(false);
   open(opened);
   focusBox();
 }
 
-async function remove(removed) {
-  await Promise.all(turns.inChat(removed).map(turns.remove));
-  open(removed === chat ? turns.newId() : chat);
+function draw() {
+  const shown = turns.inChat(chat);
+  const isAnswering = shown.some((turn) => turn.state === "running");
+  drawComposer(person, isAnswering);
+  drawTranscript(shown, sendAgain);
+  drawChats(turns.chatsOf(person), chat, { open: enter, remove });
+}
+
+function onTurnChanged(turn, { state }) {
+  if (turn.person !== person) return;
+  const wasChatRemoved = state === "removed" && turn.chat === chat && !turns.inChat(chat).length;
+  if (wasChatRemoved) open(turns.newId());
+  else if (state) draw();
+  else drawTranscript(turns.inChat(chat), sendAgain);
+
+  // Facts are saved before Doris's first word, which can come long before the try-on.
+  const hasEnded = state && state !== "running";
+  if (hasEnded || hasJustBegunToSpeak(turn)) drawStatus(person);
+}
+
+function hasJustBegunToSpeak({ events }) {
+  const firstText = events.find(({ event }) => event === "text");
+  return firstText !== undefined && firstText === events.at(-1);
 }
 
 function send(text, photo = null) {
@@ -53,26 +68,29 @@ function sendAgain(turn) {
   focusBox();
 }
 
-// Not on a touch screen, where the keyboard would rise over the answer.
-function focusBox() {
-  if (!matchMedia("(pointer: coarse)").matches) $("text").focus();
+function stop() {
+  turns.inChat(chat).forEach(turns.stop);
+}
+
+function remove(removed) {
+  turns.inChat(removed).forEach(turns.remove);
 }
 
 const people = await api.people();
-for (const { user_id, name, city } of people) $("person").add(new Option(`${name} · ${city}`, user_id));
-choose((people.find(({ user_id }) => user_id === load("person")) ?? people[0]).user_id);
+for (const { user_id, name, city } of people) {
+  $("person").add(new Option(`${name} · ${city}`, user_id));
+}
+const lastChosen = people.find(({ user_id }) => user_id === load("person"));
+choose((lastChosen ?? people[0]).user_id);
 focusBox();
 
-turns.onChange((turn, { state }) => {
-  if (turn.person !== person) return;
-  if (state) draw();
-  else drawTranscript(turns.inChat(chat), sendAgain);
-  if (turn.state !== "running") drawStatus(person);
-});
-turns.resume();
-
-listenToComposer({ send, stop: () => turns.stop(turns.inChat(chat).at(-1)) });
+turns.watch(onTurnChanged);
+listenToComposer({ send, stop });
 $("person").onchange = () => choose($("person").value);
 $("new").onclick = () => enter(turns.newId());
 $("explain").onclick = explainBasicMode;
-for (const suggestion of $("suggestions").children) suggestion.onclick = () => send(suggestion.textContent);
+for (const suggestion of $("suggestions").children) {
+  suggestion.onclick = () => send(suggestion.textContent);
+}
+// Memory may have changed elsewhere meanwhile, as by `doris-agent memory erase`.
+window.onfocus = () => drawStatus(person);

@@ -1,18 +1,30 @@
-// What Doris remembers of the person, and whether she is in basic mode.
+// What Doris remembers of the person, and whether a model is in use.
 import * as api from "./api.js";
 import { $, element } from "./dom.js";
 
-let latest;
+const NOTES = {
+  asking: "Consultando…",
+  failed: "Não consegui consultar agora.",
+  empty: "Nada anotado. Conte do que você gosta, o que evita e o seu tamanho.",
+  some: "Vale em todas as conversas. Para mudar algo, diga a ela.",
+};
+
+let latestRequest;
 
 export async function drawStatus(person) {
-  if (latest?.person !== person) drawFacts([], "Consultando…");
-  const asked = (latest = { person });
+  if (latestRequest?.person !== person) drawFacts([], NOTES.asking);
+  const request = { person };
+  latestRequest = request;
   const status = await api.status(person).catch(() => null);
-  if (asked !== latest) return; // A slow answer must not show under another person's name.
-  if (!status) return drawFacts([], "Não consegui consultar agora.");
-  $("basic").hidden = status.mode !== "basic";
-  const empty = "Nada ainda. Conte do que você gosta, o que evita e o seu tamanho.";
-  drawFacts(status.facts, status.facts.length ? "Vale em todas as conversas. Para mudar algo, diga a ela." : empty);
+  if (request !== latestRequest) return; // A slow answer must not show under another's name.
+
+  drawMode(status?.mode ?? "unreachable");
+  if (status) drawFacts(status.facts, status.facts.length ? NOTES.some : NOTES.empty);
+  else drawFacts([], NOTES.failed);
+}
+
+function drawMode(mode) {
+  for (const line of $("mode").children) line.hidden = line.dataset.mode !== mode;
 }
 
 function drawFacts(facts, note) {

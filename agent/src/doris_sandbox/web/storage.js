@@ -1,7 +1,9 @@
 // What the browser keeps. If it refuses, the page says so and works on from memory.
 import { notify } from "./dom.js";
 
-const warn = () => notify("Este navegador não conseguiu guardar a conversa. Ela pode sumir se a página recarregar.");
+function warn() {
+  notify("Este navegador não conseguiu guardar a conversa. Ela pode sumir se a página recarregar.");
+}
 
 function settled(request) {
   return new Promise((resolve, reject) => {
@@ -10,7 +12,8 @@ function settled(request) {
   });
 }
 
-// IndexedDB, since photos would soon fill localStorage. One record a turn, so two tabs never overwrite each other.
+// IndexedDB, since photos would soon fill localStorage. Each turn is a record of its own, so two
+// tabs never overwrite each other's conversations.
 async function openDatabase() {
   const request = indexedDB.open("doris");
   request.onupgradeneeded = () => request.result.createObjectStore("turns", { keyPath: "id" });
@@ -44,7 +47,9 @@ export function load(key) {
 
 export function save(key, value) {
   try {
-    for (const storage of [sessionStorage, localStorage]) storage.setItem(key, JSON.stringify(value));
+    const json = JSON.stringify(value);
+    sessionStorage.setItem(key, json);
+    localStorage.setItem(key, json);
   } catch {
     warn();
   }

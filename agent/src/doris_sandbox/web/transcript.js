@@ -2,37 +2,60 @@
 import { Answer } from "./answer.js";
 import { $, element } from "./dom.js";
 
-const NEAR = 80; // Pixels. Further than this from where the page left them, the person is reading something else.
+const NEAR = 80; // Pixels. Further from the resting place, the person is reading something else.
 const scroller = $("scroller");
-const views = new Map();
+const views = new Map(); // By turn.
+let wasAtRest = true; // As of the last scroll, since a resize moves the resting place unannounced.
 
 export function drawTranscript(turns, sendAgain) {
-  const isFollowing = !views.has(turns.at(-1)) || Math.abs(scroller.scrollTop - restingPlace()) < NEAR;
+  const hasNewTurn = !views.has(turns.at(-1));
+  const shouldFollow = hasNewTurn || isAtRest();
+  removeViewsBut(turns);
+  for (const turn of turns) {
+    if (!views.has(turn)) views.set(turn, addView(turn));
+    views.get(turn).answer.draw(turn, sendAgain);
+  }
+  $("welcome").hidden = turns.length > 0;
+  if (shouldFollow) comeToRest();
+}
+
+function addView({ text, photo }) {
+  const message = element("article", { className: "person" }, text);
+  if (photo) message.prepend(element("img", { src: photo, alt: "Foto enviada" }));
+  const answer = new Answer();
+  const node = element("div", {}, message, answer.node);
+  $("turns").append(node);
+  return { node, answer };
+}
+
+function removeViewsBut(turns) {
   for (const [turn, view] of views) {
     if (turns.includes(turn)) continue;
     view.node.remove();
     views.delete(turn);
   }
-  for (const turn of turns) {
-    if (!views.has(turn)) views.set(turn, addTurn(turn));
-    const { answer, state } = views.get(turn);
-    if (turn.state === "running" || turn.state !== state) answer.draw(turn, sendAgain);
-    views.get(turn).state = turn.state;
-  }
-  $("welcome").hidden = turns.length > 0;
-  if (isFollowing) scroller.scrollTop = restingPlace();
-}
-
-function addTurn({ text, photo }) {
-  const picture = photo ? [element("img", { src: photo, alt: "Foto enviada" })] : [];
-  const answer = new Answer();
-  const node = element("div", {}, element("article", { className: "person" }, ...picture, text), answer.node);
-  $("turns").append(node);
-  return { node, answer };
 }
 
 // The bottom, but never so far down that the start of Doris's text leaves the screen.
 function restingPlace() {
   const text = $("turns").lastChild?.querySelector(".doris p");
-  return text ? Math.min(text.offsetTop - 12, scroller.scrollHeight - scroller.clientHeight) : 0;
+  if (!text) return 0;
+  const bottom = scroller.scrollHeight - scroller.clientHeight;
+  return Math.min(text.offsetTop - 12, bottom);
 }
+
+const isAtRest = () => Math.abs(scroller.scrollTop - restingPlace()) < NEAR;
+
+function comeToRest() {
+  scroller.scrollTop = restingPlace();
+  wasAtRest = true;
+}
+
+scroller.onscroll = () => {
+  wasAtRest = isAtRest();
+};
+
+// A phone's keyboard takes half of the screen, and the answer being replied to must stay in sight.
+new ResizeObserver(() => {
+  if (wasAtRest) comeToRest();
+}).observe(scroller);
