@@ -104,7 +104,7 @@ def _caveats(proxy: StandInProxy, settings: Settings, left_out: int) -> Iterator
         faults = ", ".join(f"{fault.tool}:{fault.mode}" for fault in proxy.faults)
         yield f"The proxy was given these faults: {faults}."
     if proxy.latency != 1:
-        yield f"The proxy's latency was {proxy.latency:g}× the real one's, and the seconds show it."
+        yield f"With --latency {proxy.latency:g}, the seconds are not what a shopper would wait."
     host = settings.openrouter_base_url.host
     if settings.openrouter_api_key and host != "openrouter.ai":
         yield f"OPENROUTER_BASE_URL names {host}, so that host answered in OpenRouter's place."
