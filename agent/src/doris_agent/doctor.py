@@ -1,23 +1,29 @@
 """`doris-agent doctor`: first contact with the proxy, the key and each model."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from io import BytesIO
-from typing import Literal
+from typing import Literal, TypeVar
 
 import httpx
 from PIL import Image
 from pydantic import BaseModel
 from pydantic_ai import BinaryContent, UsageLimits
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_before_delay
 
 from doris_agent.agent import agent
 from doris_agent.agent.brief import Brief
 from doris_agent.agent.deps import Deps, TurnState
+from doris_agent.incidents import Incidents
 from doris_agent.message import Message
+from doris_agent.models.attempt import Attempt, Run
 from doris_agent.models.chain import Chain, NoModelAnswered
+from doris_agent.models.embeddings import EmbeddingFailed
+from doris_agent.models.failures import Failure, Trouble
+from doris_agent.models.health import Extra
 from doris_agent.models.hosts import Host, Hosts
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.settings import Clock, Settings
@@ -26,65 +32,76 @@ from doris_agent.turn.doris import Doris
 from doris_agent.turn.presenter import Presenter
 from doris_agent.turn.services import Services
 
-_MOST_SPENT = Decimal(
-    "0.007"
-)  # No run starts past this, which leaves room under a cent for the last one.
+Result = TypeVar("Result")
+
+_MOST_SPENT = Decimal("0.007")  # No run starts past this, so that the last ends under a cent.
 _REQUEST = "Confira no meu armário se eu tenho uma peça da cor desta foto. Responda em uma frase."
 _WARDROBE = {
     "ok": True,
     "data": {"garments": [{"garment_id": "w_1", "metadata": {"tags": ["camisa", "azul"]}}]},
 }
-# Two answers to a message, since each reading pays for the reader's whole prompt.
+_CHAINS = "DORIS_FAST_MODELS and DORIS_SMART_MODELS"
+_ADVICE = {
+    Failure.KEY_REFUSED: "set a valid OPENROUTER_API_KEY",
+    Failure.OUT_OF_CREDIT: "add credit or raise the key's cap",
+    Failure.TOO_DEAR: f"add credit, or name a cheaper model in {_CHAINS}",
+    Failure.NOT_FOUND: f"correct the name in {_CHAINS}",
+    Failure.BLOCKED: "allow this model for the key, or name another",
+    Failure.RATE_LIMITED: "wait, or raise the key's rate limit",
+    Failure.UNREACHABLE: "check the network and OPENROUTER_BASE_URL",
+    Failure.REJECTED: f"change the model or its @effort in {_CHAINS}",
+}
+
+
+def _has_the_budget(brief: Brief) -> bool:
+    return brief.budget == "piece" and brief.amount == 120
+
+
+def _has_the_dislike(brief: Brief) -> bool:
+    dislikes = [change.value for change in brief.memory if change.stance == "dislike"]
+    return any("rox" in value.lower() for value in dislikes)
+
+
+def _sets_no_budget(brief: Brief) -> bool:
+    return brief.budget not in ("piece", "total")
+
+
+def _forgets_nothing(brief: Brief) -> bool:
+    return not any(change.stance == "forget" for change in brief.memory)
+
+
+# Each message tests two things, since each reading pays for the reader's whole prompt.
 _READINGS: dict[str, dict[str, Callable[[Brief], bool]]] = {
     "Detesto roxo, sempre detestei. Me mostra uma blusa de até 120 reais": {
-        "a budget": lambda brief: brief.budget == "piece" and brief.amount == 120,
-        "a taste": lambda brief: any(
-            c.stance == "dislike" and "rox" in c.value.lower() for c in brief.memory
-        ),
+        "a budget": _has_the_budget,
+        "a taste": _has_the_dislike,
     },
     "Ah, esquece tudo isso. Faço 52 no sábado, tem alguma saia?": {
-        "a number that is no budget": lambda brief: brief.budget not in ("piece", "total"),
-        "a dropped subject": lambda brief: (
-            not any(change.stance == "forget" for change in brief.memory)
-        ),
+        "a number that is no budget": _sets_no_budget,
+        "a dropped subject": _forgets_nothing,
     },
 }
-_ADVICE = {
-    "key was refused": "set a valid OPENROUTER_API_KEY",
-    "out of credit": "add credit or raise the key's cap",
-    "not found": "correct the name in DORIS_FAST_MODELS and DORIS_SMART_MODELS",
-    "blocked": "allow this model for the key, or name another",
-    "rate limited": "wait, or raise the key's rate limit",
-    "unreachable": "check the network and OPENROUTER_BASE_URL",
-    "rejected": "change the model or its @effort in DORIS_FAST_MODELS and DORIS_SMART_MODELS",
-}
-
-
-class _Key(BaseModel):
-    limit_remaining: float | None = None
 
 
 async def examine(settings: Settings) -> bool:
     """Prints a line for each check, and returns whether none failed."""
-    canned = httpx.MockTransport(lambda request: httpx.Response(200, json=_WARDROBE))
-    async with (
-        Doris.open(settings, with_upkeep=False) as doris,
-        httpx.AsyncClient(base_url="http://proxy", transport=canned) as canned_proxy,
-    ):
+    async with Doris.open(settings, with_upkeep=False) as doris:
+        services = doris.services
         _report("ok", "settings", "valid, with the routing file and the prompts")
-        await doris.services.history.check()
+        await services.history.check()
         _report("ok", "database", "migrated and writable")
         passed = [
-            await _check_proxy(doris.services),
+            await _check_proxy(services),
             await _check_key(settings),
-            await _check_embedder(doris.services),
+            await _check_embeddings(services),
         ]
-        models = _ModelChecks(doris.services, canned_proxy)
-        passed += [
-            await models.check(host)
-            for host in {(h.name, h.effort): h for h in doris.services.hosts.all}.values()
-        ]
-        print(f"Spent US$ {models.spent:.4f}.")
+        spent = Decimal(0)
+        hosts_by_label = {_label(host): host for host in services.hosts.all}
+        for host in hosts_by_label.values():
+            check = _ModelCheck(services, host, allowance=_MOST_SPENT - spent)
+            passed.append(await check.run())
+            spent += check.spent
+        print(f"Spent US$ {spent:.4f}.")
         return all(passed)
 
 
@@ -93,8 +110,12 @@ def _report(verdict: Literal["ok", "WARN", "FAIL"], name: str, detail: str) -> b
     return verdict != "FAIL"
 
 
+def _label(host: Host) -> str:
+    return f"{host.name}@{host.effort}" if host.effort else host.name
+
+
 async def _check_proxy(services: Services) -> bool:
-    """A conversation that does not exist draws a well-formed refusal, and touches nobody's data."""
+    """Asks about a conversation that does not exist, which touches nobody's data."""
     try:
         await Proxy(services.proxy_http, "doctor", Clock(12)).avatar_picture()
     except ProxyError as error:
@@ -103,127 +124,222 @@ async def _check_proxy(services: Services) -> bool:
     return _report("ok", "proxy", "answers")
 
 
+class _Key(BaseModel):
+    limit_remaining: float | None = None
+
+
+class _KeyAnswer(BaseModel):
+    data: _Key
+
+
 async def _check_key(settings: Settings) -> bool:
     if not settings.openrouter_api_key:
-        return _report(
-            "ok", "key", "OPENROUTER_API_KEY is not set, so OpenRouter's models are skipped"
-        )
-    headers = {"Authorization": f"Bearer {settings.openrouter_api_key.get_secret_value()}"}
+        skipped = "OPENROUTER_API_KEY is not set, so OpenRouter's models are skipped"
+        return _report("ok", "key", skipped)
+    key = settings.openrouter_api_key.get_secret_value()
     try:
-        async with httpx.AsyncClient(
-            base_url=str(settings.openrouter_base_url), headers=headers
-        ) as http:
-            left = _Key.model_validate(
-                (await http.get("key")).raise_for_status().json()["data"]
-            ).limit_remaining
+        left = await _patiently(settings, partial(_credit_left, settings, key))
     except httpx.HTTPStatusError as error:
-        advice = _ADVICE[
-            "key was refused" if error.response.status_code in (401, 403) else "unreachable"
-        ]
-        return _report("FAIL", "key", f"HTTP {error.response.status_code}; {advice}")
-    except (httpx.HTTPError, ValueError, KeyError) as error:
-        return _report("FAIL", "key", f"{type(error).__name__}; {_ADVICE['unreachable']}")
-    if left is not None and left <= 0:
-        return _report("FAIL", "key", f"no credit left; {_ADVICE['out of credit']}")
-    return _report("ok", "key", "no spending cap" if left is None else f"US$ {left:.2f} left")
+        [trouble] = _troubles_in(error)
+        return _report("FAIL", "key", f"HTTP {trouble.status}; {_advice([trouble])}")
+    except (httpx.HTTPError, ValueError) as error:
+        return _report("FAIL", "key", f"{type(error).__name__}; {_ADVICE[Failure.UNREACHABLE]}")
+    if left is None:
+        return _report("ok", "key", "no spending cap")
+    if left <= 0:
+        return _report("FAIL", "key", f"no credit left; {_ADVICE[Failure.OUT_OF_CREDIT]}")
+    return _report("ok", "key", f"US$ {left:.2f} left")
 
 
-async def _check_embedder(services: Services) -> bool:
-    if not (embedder := services.hosts.embedder):
+async def _credit_left(settings: Settings, key: str) -> float | None:
+    async with httpx.AsyncClient(base_url=str(settings.openrouter_base_url)) as http:
+        response = await http.get("key", headers={"Authorization": f"Bearer {key}"})
+    response.raise_for_status()
+    return _KeyAnswer.model_validate_json(response.content).data.limit_remaining
+
+
+async def _check_embeddings(services: Services) -> bool:
+    embeddings = services.hosts.embeddings
+    if not embeddings:
         return True
-    if (await embedder.embed(["camisa"]))[0]:
-        return _report("ok", embedder.model, "embeds")
-    return _report("FAIL", embedder.model, "no embedding; check the key and DORIS_EMBEDDING_MODEL")
+    try:
+        await _patiently(services.settings, partial(embeddings.of, ["camisa"]))
+    except EmbeddingFailed as why:
+        return _report("FAIL", embeddings.model, f"{why}; check the key and DORIS_EMBEDDING_MODEL")
+    return _report("ok", embeddings.model, "embeds")
 
 
 @dataclass
-class _ModelChecks:
-    """The real Agent on one host at a time, with a canned proxy."""
+class _ModelCheck:
+    """Gives one host two messages to read, and then a picture and a tool round trip."""
 
     services: Services
-    canned_proxy: httpx.AsyncClient
+    host: Host
+    allowance: Decimal
     spent: Decimal = Decimal(0)
+    _seconds: float = 0  # Without the waits for a rate limit.
+    _faults: list[str] = field(default_factory=list)
+    _misread: list[str] = field(default_factory=list)
+    _notes: list[str] = field(default_factory=list)
 
-    async def check(self, host: Host) -> bool:
-        name, started, spent_before = (
-            f"{host.name}@{host.effort}".rstrip("@"),
-            time.monotonic(),
-            self.spent,
-        )
+    async def run(self) -> bool:
         try:
-            faults = await self._style(host)
-            misread = [
-                what
-                for text, answers in _READINGS.items()
-                for what in await self._misread(host, text, answers)
-            ]
+            await self._check_reading()
+            await self._check_styling()
         except NoModelAnswered as why:
-            advice = next(
-                (advice for words, advice in _ADVICE.items() if words in str(why)),
-                "try again later",
-            )
-            if self.spent >= _MOST_SPENT:
-                return _report(
-                    "WARN",
-                    name,
-                    "not fully checked, to stay under a cent; check it in a shorter chain",
-                )
-            return _report("FAIL", name, f"{why}; {advice}")
-        notes = [
-            f"{time.monotonic() - started:.1f} s, US$ {self.spent - spent_before:.4f}",
-            *faults,
-        ]
-        notes += [f"too weak to be the reader: it misread {', '.join(misread)}"] if misread else []
-        notes += (
-            []
-            if host.health.takes_forced_tools
-            else ["takes no forced tool choice, so Doris does without"]
-        )
-        return _report("FAIL" if faults else "WARN" if misread else "ok", name, "; ".join(notes))
+            if self.spent >= self.allowance:
+                unchecked = "not fully checked, to stay under a cent; check it in a shorter chain"
+                return _report("WARN", _label(self.host), unchecked)
+            return _report("FAIL", _label(self.host), f"{why}; {_advice(why.troubles)}")
+        return _report(self._verdict(), _label(self.host), "; ".join(self._findings()))
 
-    async def _style(self, host: Host) -> list[str]:
-        deps, chain = self._turn(host, _REQUEST)
-        Image.new("RGB", (64, 64), "navy").save(square := BytesIO(), "PNG")
-        deps.turn.photos = [BinaryContent(square.getvalue(), media_type="image/png")]
-        deps.turn.briefed.set()
-        try:
-            await chain.style(
-                "smart", partial(agent.style, deps, "End with `reply`.", lambda event: None)
-            )
-        finally:
-            self.spent += chain.totals().cost
-        faults = {
-            "rejects pictures; name a model with vision": not deps.turn.sight.is_on,
-            "called no tool; name a model that can": deps.turn.found.wardrobe is None,
-        }
-        return [fault for fault, holds in faults.items() if holds]
+    def _verdict(self) -> Literal["ok", "WARN", "FAIL"]:
+        if self._faults:
+            return "FAIL"
+        return "WARN" if self._misread else "ok"
 
-    async def _misread(
-        self, host: Host, text: str, answers: dict[str, Callable[[Brief], bool]]
-    ) -> list[str]:
-        deps, chain = self._turn(host, text)
-        try:
-            brief = await chain.read(partial(agent.read, deps, self.services.instructions.reader))
-        except NoModelAnswered as why:
-            if "no usable answer" not in str(why):
-                raise
-            return list(answers)
-        finally:
-            self.spent += chain.totals().cost
-        return [what for what, is_right in answers.items() if not is_right(brief)]
+    def _findings(self) -> list[str]:
+        findings = [f"{self._seconds:.1f} s, US$ {self.spent:.4f}", *self._notes, *self._faults]
+        if self._misread:
+            findings.append(f"too weak to be the reader: it misread {', '.join(self._misread)}")
+        for extra in Extra:
+            if not self.host.health.takes(extra):
+                findings.append(f"takes no {extra}, so Doris does without")
+        return findings
 
-    def _turn(self, host: Host, text: str) -> tuple[Deps, Chain]:
-        message, clock = (
-            Message("doctor", "doctor", text),
+    async def _check_reading(self) -> None:
+        usages = []
+        for text, tests in _READINGS.items():
+            try:
+                brief, attempt = await self._ask(partial(_read, self.services, text))
+            except NoModelAnswered as why:
+                if not _has(why.troubles, Failure.UNUSABLE):
+                    raise
+                self._misread += tests
+                continue
+            self._misread += [what for what, is_right in tests.items() if not is_right(brief)]
+            usages.append(attempt.usage)
+        if len(usages) > 1:
+            cached = f"{usages[1].cache_read_tokens} of {usages[1].input_tokens} tokens"
+            self._notes.append(f"a second call read {cached} from the cache")
+
+    async def _check_styling(self) -> None:
+        has_called_a_tool, attempt = await self._ask(partial(_style, self.services))
+        if not attempt.sight.allows("person"):
+            self._faults.append("rejects pictures; name a model with vision")
+        if not has_called_a_tool:
+            self._faults.append("called no tool; name a model that can")
+
+    async def _ask(self, run: Run[Result]) -> tuple[Result, Attempt]:
+        async def run_and_keep_the_attempt(attempt: Attempt) -> tuple[Result, Attempt]:
+            return await run(attempt), attempt
+
+        ask_once = partial(self._ask_once, run_and_keep_the_attempt)
+        result, attempt = await _patiently(self.services.settings, ask_once)
+        if attempt.suspect:
+            self.host.health.leave_out(attempt.suspect)  # These messages cannot be the cause.
+        return result, attempt
+
+    async def _ask_once(self, run: Run[Result]) -> Result:
+        left = self.allowance - self.spent
+        if left <= 0:
+            raise NoModelAnswered("no allowance is left")
+        chain = Chain(
+            Hosts({"smart": [self.host]}),
+            Message("doctor", "doctor", ""),
             Clock(self.services.settings.doris_turn_seconds),
+            UsageLimits(request_limit=3, cost_limit=left),
+            Incidents(),
         )
-        proxy = Proxy(self.canned_proxy, "doctor", clock)
-        turn = TurnState(message, Presenter(proxy, lambda event: None), is_memory_readable=True)
-        deps = Deps(
-            proxy, "doctor", MemoryRepository(self.services.history.database, "doctor"), None, turn
-        )
-        closed = "no allowance is left" if self.spent >= _MOST_SPENT else ""
-        limits = UsageLimits(
-            request_limit=3, cost_limit=None if closed else _MOST_SPENT - self.spent
-        )
-        return deps, Chain(Hosts({"smart": [host]}), message, clock, limits, turn.incidents, closed)
+        started = time.monotonic()
+        try:
+            result, _ = await chain.style("smart", run)
+        finally:
+            self.spent += chain.totals().cost
+            self._seconds += time.monotonic() - started
+        return result
+
+
+async def _patiently(settings: Settings, call: Callable[[], Awaitable[Result]]) -> Result:
+    """Makes the call, and waits out a rate limit for as long as a turn may last."""
+    clock = Clock(settings.doris_turn_seconds)
+
+    def seconds_to_wait(state: RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        return _troubles_in(error)[-1].retry_after or clock.patience
+
+    retrying = AsyncRetrying(
+        retry=retry_if_exception(lambda error: _has(_troubles_in(error), Failure.RATE_LIMITED)),
+        wait=seconds_to_wait,
+        stop=stop_before_delay(clock.seconds),
+        before_sleep=lambda _: print("     rate limited, so waiting", flush=True),
+        reraise=True,
+    )
+    return await retrying(call)
+
+
+def _troubles_in(error: BaseException | None) -> Sequence[Trouble]:
+    match error:
+        case NoModelAnswered():
+            return error.troubles
+        case EmbeddingFailed():
+            return [error.trouble]
+        case httpx.HTTPStatusError(response=httpx.Response(status_code=401 | 403 as status)):
+            return [Trouble(Failure.KEY_REFUSED, status)]
+        case httpx.HTTPStatusError(response=httpx.Response(status_code=429)):
+            return [Trouble(Failure.RATE_LIMITED, 429)]
+        case httpx.HTTPStatusError():
+            return [Trouble(Failure.UNREACHABLE, error.response.status_code)]
+    return []
+
+
+def _has(troubles: Sequence[Trouble], failure: Failure) -> bool:
+    return any(trouble.failure == failure for trouble in troubles)
+
+
+def _advice(troubles: Sequence[Trouble]) -> str:
+    for trouble in troubles:
+        if trouble.failure in _ADVICE:
+            return _ADVICE[trouble.failure]
+    return "try again later"
+
+
+async def _read(services: Services, text: str, attempt: Attempt) -> Brief:
+    """Runs the real reader."""
+    deps = _deps(services, text, services.proxy_http)
+    return await agent.read(deps, services.instructions.reader, attempt)
+
+
+async def _style(services: Services, attempt: Attempt) -> bool:
+    """Runs the real stylist on a photo and a canned proxy. Returns whether it called the proxy."""
+    proxy_requests = []
+
+    def answer_with_a_wardrobe(request: httpx.Request) -> httpx.Response:
+        proxy_requests.append(request)
+        return httpx.Response(200, json=_WARDROBE)
+
+    canned = httpx.MockTransport(answer_with_a_wardrobe)
+    async with httpx.AsyncClient(base_url="http://proxy", transport=canned) as proxy_http:
+        deps = _deps(services, _REQUEST, proxy_http, [_blue_square()])
+        await agent.style(deps, "End with `reply`.", lambda event: None, attempt)
+    return bool(proxy_requests)
+
+
+def _deps(
+    services: Services,
+    text: str,
+    proxy_http: httpx.AsyncClient,
+    photos: Sequence[BinaryContent] = (),
+) -> Deps:
+    proxy = Proxy(proxy_http, "doctor", Clock(services.settings.doris_turn_seconds))
+    message = Message("doctor", "doctor", text)
+    turn = TurnState(message, Presenter(proxy, lambda event: None), is_memory_readable=True)
+    turn.photos = list(photos)
+    turn.briefed.set()
+    return Deps(proxy, "doctor", MemoryRepository(services.history.database, "doctor"), None, turn)
+
+
+def _blue_square() -> BinaryContent:
+    png = BytesIO()
+    Image.new("RGB", (64, 64), "navy").save(png, "PNG")
+    return BinaryContent(png.getvalue(), media_type="image/png")

@@ -11,9 +11,12 @@ IncidentKind = Literal[
 
 class Incidents(list[tuple[IncidentKind, str]]):
     def note(self, kind: IncidentKind, name: str) -> None:
-        """Also logs it, so the name must hold none of the person's words."""
+        """Records and logs an incident, so the name must hold none of the person's words."""
         self.append((kind, name))
         if kind == "basic mode":
             logfire.warn("BASIC MODE: {why}", why=name)
         else:
             logfire.warn("{kind}: {name}", kind=kind, name=name)
+
+    def names_of(self, wanted: IncidentKind) -> tuple[str, ...]:
+        return tuple(name for kind, name in self if kind == wanted)

@@ -1,242 +1,249 @@
-"""One turn's use of the hosted models: each in turn until one answers, and what that cost."""
+"""One turn's use of the hosted models: each in order until one answers, and what that cost."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
-from typing import Any, TypeVar
+from typing import Generic
 
 import logfire
-from pydantic_ai import ModelRequest, ModelSettings, RunUsage, UsageLimitExceeded, UsageLimits
-from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai import ModelRequest, RunUsage, UsageLimits
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import RunCancelled
 
 from doris_agent.events import Done
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
-from doris_agent.models.failures import (
-    OF_THE_HOST,
-    OF_THE_KEY,
-    PASSING,
-    described,
-    failure_of,
-    mentions,
-)
+from doris_agent.models.attempt import Attempt, Result, Run
+from doris_agent.models.failures import OF_THE_HOST, OF_THE_KEY, Failure, Trouble
 from doris_agent.models.hosts import Host, Hosts, Tier
+from doris_agent.models.prices import list_price
+from doris_agent.models.race import first_result
 from doris_agent.models.sight import Sight
 from doris_agent.settings import Clock
 
 __all__ = ["Attempt", "Chain", "NoModelAnswered", "Sight"]
 
-Result = TypeVar("Result")
+_HEAD_START = 5 / 12  # The share of the reader's time that one model has to itself.
 
 
 class NoModelAnswered(Exception):
-    """Its text says why."""
+    """Its text says why, and `troubles` holds what went wrong with each host."""
+
+    def __init__(self, why: str, troubles: Sequence[Trouble] = ()) -> None:
+        super().__init__(why)
+        self.troubles = troubles
 
 
 @dataclass
-class Attempt:
-    """What a fresh run on one host needs."""
+class _Job(Generic[Result]):
+    """A run that is to be made on one host after another."""
 
-    host: Host
-    conversation_id: str
+    run: Run[Result]
+    tier: Tier
     seconds_for_a_call: Callable[[], float]
-    usage: RunUsage
-    limits: UsageLimits
-    forces_tools: bool = True
-    sight: Sight = field(default_factory=Sight)
+    head_start: float | None = None
+    limits: UsageLimits = field(default_factory=UsageLimits)
+    shared_usage: RunUsage | None = None  # Lets the limits bind all of the hosts together.
+    troubles: list[Trouble] = field(default_factory=list)
+    cut_off: list[Host] = field(default_factory=list)
 
     @property
-    def capabilities(self) -> list[AbstractCapability[Any]]:
-        """Every run passes these to the Agent."""
-        return []
-
-    def settings(self, _: object = None) -> ModelSettings:
-        if (seconds := self.seconds_for_a_call()) <= 0:
-            raise UsageLimitExceeded("no time is left for a hosted model")
-        return self.host.settings(self.conversation_id, seconds, force_tools=self.forces_tools)
+    def is_out_of_allowance(self) -> bool:
+        return any(trouble.failure == Failure.ALLOWANCE_SPENT for trouble in self.troubles)
 
 
-Run = Callable[[Attempt], Awaitable[Result]]
+@dataclass(frozen=True)
+class _Answer(Generic[Result]):
+    result: Result
+    host: Host
 
 
-@dataclass
+@dataclass(eq=False)
 class Chain:
     hosts: Hosts
     message: Message
     clock: Clock
     stylist_limits: UsageLimits
     incidents: Incidents
-    closed_because: str = ""  # Of a spending cap.
+    closed_because: str = ""  # Names the spending cap that has been reached, if one has.
     cost_by_model: dict[str, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
-    _caller: object = field(default_factory=object)  # Stands for this turn.
-    _reading: RunUsage = field(default_factory=RunUsage)
-    _styling: RunUsage = field(default_factory=RunUsage)
-    _forgetting: list[RunUsage] = field(default_factory=list)
+    _stylist_usage: RunUsage = field(default_factory=RunUsage)
+    _other_usages: list[RunUsage] = field(default_factory=list)
+    _last_answer_usage: RunUsage = field(default_factory=RunUsage)
+    _failures: set[Failure] = field(default_factory=set)
+
+    @property
+    def may_answer(self) -> bool:
+        if self.closed_because or not self.hosts.all:
+            return False
+        return not self.hosts.why_none_answers
+
+    @property
+    def is_making_a_trial(self) -> bool:
+        """Whether this turn has the one request that a host gets after a rest."""
+        return any(host.health.on_trial_for is self for host in self.hosts.all)
+
+    async def read(self, run: Run[Result]) -> Result:
+        """Makes the reader's run. If a model is slow, the next starts beside it."""
+        ends = self.clock.elapsed + self.clock.reader
+        head_start = self.clock.reader * _HEAD_START
+        job = _Job(run, "smart", lambda: ends - self.clock.elapsed, head_start)
+        answer = await self._first_answer(job)
+        return answer.result
+
+    async def style(self, tier: Tier, run: Run[Result]) -> tuple[Result, str]:
+        """Makes the stylist's run, and also gives the name of the model that answered."""
+        job = _Job(
+            run,
+            tier,
+            lambda: self.clock.stylist_call,
+            limits=self.stylist_limits,
+            shared_usage=self._stylist_usage,
+        )
+        answer = await self._first_answer(job)
+        return answer.result, answer.host.name
+
+    async def forget(self, run: Run[Result]) -> Result:
+        """Makes a run that picks the entries to forget. Several may run at once."""
+        answer = await self._first_answer(_Job(run, "smart", lambda: self.clock.stylist_call))
+        return answer.result
+
+    async def classify(self, instructions: str, text: str) -> str:
+        """Makes one short call for the router, which has a fallback and so needs no retry."""
+        healthy = [host for host in self.hosts.tiers["fast"] if not host.health.trouble]
+        if self.closed_because or not healthy:
+            return ""
+        host = healthy[0]
+        request = ModelRequest.user_text_prompt(text, instructions=instructions)
+        settings = host.settings(self.message.conversation_id, self.clock.guess)
+        try:
+            response = await model_request(host.model, [request], model_settings=settings)
+        except Exception as error:  # noqa: BLE001 - A malformed answer can raise anything.
+            self._report(host, Trouble.of(error))
+            return ""
+        self._stylist_usage.incr(response.usage)
+        self._stylist_usage.requests += 1
+        self.charge(host.name, response.usage.cost or Decimal(0))
+        return response.text or ""
 
     def charge(self, model: str, cost: Decimal) -> None:
         self.cost_by_model[model] += cost
 
     def totals(self) -> Done:
-        usage = sum(self._forgetting, self._reading + self._styling)
-        cost = sum(self.cost_by_model.values(), Decimal(0))
-        sent_back = tuple(name for kind, name in self.incidents if kind == "sent back")
-        rate_limited = any("rate limited" in name for _, name in self.incidents)
+        usage = sum(self._other_usages, self._stylist_usage)
         return Done(
-            usage.requests, usage.input_tokens, usage.output_tokens, cost, sent_back, rate_limited
+            model_calls=usage.requests,
+            prompt_tokens=usage.input_tokens,
+            completion_tokens=usage.output_tokens,
+            cost=sum(self.cost_by_model.values(), Decimal(0)),
+            sent_back=self.incidents.names_of("sent back"),
+            rate_limited=Failure.RATE_LIMITED in self._failures,
         )
 
-    @property
-    def may_answer(self) -> bool:
-        return bool(self.hosts.all) and not (self.closed_because or self.hosts.why_none_answers)
+    async def _first_answer(self, job: _Job[Result]) -> _Answer[Result]:
+        if self.closed_because:
+            raise NoModelAnswered(self.closed_because)
+        answer = await first_result(self._start_each_host(job), job.head_start)
+        if answer is None:
+            reasons = dict.fromkeys(map(str, job.troubles))
+            raise NoModelAnswered("; ".join(reasons) or "no model is set up", job.troubles)
+        self._fail_overtaken_trials(job)
+        return answer
 
-    @property
-    def is_making_a_trial(self) -> bool:
-        return any(host.health.on_trial_for == self._caller for host in self.hosts.all)
-
-    async def read(self, run: Run[Result]) -> Result:
-        """The reader's time is split, so that a hung host leaves the next one some."""
-        ends, last = self.clock.elapsed + self.clock.reader, self.hosts.tiers["smart"][-1:]
-
-        def seconds(host: Host) -> float:
-            return (ends - self.clock.elapsed) * (1 if host in last else 0.6)
-
-        result, _ = await self._first_answer("smart", run, seconds, self._reading, UsageLimits())
-        return result
-
-    async def style(self, tier: Tier, run: Run[Result]) -> tuple[Result, str]:
-        """With the name of the model that answered."""
-        return await self._first_answer(
-            tier, run, lambda _: self.clock.stylist_call, self._styling, self.stylist_limits
-        )
-
-    async def forget(self, run: Run[Result]) -> Result:
-        """Runs the search for a subject to forget. Several may run at once."""
-        usage = RunUsage()
-        self._forgetting.append(usage)
-        result, _ = await self._first_answer(
-            "smart", run, lambda _: self.clock.stylist_call, usage, UsageLimits()
-        )
-        return result
-
-    async def classify(self, instructions: str, text: str) -> str:
-        """One short call for the router, which has a fallback and so needs no retry."""
-        host = next((host for host in self.hosts.tiers["fast"] if not host.health.trouble), None)
-        if host is None or self.closed_because:
-            return ""
-        request = ModelRequest.user_text_prompt(text, instructions=instructions)
-        settings = host.settings(self.message.conversation_id, self.clock.guess)
-        try:
-            response = await model_request(host.model, [request], model_settings=settings)
-        except Exception as error:  # noqa: BLE001 - As in `_first_answer`.
-            self.incidents.note("host failed", f"{host.name}: {described(error)}")
-            return ""
-        self._styling.incr(response.usage)
-        self._styling.requests += 1
-        self.cost_by_model[host.name] += response.usage.cost or 0
-        return response.text or ""
-
-    async def _first_answer(
-        self,
-        tier: Tier,
-        run: Run[Result],
-        seconds: Callable[[Host], float],
-        usage: RunUsage,
-        limits: UsageLimits,
-    ) -> tuple[Result, str]:
-        troubles = [self.closed_because] if self.closed_because else []
-        for host in [] if troubles else self.hosts.tiers[tier]:
-            if not host.health.admits(self._caller):
-                troubles.append(host.health.trouble)
+    def _start_each_host(self, job: _Job[Result]) -> Iterator[asyncio.Task[_Answer[Result] | None]]:
+        """Starts the job on one more host each time that it is asked, passing those that rest."""
+        for host in self.hosts.tiers[job.tier]:
+            if job.is_out_of_allowance:
+                return
+            if host.health.is_resting and (trouble := host.health.trouble):
+                job.troubles.append(trouble)
+                self._failures.add(trouble.failure)
                 continue
-            spent, is_cut_off = usage.cost or Decimal(0), False
-            try:
-                attempt = Attempt(
-                    host, self.message.conversation_id, partial(seconds, host), usage, limits
-                )
-                return await self._ask(attempt, run), host.name
-            except asyncio.CancelledError:
-                is_cut_off = True
-                raise
-            except Exception as error:  # noqa: BLE001 - A malformed answer can raise anything inside the SDK.
-                is_cut_off = failure_of(error) == "timed out"
-                troubles.append(described(error))
-                if isinstance(error, UsageLimitExceeded):
-                    break
-                self._blame(host, error)
-            finally:
-                host.health.end_trial(self._caller)
-                self._charge(host, (usage.cost or 0) - spent, is_cut_off=is_cut_off)
-        raise NoModelAnswered("; ".join(dict.fromkeys(troubles)) or "no model is set up")
+            host.health.admit(self)
+            task = asyncio.create_task(self._ask(host, job))
+            task.add_done_callback(partial(self._end_trial, host))
+            yield task
 
-    async def _ask(self, attempt: Attempt, run: Run[Result]) -> Result:
-        """Asks again without what the host rejects, and after a passing fault if there is time."""
-        health, retries = attempt.host.health, 0
-        attempt.forces_tools = health.takes_forced_tools
-        while True:
-            try:
-                result = await run(attempt)
-            except Exception as error:
-                if isinstance(error, RunCancelled) or (
-                    (task := asyncio.current_task()) and task.cancelling()
-                ):
-                    raise asyncio.CancelledError from None
-                if (
-                    wait := _wait_after(error, retries)
-                ) is not None and wait < attempt.seconds_for_a_call() / 2:
-                    retries += 1
-                    await asyncio.sleep(wait)
-                elif not _ask_for_less(attempt, error):
-                    raise
-                logfire.warn(
-                    "asking {model} again: {why}", model=attempt.host.name, why=described(error)
-                )
-            else:
-                health.answered(self.message.user_id, was_forced=attempt.forces_tools)
-                return result
+    async def _ask(self, host: Host, job: _Job[Result]) -> _Answer[Result] | None:
+        """Runs the job on one host, and charges for it however it ends."""
+        attempt = self._attempt(host, job)
+        spent_before = _cost(attempt.usage)
+        try:
+            result = await attempt.make(job.run)
+        except asyncio.CancelledError:
+            job.cut_off.append(host)
+            raise
+        except Exception as error:  # noqa: BLE001 - A malformed answer can raise anything.
+            self._blame(host, job, error)
+            return None
+        else:
+            self._credit(attempt)
+            return _Answer(result, host)
+        finally:
+            self._pay(host, job, _cost(attempt.usage) - spent_before)
 
-    def _charge(self, host: Host, cost: Decimal, *, is_cut_off: bool) -> None:
-        host.health.last_cost = cost or host.health.last_cost
-        self.cost_by_model[host.name] += host.health.last_cost if is_cut_off else cost
+    def _attempt(self, host: Host, job: _Job[Result]) -> Attempt:
+        usage = job.shared_usage
+        if usage is None:
+            usage = RunUsage()
+            self._other_usages.append(usage)
+        conversation_id = self.message.conversation_id
+        return Attempt(host, conversation_id, job.seconds_for_a_call, usage, job.limits)
 
-    def _blame(self, host: Host, error: Exception) -> None:
-        failure = failure_of(error)
-        self.incidents.note("host failed", f"{host.name}: {described(error)}")
-        if failure in OF_THE_KEY:
-            for other in (
-                other for other in self.hosts.all if other.model.system == host.model.system
-            ):
-                other.health.rest(described(error))
-        elif failure in OF_THE_HOST:
-            host.health.failed(
-                self.message.user_id, described(error), getattr(error, "retry_after", None)
-            )
-        elif failure == "unexpected error":
+    def _credit(self, attempt: Attempt) -> None:
+        self._last_answer_usage = attempt.usage
+        attempt.host.health.answered(attempt.extras)
+        if attempt.suspect:
+            attempt.host.health.suspect(attempt.suspect, self.message.user_id)
+
+    def _blame(self, host: Host, job: _Job[Result], error: Exception) -> None:
+        trouble = Trouble.of(error)
+        job.troubles.append(trouble)
+        if trouble.failure == Failure.ALLOWANCE_SPENT:
+            return
+        if trouble.failure == Failure.TIMED_OUT:
+            job.cut_off.append(host)
+        if trouble.failure == Failure.UNEXPECTED:
             logfire.exception("{model} raised {kind}", model=host.name, kind=type(error).__name__)
+        self._report(host, trouble)
+        self._rest_if_due(host, trouble)
+
+    def _report(self, host: Host, trouble: Trouble) -> None:
+        self._failures.add(trouble.failure)
+        self.incidents.note("host failed", f"{host.name}: {trouble}")
+
+    def _rest_if_due(self, host: Host, trouble: Trouble) -> None:
+        if trouble.failure in OF_THE_KEY:
+            for other in self.hosts.on_the_same_key(host):
+                other.health.rest(trouble)
+        elif trouble.failure == Failure.TOO_DEAR:
+            host.health.rest(trouble)
+        elif trouble.failure in OF_THE_HOST:
+            host.health.failed(self.message.user_id, trouble)
+
+    def _pay(self, host: Host, job: _Job[Result], reported: Decimal) -> None:
+        """Charges what the host reported. A call that is cut off reports nothing, yet is billed."""
+        if reported:
+            host.health.last_cost = reported
+            self.charge(host.name, reported)
+        elif host in job.cut_off:
+            self.charge(host.name, host.health.last_cost or self._price_of_last_answer(host))
+
+    def _price_of_last_answer(self, host: Host) -> Decimal:
+        usage = self._last_answer_usage
+        return list_price(host.model.model_name, usage.input_tokens, usage.output_tokens)
+
+    def _end_trial(self, host: Host, _task: object) -> None:
+        host.health.end_trial(self)
+
+    def _fail_overtaken_trials(self, job: _Job[Result]) -> None:
+        """Sends a host back to rest if another answered while its trial was still running."""
+        for host in job.cut_off:
+            if host.health.trouble:
+                host.health.failed(self.message.user_id, Trouble(Failure.TIMED_OUT))
 
 
-def _wait_after(error: Exception, retries: int) -> float | None:
-    """None if asking again is not worth it. The in-flight budget is the key's, so the next host would not help."""
-    failure, wait = failure_of(error), getattr(error, "retry_after", None)
-    if failure == "too many requests in flight":
-        return (wait or 0.5) if retries < 3 else None
-    return (wait or 0) if failure in PASSING and not retries and (wait or 0) <= 2 else None
-
-
-def _ask_for_less(attempt: Attempt, error: Exception) -> bool:
-    if failure_of(error) not in ("rejected the request", "not found"):
-        return False
-    blames_forcing = attempt.forces_tools and mentions(error, "tool_choice", "tool choice")
-    if attempt.sight.has_sent_pictures and not blames_forcing:
-        attempt.sight = attempt.sight.narrowed()
-    elif attempt.forces_tools:
-        attempt.forces_tools = False
-        if blames_forcing:
-            attempt.host.health.stop_forcing_tools()
-    else:
-        return False
-    return True
+def _cost(usage: RunUsage) -> Decimal:
+    return usage.cost or Decimal(0)

@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
 import logfire
 from openai import AsyncOpenAI
 from pydantic_ai import Embedder
-from pydantic_ai.embeddings import EmbeddingResult
 from pydantic_ai.embeddings.openai import OpenAIEmbeddingModel
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-from doris_agent.models.failures import described
+from doris_agent.models.failures import Failure, Trouble
+from doris_agent.models.prices import list_price
 
 
 class EmbeddingFailed(Exception):
-    """Its text says why, and holds none of the texts."""
+    def __init__(self, trouble: Trouble) -> None:
+        super().__init__(str(trouble))
+        self.trouble = trouble
 
 
 @dataclass(frozen=True)
@@ -43,28 +45,18 @@ class Embeddings:
             result = await self.embedder.embed_documents(texts)
             vectors = [_unit(vector) for vector in result.embeddings]
         except Exception as error:  # noqa: BLE001 - The SDK validates no answer.
-            raise self._failure(described(error)) from None
+            raise _logged_failure(Trouble.of(error)) from None
         if len(vectors) != len(texts):
-            raise self._failure(f"{len(vectors)} vectors came for {len(texts)} texts")
-        return Embedded(vectors, _cost(result, self.model))
+            raise _logged_failure(Trouble(Failure.UNUSABLE))
+        # PydanticAI drops the cost that OpenRouter reports for an embedding.
+        return Embedded(vectors, list_price(self.model, result.usage.input_tokens))
 
-    def _failure(self, why: str) -> EmbeddingFailed:
-        logfire.warn("embeddings failed: {why}", why=why)
-        return EmbeddingFailed(why)
+
+def _logged_failure(trouble: Trouble) -> EmbeddingFailed:
+    logfire.warn("embeddings failed: {why}", why=str(trouble))
+    return EmbeddingFailed(trouble)
 
 
 def _unit(vector: Sequence[float]) -> list[float]:
     length = math.hypot(*vector) or 1
     return [value / length for value in vector]
-
-
-def _cost(result: EmbeddingResult, model: str) -> Decimal:
-    """Prices the tokens at the maker's list price, since PydanticAI drops OpenRouter's own figure.
-
-    A model that is not on its price list counts as free.
-    """
-    maker, _, name = model.partition("/")
-    try:
-        return replace(result, provider_name=maker, model_name=name).cost().total_price
-    except (LookupError, ValueError):
-        return Decimal(0)

@@ -1,75 +1,94 @@
-"""What is known of a host. One person's message never changes what another gets."""
+"""What this process has learned about a model's host.
+
+A fault that one message could cause counts only once several people have met it, so one person's
+message never changes what another gets.
+"""
 
 import time
+from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
+from enum import StrEnum
 
 import logfire
 
+from doris_agent.models.failures import Trouble
+
 _SEVERAL_PEOPLE = 3
-_REST, _LONGEST_REST, _UNFORCED = 30, 300, 600
+_REST_SECONDS = 30
+_LONGEST_REST_SECONDS = 300
+_LEFT_OUT_SECONDS = 600
+
+
+class Extra(StrEnum):
+    """A part of a request that helps, but that Doris can do without if a host rejects it."""
+
+    FORCED_TOOL = "forced tool choice"
+    CACHING = "cache breakpoint"
 
 
 @dataclass
 class Health:
-    """Shared by the tiers that use one model. A host that has rested comes back through one trial request."""
+    """The tiers that use one model share this. After a rest, one trial request goes first."""
 
     name: str
-    trouble: str = ""  # Why it rests.
+    trouble: Trouble | None = None  # Why it rests, or is due for a trial.
     resting_until: float = 0
-    last_cost: Decimal = Decimal(
-        0
-    )  # Stands in for that of a call that is cut off, which reports none.
     on_trial_for: object = None
+    last_cost: Decimal = Decimal(0)
     _failed_for: set[str] = field(default_factory=set)
-    _unforced_for: set[str] = field(default_factory=set)
-    _unforced_until: float = 0
+    _rejected_for: dict[Extra, set[str]] = field(default_factory=lambda: defaultdict(set))
+    _left_out_until: dict[Extra, float] = field(default_factory=dict)
 
     @property
     def is_resting(self) -> bool:
         return time.monotonic() < self.resting_until or self.on_trial_for is not None
 
-    def admits(self, caller: object) -> bool:
-        """The caller may be the one who makes the trial, and must then call `end_trial`."""
-        if self.is_resting:
-            return False
-        self.on_trial_for = caller if self.trouble else None
-        return True
+    def admit(self, caller: object) -> None:
+        """Lets a caller in. Theirs may be the trial request, so they must call `end_trial`."""
+        if self.trouble:
+            self.on_trial_for = caller
 
     def end_trial(self, caller: object) -> None:
         if self.on_trial_for is caller:
             self.on_trial_for = None
 
-    def answered(self, person: str, *, was_forced: bool) -> None:
-        self.trouble, self.resting_until = "", 0
+    def answered(self, extras: set[Extra]) -> None:
+        """Notes an answer to a request that had these extras."""
+        self.trouble = None
+        self.resting_until = 0
         self._failed_for.clear()
-        if was_forced:
-            self._unforced_for.clear()
-        elif self.takes_forced_tools:
-            self._unforced_for.add(person)
-            if len(self._unforced_for) >= _SEVERAL_PEOPLE:
-                self.stop_forcing_tools()
+        for extra in extras:
+            self._rejected_for[extra].clear()
 
-    def failed(self, person: str, trouble: str, retry_after: float | None) -> None:
+    def failed(self, person: str, trouble: Trouble) -> None:
         self._failed_for.add(person)
         if self.trouble or len(self._failed_for) >= _SEVERAL_PEOPLE:
-            self.rest(trouble, min(retry_after or _REST, _LONGEST_REST))
+            seconds = trouble.retry_after or _REST_SECONDS
+            self.rest(trouble, min(seconds, _LONGEST_REST_SECONDS))
 
-    def rest(self, trouble: str, seconds: float = _LONGEST_REST) -> None:
-        if time.monotonic() >= self.resting_until:
-            logfire.error(
-                "{model} rests for {seconds:.0f} s: {why}",
-                model=self.name,
-                seconds=seconds,
-                why=trouble,
-            )
-            self.trouble, self.resting_until = trouble, time.monotonic() + seconds
+    def rest(self, trouble: Trouble, seconds: float = _LONGEST_REST_SECONDS) -> None:
         self._failed_for.clear()
+        if time.monotonic() < self.resting_until:
+            return
+        self.trouble = trouble
+        self.resting_until = time.monotonic() + seconds
+        logfire.error(
+            "{model} rests for {seconds:.0f} s: {why}",
+            model=self.name,
+            seconds=seconds,
+            why=str(trouble),
+        )
 
-    @property
-    def takes_forced_tools(self) -> bool:
-        return time.monotonic() >= self._unforced_until
+    def takes(self, extra: Extra) -> bool:
+        return time.monotonic() >= self._left_out_until.get(extra, 0)
 
-    def stop_forcing_tools(self) -> None:
-        self._unforced_until = time.monotonic() + _UNFORCED
-        self._unforced_for.clear()
+    def suspect(self, extra: Extra, person: str) -> None:
+        """Notes that a rejected request was answered once this extra was taken out."""
+        self._rejected_for[extra].add(person)
+        if len(self._rejected_for[extra]) >= _SEVERAL_PEOPLE:
+            self.leave_out(extra)
+
+    def leave_out(self, extra: Extra) -> None:
+        self._left_out_until[extra] = time.monotonic() + _LEFT_OUT_SECONDS
+        self._rejected_for[extra].clear()

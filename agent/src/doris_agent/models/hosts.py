@@ -1,54 +1,82 @@
-"""The hosted models of each tier."""
+"""The hosted models of each tier, and the settings that a request to one of them gets."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self, cast
 
 import httpx2
 from pydantic_ai import ModelSettings, UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.models.openrouter import OpenRouterModel
-from pydantic_ai.providers import infer_provider_class
+from pydantic_ai.models.openrouter import OpenRouterModel, OpenRouterModelSettings
+from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_ai.settings import ThinkingLevel
 
 from doris_agent.memory.recall import Embedder
 from doris_agent.models.embeddings import Embeddings
-from doris_agent.models.health import Health
+from doris_agent.models.health import Extra, Health
+from doris_agent.models.openrouter import SchemaKeepingModel
 from doris_agent.models.stream import mend
 from doris_agent.settings import Clock, Settings, SettingsError
 
 Tier = Literal["fast", "smart"]
-_EFFORTS = ("", "none", "minimal", "low", "medium", "high")
-_MAX_TOKENS = 2000  # Without it, OpenRouter reserves the model's maximum against the key.
+MAX_TOKENS = 2000  # Without it, OpenRouter reserves the model's maximum against the key.
+_THINKING_BY_EFFORT: dict[str, ThinkingLevel] = {
+    "none": False,
+    "minimal": "minimal",
+    "low": "low",
+    "medium": "medium",
+    "high": "high",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Host:
     name: str
     model: Model
     effort: str
     health: Health
 
+    @property
+    def extras(self) -> set[Extra]:
+        """The extras that this model supports, less those that its host has lately rejected."""
+        supported = set()
+        if isinstance(self.model, OpenAIChatModel):
+            supported.add(Extra.FORCED_TOOL)
+        if self.model.profile.get("openrouter_supports_cache_control"):
+            supported.add(Extra.CACHING)
+        return {extra for extra in supported if self.health.takes(extra)}
+
     def settings(
-        self, conversation_id: str, seconds: float, *, force_tools: bool = False
+        self,
+        conversation_id: str,
+        seconds: float,
+        extras: Collection[Extra] = (),
+        max_tokens: int = MAX_TOKENS,
     ) -> ModelSettings:
-        settings = ModelSettings(
-            max_tokens=_MAX_TOKENS,
-            max_retries=0,
+        body: dict[str, object] = {}
+        settings = OpenRouterModelSettings(
+            max_tokens=max_tokens,
+            max_retries=0,  # The SDK would sleep through a `Retry-After` of a minute.
             request_timeout=seconds,
             framing_announcement="never",
         )
         if self.effort:
-            settings["thinking"] = cast(ThinkingLevel, self.effort != "none" and self.effort)
-        extra_body = (
-            {"session_id": conversation_id} if isinstance(self.model, OpenRouterModel) else {}
-        )
-        if force_tools and isinstance(self.model, OpenAIChatModel):
-            extra_body["tool_choice"] = "required"
-        return {**settings, "extra_body": extra_body} if extra_body else settings
+            settings["thinking"] = _THINKING_BY_EFFORT[self.effort]
+        if isinstance(self.model, OpenRouterModel):
+            body["session_id"] = conversation_id  # Keeps a conversation on one provider.
+        if Extra.FORCED_TOOL in extras:
+            body["tool_choice"] = "required"
+        if Extra.CACHING in extras:
+            settings["openrouter_cache_instructions"] = True
+            if self.model.profile.get("openai_supports_prompt_cache_breakpoints"):
+                # Otherwise OpenAI also charges to cache the message, which no later turn repeats.
+                body["prompt_cache_options"] = {"mode": "explicit"}
+        if body:
+            settings["extra_body"] = body
+        return settings
 
 
 @dataclass(frozen=True)
@@ -63,67 +91,93 @@ class Hosts:
 
     @property
     def why_none_answers(self) -> str:
-        """Empty while one may, and if there is none."""
-        if any(not host.health.is_resting for host in self.all):
+        """Says why every host rests. It is empty if one may answer, or if there are no hosts."""
+        if not all(host.health.is_resting for host in self.all):
             return ""
-        return "; ".join(dict.fromkeys(host.health.trouble for host in self.all))
+        return "; ".join(dict.fromkeys(str(host.health.trouble) for host in self.all))
+
+    def on_the_same_key(self, host: Host) -> list[Host]:
+        return [other for other in self.all if other.model.system == host.model.system]
 
     @classmethod
     @asynccontextmanager
     async def open(cls, settings: Settings) -> AsyncIterator[Self]:
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=50)
-        timeout = httpx2.Timeout(None, connect=5)
         async with httpx2.AsyncClient(
-            limits=limits, timeout=timeout, event_hooks={"response": [mend]}
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=50),
+            timeout=httpx2.Timeout(None, connect=5),
+            event_hooks={"response": [mend]},
         ) as http:
-            provider = embedder = embeddings = None
-            if key := settings.openrouter_api_key:
-                provider = OpenRouterProvider(
-                    api_key=key, base_url=str(settings.openrouter_base_url), http_client=http
-                )
-                client = provider.client.with_options(
-                    max_retries=0, timeout=Clock(settings.doris_turn_seconds).patience
-                )
+            openrouter = _openrouter(settings, http)
+            builder = _ChainBuilder(openrouter, http)
+            tiers: dict[Tier, list[Host]] = {
+                "fast": builder.build("DORIS_FAST_MODELS", settings.doris_fast_models),
+                "smart": builder.build("DORIS_SMART_MODELS", settings.doris_smart_models),
+            }
+            embeddings = _embeddings(settings, openrouter)
+            embedder = None
+            if openrouter:
+                client = openrouter.client.with_options(max_retries=0, timeout=10)
                 embedder = Embedder(client, settings.doris_embedding_model)
-                embeddings = Embeddings.on(client, settings.doris_embedding_model)
-            yield cls(_tiers(settings, provider, http), embedder, embeddings)
+            yield cls(tiers, embedder=embedder, embeddings=embeddings)
 
 
-def _tiers(
-    settings: Settings, provider: OpenRouterProvider | None, http: httpx2.AsyncClient
-) -> dict[Tier, list[Host]]:
-    chains: dict[Tier, str] = {
-        "fast": settings.doris_fast_models,
-        "smart": settings.doris_smart_models,
-    }
-    tiers: dict[Tier, list[Host]] = {"fast": [], "smart": []}
-    health: dict[str, Health] = {}
-    for tier, chain in chains.items():
+def _openrouter(settings: Settings, http: httpx2.AsyncClient) -> OpenRouterProvider | None:
+    if not settings.openrouter_api_key:
+        return None
+    return OpenRouterProvider(
+        api_key=settings.openrouter_api_key,
+        base_url=str(settings.openrouter_base_url),
+        http_client=http,
+    )
+
+
+def _embeddings(settings: Settings, openrouter: OpenRouterProvider | None) -> Embeddings | None:
+    if not openrouter:
+        return None
+    seconds = Clock(settings.doris_turn_seconds).patience
+    client = openrouter.client.with_options(max_retries=0, timeout=seconds)
+    return Embeddings.on(client, settings.doris_embedding_model)
+
+
+@dataclass
+class _ChainBuilder:
+    """Turns a setting's list of `model@effort` into hosts. One model has one `Health`."""
+
+    openrouter: OpenRouterProvider | None
+    http: httpx2.AsyncClient
+    health: dict[str, Health] = field(default_factory=dict)
+
+    def build(self, setting: str, chain: str) -> list[Host]:
+        hosts = []
         for entry in filter(None, map(str.strip, chain.split(","))):
-            name, _, effort = entry.partition("@")
             try:
-                if effort not in _EFFORTS:
-                    raise ValueError(f"the effort must be one of {', '.join(_EFFORTS[1:])}")
-                if model := _model(name, provider, http):
-                    tiers[tier].append(
-                        Host(name, model, effort, health.setdefault(name, Health(name)))
-                    )
+                host = self._host(entry)
             except (UserError, ValueError, ImportError) as error:
-                raise SettingsError(f"DORIS_{tier.upper()}_MODELS: {entry}: {error}") from None
-    return tiers
+                raise SettingsError(f"{setting}: {entry}: {error}") from None
+            if host:
+                hosts.append(host)
+        return hosts
 
+    def _host(self, entry: str) -> Host | None:
+        name, _, effort = entry.partition("@")
+        if effort and effort not in _THINKING_BY_EFFORT:
+            raise ValueError(f"the effort must be one of {', '.join(_THINKING_BY_EFFORT)}")
+        model = self._model(name)
+        if model is None:
+            return None
+        return Host(name, model, effort, self.health.setdefault(name, Health(name)))
 
-def _model(
-    name: str, openrouter: OpenRouterProvider | None, http: httpx2.AsyncClient
-) -> Model | None:
-    if name.startswith("openrouter:"):
-        return (
-            OpenRouterModel(name.removeprefix("openrouter:"), provider=openrouter)
-            if openrouter
-            else None
-        )
-    if isinstance(model := infer_model(name), OpenAIChatModel) and not name.startswith("gateway/"):
-        return infer_model(
-            name, lambda provider: cast(Any, infer_provider_class(provider))(http_client=http)
-        )
-    return model
+    def _model(self, name: str) -> Model | None:
+        """Builds the model, unless it is OpenRouter's and there is no key."""
+        if name.startswith("openrouter:"):
+            if not self.openrouter:
+                return None
+            return SchemaKeepingModel(name.removeprefix("openrouter:"), provider=self.openrouter)
+        model = infer_model(name)
+        if isinstance(model, OpenAIChatModel) and not name.startswith("gateway/"):
+            return infer_model(name, self._provider_with_mended_streams)
+        return model
+
+    def _provider_with_mended_streams(self, name: str) -> Provider[Any]:
+        provider_class = cast(Any, infer_provider_class(name))
+        return cast(Provider[Any], provider_class(http_client=self.http))

@@ -1,154 +1,157 @@
-"""A host's stream, mended before the SDK reads it. The SDK gives up on chunks whose meaning is plain."""
+"""Mends a host's stream before the SDK reads it.
+
+The SDK gives up on chunks whose meaning is plain, and spends CPU on every chunk that it takes. So
+it gets few and clean ones: what has arrived goes on only when the turn has a use for it.
+"""
 
 import re
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import httpx2
 from pydantic_core import from_json, to_json
 
-Json = dict[str, Any]
+from doris_agent.models.deltas import Json, Prose, ToolCalls
+
 _HEAD = {"id": "", "object": "chat.completion.chunk", "created": 0, "model": ""}
-_SENTENCE_END = re.compile(r"[.!?…] |\\n")
+_HEAD_FIELDS = (*_HEAD, "provider")
+_FINISH_REASONS = ("stop", "length", "tool_calls", "content_filter", "error")
+_END_OF_EVENT = re.compile(rb"\n\n|\r\n\r\n|\r\r")
 
 
 async def mend(response: httpx2.Response) -> None:
-    """An event hook for the HTTP client."""
+    """Swaps a chat completion's stream for a mended one. It is an event hook of the HTTP client."""
     is_a_stream = response.headers.get("content-type", "").startswith("text/event-stream")
     if is_a_stream and response.request.url.path.endswith("/chat/completions"):
         source = httpx2.Response(
             200, headers=response.headers, stream=response.stream, request=response.request
         )
-        response.headers.pop("content-encoding", None)
+        response.headers.pop("content-encoding", None)  # `source` does the decoding.
         response.stream = _MendedStream(source)
 
 
 @dataclass
 class _MendedStream(httpx2.AsyncByteStream):
     source: httpx2.Response
-    _head: Json = field(default_factory=_HEAD.copy)
-    _calls: list[Json] = field(default_factory=list)  # Each one's id and arguments so far.
-    _places: dict[object, int] = field(
-        default_factory=dict
-    )  # From the host's index to a place in `_calls`.
-    _held: str = ""  # Arguments of the last call, not yet passed on.
-    _has_finished: bool = False
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
+        answer = _Answer()
         try:
-            async for event in httpx2.EventSource(self.source):
-                for data in self._mended(event.data):
-                    yield b"data: " + data + b"\n\n"
+            async for events in _events_of_each_read(self.source):
+                for chunk in answer.take(events):
+                    yield _event(chunk)
         except httpx2.TransportError:
-            if not self._is_complete:
+            if not answer.is_complete:
                 raise
-        for data in self._release():
-            yield b"data: " + data + b"\n\n"
+        for chunk in answer.release(is_last=True):
+            yield _event(chunk)
 
     async def aclose(self) -> None:
         await self.source.aclose()
 
+
+@dataclass
+class _Answer:
+    """Holds what the host has sent and the SDK has not yet been given."""
+
+    _head: Json = field(default_factory=_HEAD.copy)
+    _prose: Prose = field(default_factory=Prose)
+    _calls: ToolCalls = field(default_factory=ToolCalls)
+    _finish_reason: str | None = None
+    _usage: Json | None = None
+    _has_ended: bool = False
+
     @property
-    def _is_complete(self) -> bool:
-        return self._has_finished or (
-            bool(self._calls) and all(_parsed(call["arguments"]) for call in self._calls)
-        )
+    def is_complete(self) -> bool:
+        """Whether nothing is lost if the stream goes wrong from here on."""
+        return self._finish_reason not in (None, "error") or self._calls.are_whole
 
-    def _mended(self, data: str) -> Iterator[bytes]:
-        chunk = _parsed(data)
-        match chunk and not chunk.get("error") and (chunk.get("choices") or [{}]):
-            case [dict(choice), *_] if isinstance(delta := choice.get("delta") or {}, dict):
-                self._head |= {
-                    name: chunk[name] for name in (*_HEAD, "provider") if chunk.get(name)
-                }
-                yield from self._choice(delta, choice.get("finish_reason"), chunk.get("usage"))
-            case _ if data and data != "[DONE]" and not self._is_complete:
-                yield data.replace("\n", " ").encode()  # The SDK will raise the right error.
+    def take(self, events: list[bytes]) -> Iterator[bytes]:
+        """Takes the events of one network read, and gives the chunks that are then due."""
+        for data in events:
+            if data == b"[DONE]":
+                yield from self.release(is_last=True)
+            elif not self._absorb(data) and not self.is_complete:
+                yield from self._release_if_due()
+                yield data  # The SDK will raise the right error for it.
+        yield from self._release_if_due()
 
-    def _choice(self, delta: Json, finish_reason: object, usage: object) -> Iterator[bytes]:
-        calls = delta.pop("tool_calls", None) or []
-        if any(value for name, value in delta.items() if name != "role"):
+    def release(self, *, is_last: bool) -> Iterator[bytes]:
+        if self._has_ended:
+            return
+        self._has_ended = is_last
+        deltas = self._prose.release()
+        if calls := self._calls.release(is_last=is_last):
+            deltas.append({"tool_calls": calls})
+        last_delta = deltas.pop() if deltas else {}
+        for delta in deltas:
             yield self._chunk(delta)
+        if is_last:
+            yield self._chunk(last_delta, self._finish_reason, self._usage)
+        elif last_delta:
+            yield self._chunk(last_delta)
+
+    def _release_if_due(self) -> Iterator[bytes]:
+        if self._calls.are_due:
+            yield from self.release(is_last=False)
+
+    def _absorb(self, data: bytes) -> bool:
+        """Adds a chunk to the answer. Returns False if it is an error or makes no sense."""
+        chunk = _json_object(data)
+        if not chunk or chunk.get("error"):
+            return False
+        match chunk.get("choices") or [{}]:
+            case [dict(choice), *_] if self._absorb_delta(choice.get("delta") or {}):
+                self._head |= {name: chunk[name] for name in _HEAD_FIELDS if chunk.get(name)}
+                self._absorb_ending(choice.get("finish_reason"), chunk.get("usage"))
+                return True
+        return False
+
+    def _absorb_delta(self, delta: object) -> bool:
+        if not isinstance(delta, dict):
+            return False
+        calls = delta.pop("tool_calls", None) or []
+        if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
+            return False
+        self._prose.add(delta)
         for call in calls:
-            yield from self._call(call)
-        if finish_reason and not self._has_finished:
-            reason = (
-                finish_reason
-                if finish_reason in ("length", "tool_calls", "content_filter", "error")
-                else "stop"
-            )
-            yield from self._release()
-            yield self._chunk({}, reason)
-            self._has_finished |= reason != "error"
+            self._calls.add(call)
+        return True
+
+    def _absorb_ending(self, reason: str | None, usage: Json | None) -> None:
+        if reason and self._finish_reason in (None, "error"):
+            self._finish_reason = reason if reason in _FINISH_REASONS else "stop"
         match usage:
-            case {"prompt_tokens": int(sent), "completion_tokens": int(received)} if isinstance(
-                usage, dict
-            ):
-                yield to_json(
-                    self._head
-                    | {"choices": [], "usage": {**usage, "total_tokens": sent + received}}
-                )
+            case {"prompt_tokens": int(sent), "completion_tokens": int(received)} if usage:
+                self._usage = {**usage, "total_tokens": sent + received}
 
-    def _call(self, call: Json) -> Iterator[bytes]:
-        """Some hosts give every call the index 0. Each chunk costs CPU, so arguments go on in few pieces:
-        up to the end of their first list, and then a sentence at a time.
-        """
-        function, place = call.get("function") or {}, self._places.get(call.get("index"))
-        piece = function.get("arguments") or ""
-        piece = piece if isinstance(piece, str) else to_json(piece).decode()
-        if place is None or (function.get("name") and _is_another(call, self._calls[place])):
-            yield from self._release()
-            place = self._places[call.get("index")] = len(self._calls)
-            self._calls.append({"id": call.get("id"), "arguments": piece})
-            yield self._chunk(
-                {
-                    "tool_calls": [
-                        {**call, "index": place, "function": {**function, "arguments": piece}}
-                    ]
-                }
-            )
-            return
-        before = self._calls[place]["arguments"]
-        is_at_a_boundary = _SENTENCE_END.search(before[-1:] + piece) or (
-            "]" in piece and "]" not in before
-        )
-        self._calls[place]["arguments"] += piece
-        if place < len(self._calls) - 1:
-            yield self._arguments(place, piece)
-            return
-        self._held += piece
-        if is_at_a_boundary:
-            yield from self._release()
-
-    def _release(self) -> Iterator[bytes]:
-        if self._held:
-            held, self._held = self._held, ""
-            yield self._arguments(len(self._calls) - 1, held)
-
-    def _arguments(self, place: int, piece: str) -> bytes:
-        return self._chunk({"tool_calls": [{"index": place, "function": {"arguments": piece}}]})
-
-    def _chunk(self, delta: Json, finish_reason: object = None) -> bytes:
-        return to_json(
-            self._head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
-        )
+    def _chunk(self, delta: Json, reason: str | None = None, usage: Json | None = None) -> bytes:
+        choice = {"index": 0, "delta": delta, "finish_reason": reason}
+        return to_json({**self._head, "choices": [choice], "usage": usage})
 
 
-def _is_another(call: Json, current: Json) -> bool:
-    return call.get("id") not in (None, "", current["id"]) or (
-        not call.get("id") and _is_whole(current["arguments"])
-    )
+async def _events_of_each_read(response: httpx2.Response) -> AsyncIterator[list[bytes]]:
+    """Gives the data of the events, grouped as they arrived, which `httpx2.EventSource` hides."""
+    unfinished = b""
+    async for read in response.aiter_bytes():
+        *events, unfinished = _END_OF_EVENT.split(unfinished + read)
+        yield [data for event in events if (data := _data_of(event))]
+    if data := _data_of(unfinished):
+        yield [data]
 
 
-def _is_whole(arguments: str) -> bool:
-    return bool(_parsed(arguments)) or arguments.strip() == "{}"
+def _data_of(event: bytes) -> bytes:
+    lines = [line.removeprefix(b"data:") for line in event.splitlines() if line[:5] == b"data:"]
+    return b" ".join(lines).strip()
 
 
-def _parsed(text: str) -> Json:
-    """Empty for all that is not a JSON object."""
-    with suppress(ValueError):
-        if isinstance(value := from_json(text), dict):
-            return value
-    return {}
+def _event(data: bytes) -> bytes:
+    return b"data: " + data + b"\n\n"
+
+
+def _json_object(data: bytes) -> Json | None:
+    try:
+        value = from_json(data)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None

@@ -1,6 +1,7 @@
-"""What the models have cost, by day."""
+"""What the models have cost, by day: for each model, and for each person under a hash."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -11,37 +12,59 @@ from sqlmodel import col, delete, func, select
 from doris_agent.store.database import Database
 from doris_agent.store.tables import SpendingRow
 
+_EVERYONE = ""
+_ALL_MODELS = ""
+
+
+@dataclass(frozen=True)
+class Expense:
+    """What one turn cost."""
+
+    day: date
+    user_id: str
+    by_model: Mapping[str, Decimal]
+
+    @property
+    def dollars(self) -> Decimal:
+        return sum(self.by_model.values(), Decimal(0))
+
 
 @dataclass(frozen=True)
 class SpendingRepository:
     database: Database
 
-    async def add(self, day: date, user_id: str, by_model: Mapping[str, Decimal]) -> None:
-        rows = [("", model, cost) for model, cost in sorted(by_model.items())]
-        rows.append((_payer(day, user_id), "", sum(by_model.values(), Decimal(0))))
-        new = self.database.upsert(SpendingRow).values(
-            [
-                {"day": day, "payer": payer, "model": model, "dollars": float(cost)}
-                for payer, model, cost in rows
-            ]
-        )
-        more = {"dollars": col(SpendingRow.dollars) + new.excluded.dollars}
+    async def add(self, expenses: Iterable[Expense]) -> None:
+        """Adds all of the expenses or none, in one statement."""
+        totals: dict[tuple[date, str, str], Decimal] = defaultdict(Decimal)
+        for expense in expenses:
+            payer = _payer(expense.day, expense.user_id)
+            totals[expense.day, payer, _ALL_MODELS] += expense.dollars
+            for model, cost in expense.by_model.items():
+                totals[expense.day, _EVERYONE, model] += cost
+        # Sorted, so that two replicas lock the rows in the same order.
+        rows = [
+            {"day": day, "payer": payer, "model": model, "dollars": float(dollars)}
+            for (day, payer, model), dollars in sorted(totals.items())
+        ]
+        insert = self.database.upsert(SpendingRow).values(rows)
+        increase = {"dollars": col(SpendingRow.dollars) + insert.excluded.dollars}
         await self.database.write(
-            new.on_conflict_do_update(index_elements=["day", "payer", "model"], set_=more)
+            insert.on_conflict_do_update(index_elements=["day", "payer", "model"], set_=increase)
         )
 
     async def spent(self, day: date, user_id: str | None = None) -> float:
-        """By one person, or by everyone."""
-        payer = "" if user_id is None else _payer(day, user_id)
+        """Gives the day's dollars of one person, or of everyone."""
+        payer = _EVERYONE if user_id is None else _payer(day, user_id)
         query = select(func.sum(SpendingRow.dollars)).where(
             SpendingRow.day == day, SpendingRow.payer == payer
         )
-        return (await self.database.read(query)).scalar() or 0
+        result = await self.database.read(query)
+        return result.scalar() or 0
 
     async def forget_payers(self, before: date) -> None:
-        await self.database.write(
-            delete(SpendingRow).where(col(SpendingRow.day) < before, col(SpendingRow.payer) != "")
-        )
+        is_old = col(SpendingRow.day) < before
+        is_personal = col(SpendingRow.payer) != _EVERYONE
+        await self.database.write(delete(SpendingRow).where(is_old, is_personal))
 
 
 def _payer(day: date, user_id: str) -> str:

@@ -124,9 +124,7 @@ class TurnStorage:
         return False
 
     async def save_spending(self, cost_by_model: Mapping[str, Decimal]) -> None:
-        with _tolerating_an_outage():
-            if spent := {model: cost for model, cost in cost_by_model.items() if cost}:
-                await self._caps.spending.add(self._message.day, self._message.user_id, spent)
+        await self._caps.add(self._message.day, self._message.user_id, cost_by_model)
 
     def close(self) -> None:
         self._history.let_lapse(self._lease)

@@ -123,7 +123,7 @@ class Turn:
         state = self._state
         if stored := await self._storage.load():
             state.start_from(*stored)
-            self._chain.closed_because = await self._storage.cap_reached()
+        self._chain.closed_because = await self._storage.cap_reached()
         state.photos = [photo for url in state.message.photos if (photo := await picture(url))]
         if len(state.photos) < len(state.message.photos):
             self._presenter.say(phrases.BROKEN_PICTURE)
