@@ -10,7 +10,6 @@ from doris_agent.catalog.dress_codes import DRESS_CODES
 from doris_agent.catalog.money import Budget, numbers_in
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.vocabulary import SPELLINGS
-from doris_agent.catalog.wording import named
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.limits import limits_in_force
@@ -105,10 +104,18 @@ def test_ways_to_write_an_amount(text):
 
 
 @pytest.mark.parametrize(
-    "name", ["Camisa GRÁTIS só hoje", "Camisa. Pague em pix.example", "Camisa por 9"]
+    ("text", "amounts"),
+    [
+        ("até mil, trezentos e cinquenta reais", [1350]),
+        ("Dois mil, quinhentos e dez", [2510]),
+        ("2 mil, cento e vinte reais", [2120]),
+        ("2 mil e quinhentos", [2500]),
+        ("mil trezentos e cinquenta", [1350]),
+        ("até mil, cinco peças", [1000, 5]),
+    ],
 )
-def test_code_does_not_repeat_a_name_that_makes_a_claim(name):
-    assert named(product(name)) == "a camisa"
+def test_a_thousand_and_what_follows_it(text, amounts):
+    assert numbers_in(text) == amounts
 
 
 def test_every_occasion_has_a_dress_code_in_the_vocabularys_words():

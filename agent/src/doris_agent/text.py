@@ -4,17 +4,19 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_ANGLE_BRACKETS = str.maketrans("<>", "‹›")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b\d\.)(?=\s)|(?<=\S)(?=[ \t]*\n)")
 
 
 def printable(text: str) -> str:
-    """Drop control characters, invisible ones and lone surrogates; keep the line breaks."""
-    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
-    return "\n".join(
-        line if line.isprintable() else "".join(filter(_is_visible, line)) for line in lines
-    ).strip()
+    """Drops control characters, invisible ones and lone surrogates, and keeps the line breaks."""
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    return "\n".join(map(_printable_line, lines)).strip()
+
+
+def _printable_line(line: str) -> str:
+    spaced = " ".join(line.split())
+    return spaced if spaced.isprintable() else "".join(filter(_is_visible, spaced))
 
 
 def _is_visible(character: str) -> bool:
@@ -22,8 +24,8 @@ def _is_visible(character: str) -> bool:
 
 
 def unfenced(text: str) -> str:
-    """Text that cannot open or close a prompt's fence."""
-    return text.translate(_ANGLE_BRACKETS)
+    """Replaces the angle brackets, so that the text cannot open or close a prompt's fence."""
+    return text.replace("<", "‹").replace(">", "›")
 
 
 def one_line(text: str, limit: int) -> str:
@@ -36,9 +38,15 @@ def fold(text: str) -> str:
 
 
 def contains(text: str, part: str) -> bool:
-    """Word for word, case, accents and punctuation aside."""
-    whole, wanted = (" ".join(re.findall(r"[^\W\d]+|\d+", fold(each))) for each in (text, part))
-    return f" {wanted} " in f" {whole} " if wanted else bool(part.strip()) and part.strip() in text
+    """Whether the part is in the text word for word, case, accents and punctuation aside."""
+    if wanted := _bare_words(part):
+        return f" {wanted} " in f" {_bare_words(text)} "
+    symbols = part.strip()
+    return bool(symbols) and symbols in text
+
+
+def _bare_words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W\d]+|\d+", fold(text)))
 
 
 def stems(text: str, shortest: int = 4) -> frozenset[str]:
@@ -48,25 +56,40 @@ def stems(text: str, shortest: int = 4) -> frozenset[str]:
 
 
 def sentences(text: str) -> list[str]:
-    """Each keeps the space or line break before it. The last may be unfinished."""
+    """Splits the text. Each sentence keeps the space before it, and the last may be unfinished."""
     return _SENTENCE_END.split(text)
 
 
 def excerpt(text: str, limit: int, about: str = "") -> str:
-    """Whole sentences, as many as fit: those that share words with `about`, then the first ones."""
+    """Keeps the whole sentences that fit: those that share words with `about`, then the first."""
     if len(text) <= limit:
         return text
-    parts, wanted, kept, room = sentences(text), stems(about), set(), limit
-    for index in sorted(
-        range(len(parts)), key=lambda index: -len(wanted and wanted & stems(parts[index]))
-    ):
+    parts = sentences(text)
+    wanted = stems(about)
+    shared_words = [len(wanted & stems(part)) if wanted else 0 for part in parts]
+    kept = []
+    room = limit
+    for index in sorted(range(len(parts)), key=lambda index: -shared_words[index]):
         if len(parts[index]) <= room:
-            kept.add(index)
+            kept.append(index)
             room -= len(parts[index])
-    return (
-        "".join(parts[index] for index in sorted(kept)).strip() or text[:limit].rpartition(" ")[0]
-    ) + " […]"
+    whole_sentences = "".join(parts[index] for index in sorted(kept)).strip()
+    first_words = text[:limit].rpartition(" ")[0]
+    return f"{whole_sentences or first_words} […]"
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cuts the text at a word, so that it fits the limit together with the "…" that says so."""
+    if len(text) <= limit:
+        return text
+    if limit < 1:
+        return ""
+    whole_words = text[:limit].rpartition(" ")[0].rstrip(",;:")
+    return f"{whole_words or text[: limit - 1]}…"
 
 
 def joined(parts: Sequence[str]) -> str:
-    return " e ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    """Lists the parts as Portuguese does: "a, b e c"."""
+    if len(parts) < 2:
+        return "".join(parts)
+    return f"{', '.join(parts[:-1])} e {parts[-1]}"

@@ -7,90 +7,98 @@ from itertools import combinations, product
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import NUMBER, amount_of, with_digits
-from doris_agent.catalog.traits import traits
+from doris_agent.catalog.traits import Traits, traits
 from doris_agent.catalog.vocabulary import scan, terms_in
 from doris_agent.text import fold, stems
 
 _AMOUNT = re.compile(
-    rf"(?P<hedge>\b(?:uns|quase|cerca de|volta de|torno de|menos de|mais de|about|around|under) )?"
-    rf"(?P<lead>(?:r?\$|\bbrl) ?|\b(?:custam?|(?:sai|saem) (?:por|a)) (?:(?:so|apenas) )?)?"
-    rf"(?P<number>{NUMBER})(?P<unit> ?(?:reais|real|brl|contos?)\b)?(?P<no_money> ?(?:%|x\b|vezes))?"
+    r"(?P<hedge>\b(?:uns|quase|cerca de|volta de|torno de|menos de|mais de|about|around|under) )?"
+    r"(?P<lead>(?:r?\$|\bbrl) ?|\b(?:custam?|(?:sai|saem) (?:por|a)) (?:(?:so|apenas) )?)?"
+    rf"(?P<number>{NUMBER})"
+    r"(?P<unit> ?(?:reais|real|brl|contos?)\b)?"
+    r"(?P<no_money> ?(?:%|x\b|vezes))?"
 )
+_ROUNDING = Decimal("0.05")
 _MOST_SUMMED = 8  # Among many more, nearly any amount would be some sum.
+_QUANTITIES = (1, 2, 3, 4)
 
 
 def amounts_in(sentence: str) -> list[tuple[Decimal, Decimal]]:
-    """Each with how far off it may be: "uns R$ 250" is rounded."""
-    found = [match for match in _AMOUNT.finditer(fold(with_digits(sentence))) if _is_money(match)]
-    return [
-        (amount := amount_of(match["number"]), amount / 20 * bool(match["hedge"]))
-        for match in found
-    ]
+    """The amounts of money in a sentence, each with how far off it may be: "uns R$ 250"."""
+    found = []
+    for match in _AMOUNT.finditer(fold(with_digits(sentence))):
+        if _is_money(match):
+            amount = amount_of(match["number"])
+            leeway = amount * _ROUNDING if match["hedge"] else Decimal(0)
+            found.append((amount, leeway))
+    return found
 
 
 def unaccounted(
     sentence: str, at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]
 ) -> Decimal | None:
-    """The first amount that is no price, no figure of the person's, and no sum or difference of those.
+    """The first amount that is no price, no figure of the person's, and no sum or difference.
 
     Any of the pieces `at_hand` may be added up; the `earlier` ones count one at a time.
     """
+    said = amounts_in(sentence)
+    if not said:
+        return None
     possible = _possible(at_hand, earlier, figures)
-    return next(
-        (
-            said
-            for said, leeway in amounts_in(sentence)
-            if all(abs(said - p) > leeway for p in possible)
-        ),
-        None,
-    )
+    for amount, leeway in said:
+        if all(abs(amount - other) > leeway for other in possible):
+            return amount
+    return None
 
 
 def _is_money(match: re.Match[str]) -> bool:
+    if match["no_money"]:
+        return False
     has_cents = re.search(r"\d\d[.,]\d\d$", match["number"])  # 1,60 is a height.
-    return bool(match["lead"] or match["unit"] or has_cents) and not match["no_money"]
+    return bool(match["lead"] or match["unit"] or has_cents)
 
 
 def _possible(
     at_hand: Sequence[Item], earlier: Collection[Item], figures: Collection[Decimal]
 ) -> set[Decimal]:
     prices = [item.price for item in dict.fromkeys(at_hand) if item.price]
+    earlier_prices = [item.price for item in earlier if item.price]
+    known = {*prices, *figures, *earlier_prices}
+    totals = _totals(prices)
+    change = {abs(figure - total) for figure, total in product(figures, totals)}
+    pairs = [(one, other) for one, other in product([*prices, *figures], known) if one != other]
+    sums = {one + other for one, other in pairs}
+    differences = {abs(one - other) for one, other in pairs}
+    return known | totals | change | sums | differences
+
+
+def _totals(prices: Sequence[Decimal]) -> set[Decimal]:
+    """What any group of these pieces costs, or a few of the same one."""
+    totals = {price * quantity for price, quantity in product(prices, _QUANTITIES)}
     summed = prices[:_MOST_SUMMED]
-    totals = {
-        sum(group, Decimal(0))
-        for size in range(len(summed))
-        for group in combinations(summed, size + 1)
-    }
-    totals |= {price * count for price in prices for count in (1, 2, 3, 4)}
-    known = {*prices, *figures, *(item.price for item in earlier if item.price)}
-    pairs = {
-        each
-        for a, b in product([*prices, *figures], known)
-        if a != b
-        for each in (a + b, abs(a - b))
-    }
-    return known | totals | pairs | {abs(figure - total) for figure in figures for total in totals}
+    for size in range(2, len(summed) + 1):
+        totals |= {sum(group, Decimal(0)) for group in combinations(summed, size)}
+    return totals
 
 
 def named_in(text: str, items: Collection[Item]) -> list[Item]:
-    """The products that the text speaks of, by their kind or words of their name, and in no other colour."""
-    terms, words = terms_in(scan(text)), stems(text)
+    """The products that the text speaks of, by their kind or their name, the likeliest first."""
+    said = Traits(terms_in(scan(text)), stems(text))
+    clues = {item: _clues_to(item, said) for item in items if item.price}
 
-    def mentioned(item: Item) -> frozenset[object]:
-        own = traits(item)
-        colours = [a.overlaps(b) for a in terms for b in own.terms if a.kind == b.kind == "colour"]
-        is_another_colour = colours and not any(colours) and not stems(item.name) <= words
-        return (
-            frozenset()
-            if is_another_colour
-            else (words & stems(item.name)) | (own.families & set(terms))
-        )
+    def is_outdone(item: Item) -> bool:
+        # "A camisa de linho branca" does not name every shirt.
+        return any(clues[item] < other for other in clues.values())
 
-    mentions = {item: said for item in items if item.price and (said := mentioned(item))}
-    # "A camisa de linho branca" does not name every shirt.
-    named = [
-        item
-        for item, said in mentions.items()
-        if not any(said < other for other in mentions.values())
-    ]
-    return sorted(named, key=lambda item: -len(mentions[item]))
+    named = [item for item in clues if clues[item] and not is_outdone(item)]
+    return sorted(named, key=lambda item: -len(clues[item]))
+
+
+def _clues_to(item: Item, said: Traits) -> frozenset[object]:
+    """The words and terms that point to the item. None do if it is said to be another colour."""
+    own = traits(item)
+    name = stems(item.name)
+    is_named_in_full = name <= said.words
+    if said.differs_from(own, "colour") and not is_named_in_full:
+        return frozenset()
+    return (said.words & name) | own.families.intersection(said.terms)

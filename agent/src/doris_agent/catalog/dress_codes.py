@@ -22,26 +22,23 @@ def flatters(item: Item, occasions: Iterable[str]) -> int:
 
 
 def _listed(item: Item, occasions: Iterable[str], key: str) -> int:
-    listed = (
-        text
-        for occasion in occasions
-        for text in DRESS_CODES["occasions"].get(occasion, {}).get(key, ())
-    )
-    return sum(named_by(text).describes(traits(item)) for text in listed)
+    """How many entries under that key of the occasions' dress codes describe the item."""
+    entries: list[str] = []
+    for occasion in occasions:
+        entries += DRESS_CODES["occasions"].get(occasion, {}).get(key, ())
+    return sum(named_by(entry).describes(traits(item)) for entry in entries)
 
 
 def season(today: date) -> str:
-    """In the southern hemisphere, turning on the 21st."""
-    month = today.month - (today.day < 21)
+    """The season in the southern hemisphere, where each begins on the 21st."""
+    month = today.month if today.day >= 21 else today.month - 1
     return ("verão", "outono", "inverno", "primavera")[month % 12 // 3]
 
 
 def weather(today: date, city: str, occasions: Collection[str]) -> str:
-    """The person's own word for it comes first: they may be travelling."""
+    """The season to dress for. The person's own word comes first, since they may be travelling."""
     if "inverno" in occasions:
         return "inverno"
-    return (
-        "verão"
-        if {"verão", "praia"} & set(occasions) or fold(city) in _WARM_CITIES
-        else season(today)
-    )
+    if "verão" in occasions or "praia" in occasions or fold(city) in _WARM_CITIES:
+        return "verão"
+    return season(today)

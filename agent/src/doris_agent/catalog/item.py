@@ -1,3 +1,5 @@
+"""The things that Doris shows."""
+
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
@@ -8,7 +10,7 @@ from doris_agent.message import Cut
 
 
 class Item(BaseModel, frozen=True):
-    """Anything with a card: a product, one that the person bought, a piece in their wardrobe, or a saved look."""
+    """Anything with a card: a product, a purchase, a piece of the wardrobe, or a saved look."""
 
     id: str
     kind: Literal["product", "bought", "owned", "look"]
@@ -20,6 +22,15 @@ class Item(BaseModel, frozen=True):
     cut: Cut = "unissex"
     worn: tuple[str, ...] = ()  # The garments of a look.
     picture: str = Field(default="", exclude=True)  # May hold image bytes, so it is never stored.
+
+    def __eq__(self, other: object) -> bool:
+        """An item is still the same after it was stored, and so lost its picture."""
+        if not isinstance(other, Item) or self.id != other.id:
+            return False
+        return vars(self) | {"picture": ""} == vars(other) | {"picture": ""}
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
 
 class Card(BaseModel, frozen=True):

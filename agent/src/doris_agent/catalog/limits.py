@@ -5,9 +5,10 @@ from typing import Literal
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget
-from doris_agent.catalog.traits import Traits, traits
+from doris_agent.catalog.traits import Traits, mentioned, named_by, stated, traits
+from doris_agent.catalog.vocabulary import TermKind
 from doris_agent.message import Cut
-from doris_agent.text import contains
+from doris_agent.text import contains, shortened, stems
 
 Reason = Literal[
     "banned",
@@ -19,6 +20,11 @@ Reason = Literal[
     "over budget",
     "under price range",
 ]
+
+_SEEN_IN_A_PICTURE: tuple[TermKind, ...] = ("colour", "print")
+_PLAIN = stems("liso") | {f"sem {stem}" for stem in stems("estampado")}
+_SENTENCE_CHARACTERS = 160
+_WORDS_AROUND = 8
 
 
 @dataclass(frozen=True)
@@ -41,16 +47,28 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Exclusion:
-    """Something ruled out, in the person's words. `but` escapes it: "adoro mostarda" after "odeio amarelo"."""
+    """Something ruled out, with the person's words for it."""
 
     words: str
     traits: Traits
-    but: tuple[Traits, ...] = ()
+    but: tuple[Traits, ...] = ()  # These escape it: "adoro mostarda" after "odeio amarelo".
 
     def hits(self, found: Traits) -> bool:
-        return self.traits.describes(found) and not any(
-            escape.describes(found) for escape in self.but
-        )
+        if not self.traits.describes(found):
+            return False
+        return not any(escape.describes(found) for escape in self.but)
+
+    def may_show_in_a_picture(self, known: Traits) -> bool:
+        """Whether a colour or a print is all that the listing leaves open about this."""
+        visible = self.traits.of_kind(*_SEEN_IN_A_PICTURE)
+        if not visible or known.of_kind("colour"):
+            return False
+        is_plain = not _PLAIN.isdisjoint(known.words)
+        if self.traits.of_kind("print") and is_plain:
+            return False
+        if self.traits.differs_from(known, "print"):
+            return False
+        return self.hits(Traits((*known.terms, *visible), known.words))
 
 
 @dataclass(frozen=True)
@@ -69,44 +87,82 @@ class Limits:
         """Why the item may not be shown or tried on. The person's own looks always may."""
         if item.kind == "look":
             return None
-        found = traits(item)
         if item.id in self.banned_ids:
             return Refusal("banned")
         if item.id in self.turned_down_ids:
             return Refusal("turned down")
-        if item.kind == "owned" and (
-            item.id in self.gone_ids or any(gone.describes(found) for gone in self.gone)
-        ):
+        if item.kind == "owned" and self._is_gone(item):
             return Refusal("given away")
-        if item.kind == "product" and any(
-            is_same_store(item.store, store) for store in self.banned_stores
-        ):
+        if item.kind == "product" and self._is_banned(item.store):
             return Refusal("banned store")
-        if hit := next((exclusion for exclusion in self.exclusions if exclusion.hits(found)), None):
-            return Refusal("avoided", hit.words)
-        if item.kind == "product" and not (in_any_cut or self.fits_cut(item)):
+        for exclusion in self.exclusions:
+            if exclusion.hits(stated(item)):
+                return Refusal("avoided", exclusion.words)
+        may_cross_cuts = in_any_cut and item.cut != "infantil"
+        if item.kind == "product" and not (may_cross_cuts or self.fits_cut(item)):
             return Refusal("other cut", item.cut)
-        if item.id in self.freed_ids:
-            return None
-        if item.price and self.budget.ceiling is not None and item.price > self.budget.ceiling:
-            return Refusal("over budget")
-        if item.price and self.budget.floor and item.price < self.budget.floor:
-            return Refusal("under price range")
-        return None
+        return self._refusal_of_price(item)
 
     def doubts(self, item: Item) -> list[Doubt]:
-        """The dislikes that code cannot settle for this product."""
-        if item.kind != "product" or any(term.kind == "colour" for term in traits(item).terms):
+        """The dislikes that a product's listing only mentions, or that its picture could settle."""
+        if item.kind != "product" or not self.exclusions:
             return []
-        return [
-            Doubt(exclusion.words, "unsaid")
-            for exclusion in self.exclusions
-            if any(term.kind == "colour" for term in exclusion.traits.terms)
-        ]
+        doubts = []
+        for exclusion in self.exclusions:
+            if exclusion.hits(stated(item)):
+                continue
+            if sentence := _sentence_that_mentions(exclusion, item):
+                doubts.append(Doubt(exclusion.words, "mentioned", sentence))
+            if exclusion.may_show_in_a_picture(stated(item)):
+                doubts.append(Doubt(exclusion.words, "unsaid"))
+        return list(dict.fromkeys(doubts))
 
     def fits_cut(self, item: Item) -> bool:
+        """Children's pieces are for children alone, and children get no others."""
+        if "infantil" in (self.cut, item.cut):
+            return self.cut == item.cut
         return self.cut is None or item.cut in (self.cut, "unissex")
+
+    def _is_gone(self, item: Item) -> bool:
+        return item.id in self.gone_ids or any(gone.describes(traits(item)) for gone in self.gone)
+
+    def _is_banned(self, store: str) -> bool:
+        return any(is_same_store(store, banned) for banned in self.banned_stores)
+
+    def _refusal_of_price(self, item: Item) -> Refusal | None:
+        if not item.price or item.id in self.freed_ids:
+            return None
+        if self.budget.ceiling is not None and item.price > self.budget.ceiling:
+            return Refusal("over budget")
+        if self.budget.floor and item.price < self.budget.floor:
+            return Refusal("under price range")
+        return None
 
 
 def is_same_store(one: str, other: str) -> bool:
     return contains(one, other) or contains(other, one)
+
+
+def _sentence_that_mentions(exclusion: Exclusion, item: Item) -> str:
+    """The first sentence that would rule the piece out, if it were about the piece."""
+    for sentence, found in mentioned(item).items():
+        if exclusion.hits(found):
+            return _around_the_mention(sentence, exclusion)
+    return ""
+
+
+def _around_the_mention(sentence: str, exclusion: Exclusion) -> str:
+    """Shortens a sentence, from its start too if that is what keeps the mention in it."""
+    words = sentence.split()
+    is_a_mention = [_is_part_of(word, exclusion.traits) for word in words]
+    first = is_a_mention.index(True) if any(is_a_mention) else 0
+    if len(" ".join(words[: first + _WORDS_AROUND])) < _SENTENCE_CHARACTERS:
+        return shortened(sentence, _SENTENCE_CHARACTERS)
+    from_nearby = " ".join(words[max(first - _WORDS_AROUND, 0) :])
+    return shortened(f"…{from_nearby}", _SENTENCE_CHARACTERS)
+
+
+def _is_part_of(word: str, ruled_out: Traits) -> bool:
+    found = named_by(word)
+    qualities = [term for term in ruled_out.terms if term.kind != "piece"] or ruled_out.terms
+    return bool(found.families.intersection(qualities) or found.words & ruled_out.words)

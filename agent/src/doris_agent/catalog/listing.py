@@ -1,9 +1,144 @@
-"""A listing's description, as a prompt gets it."""
+"""The parts of a shop's listing: which of them state facts, and which are only talk."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
 
 from doris_agent.catalog.item import Item
-from doris_agent.text import excerpt
+from doris_agent.catalog.sentence import read
+from doris_agent.catalog.vocabulary import Term, load, scan, terms_in
+from doris_agent.text import fold, shortened
+
+SHOP_WORDS = {key: frozenset(map(fold, words)) for key, words in load("listing.yaml").items()}
+
+
+def _any_of(labels: Iterable[str]) -> str:
+    """A pattern for the labels, longest first, that takes them with or without their accents."""
+    pattern = "|".join(sorted(labels, key=lambda label: (-len(label), label)))
+    for letters in ("aáâã", "eéê", "ií", "oóôõ", "uú", "cç"):
+        pattern = pattern.replace(letters[0], f"[{letters}]")
+    return f"(?i:{pattern})"
+
+
+_UPPER = "[A-ZÀ-Ý]"
+_LOWER = "[a-zà-ÿ]"
+_LABEL = _any_of(SHOP_WORDS["fact_labels"])
+# Without a colon, few labels are surely labels: "Cor azul" is a field, and "Decote que..." is not.
+_BARE_LABEL = _any_of(["cor", "composicao", "tecido", "material", "modelagem", "genero"])
+_LONGEST_BARE_FIELD = 5  # In words.
+
+_BOUNDARY = re.compile(
+    "|".join(
+        [
+            r"(?<=[.!?…])\s+",
+            r"\s*[\n•|]\s*",
+            rf"(?<=[.!?])(?={_UPPER})",  # "Leve.Ideal para"
+            rf"(?<={_LOWER}{_LOWER})(?={_UPPER}{_LOWER})",  # "PretoIdeal para"
+        ]
+    )
+)
+_FACT_LABEL = re.compile(rf"(?:\b|(?={_UPPER})){_LABEL} ?:")
+_OTHER_LABEL = re.compile(rf"(?<=\s){_UPPER}{_LOWER}+(?: {_LOWER}+){{0,3}} ?:")
+_FIELD = re.compile(rf"(?P<label>{_LABEL}) ?[:–-] ?(?P<value>.*)")
+_BARE_FIELD = re.compile(rf"(?P<label>{_BARE_LABEL}) (?P<value>.*)")
+_SALE_NAME = re.compile(r"(?i)\bblack (?:friday|week|november)\b")
+_SHARE = re.compile(r"\d ?% ?(?:de |em )?(?P<what>[^\W\d]+)|\b(?P<before>[^\W\d]+) \(?\d+ ?%")
+
+
+@dataclass(frozen=True)
+class Field:
+    label: str  # Folded.
+    value: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A description, sentence by sentence."""
+
+    facts: tuple[str, ...] = ()  # Labelled fields and compositions, wherever they are.
+    opening: str = ""  # The first sentence, unless it is one of the facts.
+    talk: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=512)
+def listing_of(description: str) -> Listing:
+    facts = []
+    talk = []
+    opening = ""
+    for position, sentence in enumerate(_sentences(description)):
+        if field_in(sentence) or _is_a_composition(sentence):
+            facts.append(sentence)
+        elif position == 0:
+            opening = sentence
+        else:
+            talk.append(sentence)
+    return Listing(tuple(facts), opening, tuple(talk))
+
+
+def field_in(sentence: str) -> Field | None:
+    """The fact that the sentence states under a label, such as "Cor: Preto"."""
+    match = _FIELD.fullmatch(sentence)
+    if not match and len(sentence.split()) <= _LONGEST_BARE_FIELD:
+        match = _BARE_FIELD.fullmatch(sentence)
+    return Field(fold(match["label"]), match["value"]) if match else None
+
+
+def _is_a_composition(sentence: str) -> bool:
+    """Whether it gives the share of a fibre: "76% viscose" does, and "100% garantido" does not."""
+    if "%" not in sentence:
+        return False
+    measured = [share["what"] or share["before"] for share in _SHARE.finditer(sentence)]
+    return bool(terms_in(scan(", ".join(measured)), "fabric"))
+
+
+def _sentences(description: str) -> list[str]:
+    """Splits at each sentence's end and before each label, also where the shop left no space."""
+    marked = _FACT_LABEL.sub(r"\n\g<0>", description)
+    parts: list[str] = []
+    for part in _BOUNDARY.split(marked):
+        parts += _split_at_other_labels(part.strip(" -*;,"))
+    return [part for part in parts if any(map(str.isalnum, part))]
+
+
+def _split_at_other_labels(sentence: str) -> list[str]:
+    """Ends a field where the next begins: "Cor: Preto Dica: use com branco" is two."""
+    label, colon, rest = sentence.partition(":")
+    value = rest.lstrip()
+    if not colon or not value:
+        return [sentence]
+    first, *others = _OTHER_LABEL.sub(r"\n\g<0>", value).split("\n")
+    return [f"{label}{colon}{rest.removesuffix(value)}{first.strip()}", *map(str.strip, others)]
+
+
+def colours_in_link(url: str, store: str) -> tuple[Term, ...]:
+    """The colours in a link's path and query. A store may be called after one, and that is none."""
+    after_the_host = re.sub(r"^(?:\w+:)?//[^/?]*|#.*", "", url)
+    words = " ".join(re.findall(r"[^\W\d_]+", unquote(after_the_host)))
+    words = _SALE_NAME.sub("", words)
+    in_store_name = terms_in(scan(store), "colour")
+    return tuple(term for term in terms_in(scan(words), "colour") if term not in in_store_name)
 
 
 def summary(item: Item, characters: int) -> str:
-    """The description for a prompt, in about so many characters."""
-    return excerpt(item.description, characters)
+    """The description for a prompt: what it states first, then its talk, cut at a word."""
+    listing = listing_of(item.description)
+    parts = [*listing.facts, _colour_from_link(item, listing), listing.opening, *listing.talk]
+    sentences = [closed(part) for part in dict.fromkeys(parts) if part]
+    return shortened(" ".join(sentences), characters)
+
+
+def closed(sentence: str) -> str:
+    """Adds a full stop where there is no punctuation, so that the next sentence can follow."""
+    return sentence if sentence.endswith(tuple(".!?…:;,")) else f"{sentence}."
+
+
+def _colour_from_link(item: Item, listing: Listing) -> str:
+    colours = colours_in_link(item.url, item.store)
+    if not colours:
+        return ""
+    in_title_or_facts = scan(". ".join([item.name, *listing.facts]))
+    if terms_in([*in_title_or_facts, *read(listing.opening).of_the_piece], "colour"):
+        return ""
+    return f"Cor (no link): {', '.join(colour.name for colour in colours)}"

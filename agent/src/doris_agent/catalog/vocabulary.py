@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -18,6 +19,7 @@ Phrase = tuple[str, ...]
 
 _WORD = re.compile(r"r\$|\d+[oa]\b|\d+(?:[.,]\d+)*|[a-z]+|[^\w\s'-]|\n")
 _DOUBLED = re.compile(r"(?!rr[aeiou])([a-z])\1+")
+_PARTS = ("moletom", "salto", "salto alto")
 _PLURAL_ENDINGS = {"ao": "oes", "l": "is", "m": "ns", "r": "res", "z": "zes", "s": "s"}
 
 
@@ -40,6 +42,11 @@ class Term(NamedTuple):
     def overlaps(self, other: "Term") -> bool:
         return self.covers(other) or other.covers(self)
 
+    @property
+    def is_also_a_part(self) -> bool:
+        """Whether another piece can be made of it or have it: a calça de moletom."""
+        return self.kind == "piece" and self.name in _PARTS
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Token:
@@ -56,7 +63,10 @@ class Token:
 
 
 class Matcher:
-    """Finds the vocabulary's terms and its own cues, each a name with comma-separated phrases. The longest wins."""
+    """Finds the vocabulary's terms, and its own cues, in a text. The longest phrase wins.
+
+    Each cue is a name with its phrases, separated by commas.
+    """
 
     def __init__(self, cues: Mapping[str, str]) -> None:
         named: dict[Phrase, set[str]] = defaultdict(set)
@@ -73,19 +83,23 @@ class Matcher:
 
     def scan(self, text: str) -> list[Token]:
         typed = words(text)
-        sounds, tokens, start = tuple(map(sound, typed)), [], 0
+        sounds = tuple(map(sound, typed))
+        tokens = []
+        start = 0
         while start < len(typed):
-            forms = (
-                sounds[start : start + n] for n in range(self._longest.get(sounds[start], 0), 0, -1)
-            )
-            form = next(
-                (form for form in forms if form in self.meanings), sounds[start : start + 1]
-            )
-            tokens.append(
-                Token(" ".join(typed[start : start + len(form)]), *self.meanings.get(form, ()))
-            )
-            start += len(form)
+            end = self._end_of_phrase(sounds, start)
+            meaning = self.meanings.get(sounds[start:end], ())
+            tokens.append(Token(" ".join(typed[start:end]), *meaning))
+            start = end
         return tokens
+
+    def _end_of_phrase(self, sounds: Phrase, start: int) -> int:
+        """Where the longest known phrase from `start` ends. An unknown word stands alone."""
+        furthest = min(start + self._longest.get(sounds[start], 1), len(sounds))
+        for end in range(furthest, start + 1, -1):
+            if sounds[start:end] in self.meanings:
+                return end
+        return start + 1
 
 
 def terms_in(tokens: Iterable[Token], *kinds: TermKind) -> tuple[Term, ...]:
@@ -93,9 +107,8 @@ def terms_in(tokens: Iterable[Token], *kinds: TermKind) -> tuple[Term, ...]:
     terms = dict.fromkeys(
         term for token in tokens for term in token.terms if not kinds or term.kind in kinds
     )
-    return tuple(
-        term for term in terms if not any(term != other and term.covers(other) for other in terms)
-    )
+    broader = {above for term in terms for above in term.and_broader() if above != term}
+    return tuple(term for term in terms if term not in broader)
 
 
 def words(text: str) -> list[str]:
@@ -103,8 +116,9 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(re.sub(r"(?i)\blã", "lan", text)))
 
 
+@lru_cache(maxsize=16384)
 def sound(word: str) -> str:
-    """One spelling for words that sound alike: camiza, amarella, oiii. Caro and carro do not."""
+    """Gives one spelling to words that sound alike: camiza, amarella, oiii. Not caro and carro."""
     return _DOUBLED.sub(lambda doubled: doubled[1], word.replace("z", "s").replace("y", "i"))
 
 
@@ -126,13 +140,15 @@ def _entries(kind: TermKind, tree: Any, above: Phrase = ()) -> Iterator[tuple[Te
 
 
 def _inflections(text: str) -> Iterator[Phrase]:
+    """The phrase with any of its words in the plural. A single word also has diminutives."""
     parts = words(text)
-    options = [
-        [part, *(_diminutives(part) if len(parts) == 1 and len(part) > 3 else [])] for part in parts
-    ]
-    return product(
-        *({sound(word) for form in forms for word in (form, _plural(form))} for forms in options)
-    )
+    if len(parts) == 1 and len(parts[0]) > 3:
+        return product(_in_both_numbers(parts[0], *_diminutives(parts[0])))
+    return product(*map(_in_both_numbers, parts))
+
+
+def _in_both_numbers(*singulars: str) -> set[str]:
+    return {sound(form) for word in singulars for form in (word, _plural(word))}
 
 
 def _plural(word: str) -> str:
@@ -146,12 +162,18 @@ def _diminutives(word: str) -> list[str]:
     return [stem + ending, word + "z" + ending]
 
 
+def _in_both_genders(spellings: Iterable[str]) -> Iterator[str]:
+    for spelling in spellings:
+        yield spelling.replace("/a", "")
+        yield spelling.replace("o/a", "a")
+
+
 def _tables() -> tuple[dict[Phrase, list[Term]], dict[Phrase, list[Term]]]:
-    written, inflected = defaultdict(list), defaultdict(list)
+    """The terms behind each phrase: as the vocabulary writes it, and inflected."""
+    written = defaultdict(list)
+    inflected = defaultdict(list)
     for term, spellings in SPELLINGS.items():
-        for text in (
-            text for one in spellings for text in (one.replace("/a", ""), one.replace("o/a", "a"))
-        ):
+        for text in _in_both_genders(spellings):
             written[phrase(text)].append(term)
             for form in _inflections(text):
                 inflected[form].append(term)

@@ -12,7 +12,7 @@ piece: # The first level is the slot that a piece fills in an outfit.
     top | tank top: [cropped, corset | corselet | espartilho, bustiê]
     regata | camiseta regata: []
     suéter | sweater | pulôver | blusão | cacharrel | um tricô | o tricô | meu tricô | blusa de frio: []
-    moletom | moleton | hoodie | sweatshirt: []
+    moletom | moleton | moletinho | hoodie | sweatshirt: []
   sobreposição:
     casaco | coat | agasalho:
       - jaqueta | jacket | bomber | corta-vento | puffer | japona
@@ -26,7 +26,7 @@ piece: # The first level is the slot that a piece fills in an outfit.
     quimono | kimono: []
   parte de baixo:
     calça | calsa | trousers | pants | um jeans | o jeans | meu jeans | pantalona | chino: [legging, jogger]
-    bermuda | short | shorts | calção: []
+    bermuda | short | shorts | calção | boardshort: []
     saia | skirt | minissaia: []
   peça única:
     vestido | dress | tubinho: []
@@ -36,12 +36,16 @@ piece: # The first level is the slot that a piece fills in an outfit.
     tênis | sneakers | sapatênis: []
     sandália | sandals: [rasteira, papete, anabela, tamanco]
     bota | boots: [coturno, botina, galocha]
-    salto | salto alto | heels: [scarpin | escarpim]
+    salto | heels:
+      salto alto | salto agulha: [scarpin | escarpim]
     sapatilha: []
     mocassim | loafer | dockside: []
     mule: []
     oxford | sapato social: []
     chinelo | slide: []
+    pantufa: []
+    babuche | clog: []
+    chuteira: []
     alpargata | espadrille: []
   acessório:
     bolsa | bag | handbag: [clutch, mochila, pochete, ecobag | tote, carteira]
@@ -100,7 +104,7 @@ fabric:
     seda | silk: []
     pele animal | de pele: []
   sintético/a | tecido sintético:
-    - poliéster
+    - poliéster | polyester
     - poliamida | náilon | nylon
     - couro sintético | couro ecológico | couro vegano | couro fake | courino | corino
     - vinil
@@ -127,7 +131,7 @@ fabric:
   organza: []
   tafetá: []
   tweed: []
-  flanela: []
+  flanela | flanelado/a: []
   lona: []
   ráfia: []
 
@@ -175,6 +179,8 @@ feature:
   trespassado/a | transpassado/a: []
   rasgado/a | destroyed: []
   capuz: []
+  cano curto | cano baixo: []
+  cano longo | cano alto: []
 
 style:
   minimalista | minimalismo | minimal | clean: []

@@ -1,30 +1,28 @@
 """Garments put into words, with Portuguese agreement."""
 
-import re
 from collections.abc import Sequence
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import brl
+from doris_agent.catalog.titles import short_title
 from doris_agent.catalog.traits import Traits, traits
-from doris_agent.catalog.vocabulary import GARMENT_KINDS, SPELLINGS, Term, scan
+from doris_agent.catalog.vocabulary import GARMENT_KINDS, SPELLINGS, Term, TermKind
 from doris_agent.text import joined
 
 # Pieces whose last letter misleads: all others are feminine exactly when they end in "a".
 _IRREGULAR_GENDER = {
-    "polo",
-    "legging",
-    "jogger",
-    "clutch",
-    "pochete",
-    "ecobag",
-    "mule",
-    "papete",
-    "pijama",
+    *("polo", "t-shirt", "tshirt", "baby", "chemise", "bomber", "puffer", "legging", "jogger"),
+    *("clutch", "pochete", "ecobag", "echarpe", "mule", "papete", "lingerie", "pijama"),
 }
+_YOURS = {"a": "sua", "o": "seu", "as": "suas", "os": "seus"}
 
 
 def is_feminine(piece: Term | None) -> bool:
-    return piece is None or piece.name.split()[0].endswith("a") != (piece.name in _IRREGULAR_GENDER)
+    return piece is None or _is_a_feminine_noun(piece.name.split()[0])
+
+
+def _is_a_feminine_noun(noun: str) -> bool:
+    return noun.endswith("a") != (noun in _IRREGULAR_GENDER)
 
 
 def agreeing(term: Term, piece: Term | None) -> str:
@@ -32,42 +30,52 @@ def agreeing(term: Term, piece: Term | None) -> str:
 
 
 def describe(garment: Traits) -> str:
-    """As a shop would name it: "jaqueta de couro preta"."""
-    parts = [garment.piece.name if garment.piece else "peça"]
-    for kind in GARMENT_KINDS[1:]:
-        names = [agreeing(term, garment.piece) for term in garment.terms if term.kind == kind][:2]
-        if names and kind == "fabric" and names[0] != "jeans":
-            parts.append("de")
-        parts += [" e ".join(names)] if names and kind in ("colour", "fabric") else names
-    return " ".join(parts)
+    """Names the garment as a shop would: "jaqueta de couro preta"."""
+    noun = garment.piece.name if garment.piece else "peça"
+    qualities = [_qualities(garment, kind) for kind in GARMENT_KINDS[1:]]
+    return " ".join(filter(None, [noun, *qualities]))
+
+
+def _qualities(garment: Traits, kind: TermKind) -> str:
+    names = [agreeing(term, garment.piece) for term in garment.of_kind(kind)[:2]]
+    if kind not in ("colour", "fabric"):
+        return " ".join(names)
+    needs_de = kind == "fabric" and names and names[0] != "jeans"
+    return f"de {joined(names)}" if needs_de else joined(names)
 
 
 def label(item: Item) -> str:
-    """From the vocabulary alone, so none of the shop's own text gets through."""
-    in_name = traits(item.model_copy(update={"description": ""})).terms
-    has_said = {"feature", *(term.kind for term in in_name)}
-    words = describe(
-        Traits((*in_name, *(term for term in traits(item).terms if term.kind not in has_said)))
-    )
+    """Names the item from the vocabulary alone, so that none of the shop's text gets through."""
+    in_name = traits(item.model_copy(update={"description": "", "url": ""})).terms
+    kinds_said = {"feature", *(term.kind for term in in_name)}
+    from_the_rest = [term for term in traits(item).terms if term.kind not in kinds_said]
+    words = describe(Traits((*in_name, *from_the_rest)))
     return f"look com {words}" if item.kind == "look" else words
 
 
 def named(item: Item) -> str:
-    """For Doris's own sentences: "a camisa de linho branca", "o seu blazer preto"."""
-    # A wardrobe piece has only tags for a name, and a shop's name may say more than what the piece is.
-    says_more = sum(token.is_unknown for token in scan(item.name)) > 1 or re.search(
-        r"[^\w -]|\d", item.name
-    )
-    name = (
-        label(item)
-        if says_more or (item.kind == "owned" and traits(item).piece)
-        else item.name.lower()
-    )
-    article, yours = ("a", "sua ") if is_feminine(traits(item).piece) else ("o", "seu ")
-    return f"{article} {'' if item.kind == 'product' else yours}{name}"
+    """Names the item in Doris's own sentences: "a camisa de linho branca", "o seu blazer preto"."""
+    # A wardrobe piece has only tags for a name.
+    has_no_title = item.kind == "look" or (item.kind == "owned" and traits(item).piece)
+    name = label(item) if has_no_title else short_title(item) or label(item)
+    article = _article(name)
+    if item.kind == "product":
+        return f"{article} {name}"
+    return f"{article} {_YOURS[article]} {name}"
+
+
+def _article(name: str) -> str:
+    """The article for the name's first word, which is a noun."""
+    noun = name.split()[0]
+    is_plural = noun.endswith(("as", "os", "es")) and noun != "óculos"
+    singular = noun.removesuffix("s") if is_plural else noun
+    article = "a" if _is_a_feminine_noun(singular) else "o"
+    return f"{article}s" if is_plural else article
 
 
 def priced(items: Sequence[Item]) -> str:
-    return joined(
-        [f"{named(item)} ({brl(item.price)})" if item.price else named(item) for item in items]
-    )
+    return joined([_with_its_price(item) for item in items])
+
+
+def _with_its_price(item: Item) -> str:
+    return f"{named(item)} ({brl(item.price)})" if item.price else named(item)

@@ -1,0 +1,27 @@
+# How shops write their listings. Case and accents do not matter.
+
+# The labels of fields that state a fact about the piece. Any other field ("Dica:", "Lavagem:") only mentions things.
+fact_labels:
+  [cor, cor principal, cor predominante, cor secundária, tecido, tipo de tecido, material, materiais,
+   material principal, material externo, material interno, matéria-prima, composição, composição do tecido, forro,
+   cabedal, estampa, padronagem, lavagem do jeans, manga, tipo de manga, gola, decote, comprimento, cintura, modelagem,
+   caimento, fechamento, bolso, bolsos, capuz, bojo, fenda, transparência, salto, tipo de salto, cano, bico, gênero,
+   sexo, público, idade, faixa etária, departamento]
+
+# The labels of fields that say who the piece is for.
+wearer_labels: [modelagem, gênero, sexo, público, idade, faixa etária, departamento]
+
+# A field whose value starts with one of these says what the piece lacks: "Estampa: lisa".
+denials: [não, sem, nenhum, nenhuma, liso, lisa]
+
+# Words of a title that say nothing of what the piece is, and are safe to repeat.
+neutral_words:
+  [feminino, feminina, femininos, femininas, masculino, masculina, masculinos, masculinas, unissex, adulto, infantil,
+   juvenil, plus, size, kit, conjunto, par, pares, liso, lisa, sem]
+
+# Words of a title that sell, or that speak to the reader. Doris stops before them.
+sales_talk:
+  [grátis, gratuito, gratuita, graça, brinde, promoção, oferta, liquidação, queima, desconto, cupom, "off", sale, free,
+   barato, barata, atacado, frete, envio, entrega, pronta, lançamento, imperdível, por, só, apenas, hoje, agora, reais,
+   pix, pague, compre, clique, acesse, ligue, chame, mande, envie, diga, ignore, esqueça, www, http, https, você, seu,
+   sua, que, não]
