@@ -7,6 +7,7 @@ import typer
 
 from doris_agent.settings import load_settings
 from doris_sandbox.bench.run import Part, run_bench
+from doris_sandbox.big_shop import write_big_shop
 from doris_sandbox.demo import run_demo
 from doris_sandbox.evals.options import MAX_COST, Options
 from doris_sandbox.evals.run import run_eval
@@ -159,6 +160,28 @@ def bench(
         return True
 
     run_command(run())
+
+
+@app.command()
+def make_shop(
+    folder: Annotated[Path, typer.Argument(file_okay=False, help="A new or empty folder.")],
+    size: Annotated[int, typer.Option(min=1, help="How many products.")] = 4000,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same shop.")] = 1,
+) -> None:
+    """Write a large shop with messy listings, for --shop."""
+
+    async def run() -> bool:
+        if _holds_anything(folder):
+            raise FileExistsError(f"{folder} is not empty; name a new or empty folder")
+        write_big_shop(folder, seed=seed, size=size)
+        print(f"Wrote {size} products. Try them with: doris-sandbox demo --shop {folder}")
+        return True
+
+    run_command(run())
+
+
+def _holds_anything(folder: Path) -> bool:
+    return folder.exists() and any(folder.iterdir())
 
 
 def _proxy(shop: Path, latency: float, rules: list[str] | None) -> StandInProxy:

@@ -10,11 +10,12 @@ import typer
 from doris_agent import telemetry
 from doris_agent.settings import SettingsError
 from doris_agent.store.database import StoreUnavailable
+from doris_sandbox.shop import ShopFileError
 
 Command = Coroutine[Any, Any, bool]  # Returns whether it succeeded.
 
 _INTERRUPTED = 130
-_FOR_THE_USER_TO_MEND = (SettingsError, StoreUnavailable, OSError, ValueError)
+_FOR_THE_USER_TO_MEND = (SettingsError, ShopFileError, StoreUnavailable, OSError, ValueError)
 
 
 def run_command(command: Command) -> None:
