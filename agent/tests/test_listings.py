@@ -77,6 +77,8 @@ def test_any_word_of_the_title_counts(dislike, title, expected):
         ("preto", "Blusa", "<p>Linda</p><dl><dt>Cor:</dt><dd>Preto</dd></dl>"),
         ("amarelo", "Blusa Solar", "Viscose mostarda com decote reto. Linda."),
         ("branco", "Vestido floral preto", "Com estampa floral preta e branca."),
+        ("viscose", "Blusa", "<p>Linda</p><h3>Composição</h3><p>Viscose</p>"),
+        ("viscose", "Blusa", "<h2>Descrição do produto</h2><p>Ref. 12-B. Blusa em viscose.</p>"),
         ("manga curta", "Blusa", "Linda.\nManga: Curta"),
         ("moletom", "Calça Jogger", "Linda.\nTecido: Moletom"),
         ("zíper", "Jaqueta", "Linda. Fechamento: Zíper"),
@@ -91,6 +93,7 @@ def test_what_a_description_states_is_enforced(dislike, title, description):
     [
         ("jeans", "Blusa Manga Curta", "Decote redondo. Pode ser combinada com jeans."),
         ("jeans", "Blusa", "Perfeita para usar com saia, jeans ou alfaiataria."),
+        ("jeans", "Blusa", "Blusa leve, perfeita com jeans."),
         ("jeans", "Blusa", "A parceira da sua calça jeans."),
         ("branco", "Blazer", "Cor: Preto. Jogue o blazer sobre um vestido branco."),
         ("branco", "Blazer", "Cor: Preto Dica: fica lindo perto do branco"),
@@ -111,6 +114,8 @@ def test_what_it_only_mentions_is_left_to_the_stylist(dislike, title, descriptio
         ("poliéster", "Blusa", "Não contém poliéster."),
         ("poliéster", "Blusa", "Linda. Livre de lã ou poliéster."),
         ("poliéster", "Blusa", "Composição: 100% algodão, 0% poliéster"),
+        ("couro", "Bota", "Material: Imitação de couro"),
+        ("salto", "Sandália", "Salto: Rasteiro"),
         ("bojo", "Top", "Bojo: Não"),
         ("estampa", "Blusa", "Estampa: Lisa"),
         ("floral", "Blusa Azul", "Sem estampa floral."),
@@ -137,6 +142,12 @@ def test_markup_what_a_piece_lacks_and_other_pieces_count_for_nothing(dislike, t
 )
 def test_the_link_gives_the_colour_where_the_text_has_none(title, url, expected):
     assert verdict("preto", product(title, url=url, store="Rosa dos Ventos")) == expected
+
+
+def test_a_store_called_after_a_colour_can_still_sell_it():
+    url = "https://feira.example/rosa-dos-ventos/jaqueta-rosa"
+
+    assert verdict("rosa", product("jaqueta", url=url, store="Rosa dos Ventos")) == "out"
 
 
 def test_a_doubt_carries_the_sentence_that_raised_it():

@@ -7,7 +7,14 @@ import pytest
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Exclusion, Limits
 from doris_agent.catalog.money import Budget
-from doris_agent.catalog.searching import PAGE, Search, further_queries, in_order, wants_more
+from doris_agent.catalog.searching import (
+    PAGE,
+    Search,
+    further_queries,
+    in_order,
+    is_as_asked,
+    wants_more,
+)
 from doris_agent.catalog.traits import named_by, twin
 from doris_agent.catalog.wardrobe import shortlist
 
@@ -26,6 +33,7 @@ def names(items):
 
 FULL_PAGE = [product("Vestido Preto Viscose Evasê Infantil", price) for price in range(1, PAGE + 1)]
 SHORT_PAGE = FULL_PAGE[:5]
+TRAILING_PAGE = [*FULL_PAGE[:2], *(product("Saia Midi", price) for price in range(1, 11))]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +45,8 @@ SHORT_PAGE = FULL_PAGE[:5]
         (Search("vestido", "cheapest"), FULL_PAGE, 12, True),
         (Search("vestido", "dearest"), SHORT_PAGE, 5, False),
         (Search("vestido", store="Ipê"), FULL_PAGE, 12, True),
+        (Search("vestido midi", "cheapest"), TRAILING_PAGE, 2, False),
+        (Search("vestido midi"), TRAILING_PAGE, 0, True),
         (Search("Ipê", store="Ipê"), [], 0, True),
     ],
 )
@@ -90,6 +100,12 @@ HANGER = product("Cabide para Saia", 5)
 )
 def test_the_order_of_what_was_found(search, expected):
     assert in_order([HANGER, DEAR_SKIRT, CHEAP_SKIRT, DEAR_SKIRT], search) == expected
+
+
+def test_only_the_garment_named_is_as_asked():
+    assert is_as_asked(CHEAP_SKIRT, Search("saia para festa"))
+    assert not is_as_asked(HANGER, Search("saia"))
+    assert is_as_asked(HANGER, Search("presente"))
 
 
 LARGE_WARDROBE = owned(

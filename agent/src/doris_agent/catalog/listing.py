@@ -43,7 +43,12 @@ _FACT_LABEL = re.compile(rf"(?:\b|(?={_UPPER})){_LABEL} ?:")
 _OTHER_LABEL = re.compile(rf"(?<=\s){_UPPER}{_LOWER}+(?: {_LOWER}+){{0,3}} ?:")
 _FIELD = re.compile(rf"(?P<label>{_LABEL}) ?[:–-] ?(?P<value>.*)")
 _BARE_FIELD = re.compile(rf"(?P<label>{_BARE_LABEL}) (?P<value>.*)")
-_SALE_NAME = re.compile(r"(?i)\bblack (?:friday|week|november)\b")
+_LABEL_AS_A_HEADING = re.compile(rf"(?:^|(?<=[.!?] ))({_BARE_LABEL})\. ")
+_PREAMBLE = re.compile(
+    r"(?i)^(?:(?:descri[cç][aã]o|detalhes|sobre)(?: d?[oa] (?:produto|pe[cç]a))?[.:] "
+    r"|(?:ref|c[oó]d(?:igo)?|sku)\b[.: ]*[\w-]*\d[\w-]*\.? )+"
+)
+_SALE_NAME = re.compile(r"\bblack (?:friday|week|november)\b")
 _SHARE = re.compile(r"\d ?% ?(?:de |em )?(?P<what>[^\W\d]+)|\b(?P<before>[^\W\d]+) \(?\d+ ?%")
 
 
@@ -95,7 +100,8 @@ def _is_a_composition(sentence: str) -> bool:
 
 def _sentences(description: str) -> list[str]:
     """Splits at each sentence's end and before each label, also where the shop left no space."""
-    marked = _FACT_LABEL.sub(r"\n\g<0>", description)
+    body = _LABEL_AS_A_HEADING.sub(r"\1: ", _PREAMBLE.sub("", description))
+    marked = _FACT_LABEL.sub(r"\n\g<0>", body)
     parts: list[str] = []
     for part in _BOUNDARY.split(marked):
         parts += _split_at_other_labels(part.strip(" -*;,"))
@@ -115,10 +121,14 @@ def _split_at_other_labels(sentence: str) -> list[str]:
 def colours_in_link(url: str, store: str) -> tuple[Term, ...]:
     """The colours in a link's path and query. A store may be called after one, and that is none."""
     after_the_host = re.sub(r"^(?:\w+:)?//[^/?]*|#.*", "", url)
-    words = " ".join(re.findall(r"[^\W\d_]+", unquote(after_the_host)))
-    words = _SALE_NAME.sub("", words)
-    in_store_name = terms_in(scan(store), "colour")
-    return tuple(term for term in terms_in(scan(words), "colour") if term not in in_store_name)
+    words = _spaced(unquote(after_the_host)).replace(_spaced(store), " ")
+    return terms_in(scan(_SALE_NAME.sub("", words)), "colour")
+
+
+def _spaced(text: str) -> str:
+    """The text's words, folded, with one space on each side of each."""
+    words = re.findall(r"[^\W\d_]+", fold(text))
+    return f" {' '.join(words)} "
 
 
 def summary(item: Item, characters: int) -> str:

@@ -2,8 +2,8 @@
 
 # The labels of fields that state a fact about the piece. Any other field ("Dica:", "Lavagem:") only mentions things.
 fact_labels:
-  [cor, cor principal, cor predominante, cor secundária, tecido, tipo de tecido, material, materiais,
-   material principal, material externo, material interno, matéria-prima, composição, composição do tecido, forro,
+  [cor, cor principal, cor predominante, cor secundária, tecido, tecido principal, tipo de tecido, material,
+   materiais, material principal, material externo, material interno, matéria-prima, composição, composição do tecido, forro,
    cabedal, estampa, padronagem, lavagem do jeans, manga, tipo de manga, gola, decote, comprimento, cintura, modelagem,
    caimento, fechamento, bolso, bolsos, capuz, bojo, fenda, transparência, salto, tipo de salto, cano, bico, gênero,
    sexo, público, idade, faixa etária, departamento]
@@ -12,7 +12,7 @@ fact_labels:
 wearer_labels: [modelagem, gênero, sexo, público, idade, faixa etária, departamento]
 
 # A field whose value starts with one of these says what the piece lacks: "Estampa: lisa".
-denials: [não, sem, nenhum, nenhuma, liso, lisa]
+denials: [não, sem, nenhum, nenhuma, liso, lisa, rasteiro]
 
 # Words of a title that say nothing of what the piece is, and are safe to repeat.
 neutral_words:

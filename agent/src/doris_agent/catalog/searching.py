@@ -12,7 +12,7 @@ from typing import Literal
 from doris_agent.catalog.cuts import names_a_cut
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Limits, is_same_store
-from doris_agent.catalog.traits import Traits, named_by, traits
+from doris_agent.catalog.traits import Traits, named_by, stated, traits
 from doris_agent.catalog.vocabulary import load, words
 from doris_agent.message import Cut
 from doris_agent.text import fold
@@ -37,10 +37,15 @@ class Search:
 
 
 def wants_more(search: Search, page: Sequence[Item], passing: int) -> bool:
-    """Whether to ask in more ways, given how many of the first page pass the limits."""
+    """Whether to ask in more ways, given how many of the first page pass the limits.
+
+    Count only those that are also `is_as_asked`: a "pijama regata" is no answer to "regata".
+    """
     if _is_for_a_whole_range(search):
         return True
     if len(page) < PAGE:  # The shop has no more with these words.
+        return False
+    if passing and _trails_off(page, search):
         return False
     return passing < _ENOUGH or search.order != "best" or bool(search.store)
 
@@ -57,6 +62,12 @@ def further_queries(search: Search, page: Sequence[Item], limits: Limits) -> lis
             queries.append(_each_word_once(f"{asked} {added} {always}"))
     new = [query for query in dict.fromkeys(queries) if query != search.query]
     return new[:MOST_FURTHER_QUERIES]
+
+
+def is_as_asked(item: Item, search: Search) -> bool:
+    """Whether it is the garment that the query names. Anything is, if the query names none."""
+    garment = named_by(search.query).garment
+    return not garment.piece or garment.describes(traits(item))
 
 
 def in_order(items: Iterable[Item], search: Search) -> list[Item]:
@@ -76,6 +87,12 @@ def _likeness(item: Item, asked: Traits) -> tuple[bool, bool, bool]:
     found = traits(item)
     has_the_words = asked.words <= found.words
     return asked.garment.describes(found), asked.piece in found.families, has_the_words
+
+
+def _trails_off(page: Sequence[Item], search: Search) -> bool:
+    """Whether the page ends in other pieces, and so already holds the best matches of this one."""
+    piece = named_by(search.query).piece
+    return piece is not None and not any(piece in stated(item).families for item in page[-2:])
 
 
 def _is_for_a_whole_range(search: Search) -> bool:
