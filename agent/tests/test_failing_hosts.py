@@ -1,4 +1,4 @@
-"""Whatever the model host does, the person gets their try-on, and other people are not touched by it."""
+"""Whatever the model host does, the person gets their try-on, and nobody else is affected."""
 
 import asyncio
 import json
@@ -25,7 +25,8 @@ from doris_agent.message import day_of, now
 from doris_sandbox.drawing import illustration
 from doris_sandbox.host import Answer, calling, chunk, chunks, is_for_the_reader
 
-LUNA, GEMINI = "openai/gpt-6-luna", "google/gemini-3.8-flash"
+LUNA = "openai/gpt-6-luna"
+GEMINI = "google/gemini-3.8-flash"
 BASIC = "Estou no modo básico"
 HALF = "A jaqueta custa R$ 8"
 ERROR_CHUNK = chunk({"content": ""}, "error", error={"code": 502, "message": "provider died"})
@@ -34,7 +35,7 @@ HALF_REPLY = Answer([("reply", f'{{"try_on":[],"show":[],"text":"{HALF}')], fini
 GOOD = reply(PITCH, try_on=[JACKET])
 ARGUMENTS = json.dumps(GOOD.calls[0][1])
 NO_REQUEST = {"messages": []}
-works = in_order(brief(wants_try_on=True), GOOD)
+all_is_well = in_order(brief(wants_try_on=True), GOOD)
 
 
 def stream(*pieces):
@@ -76,6 +77,7 @@ FAULTS = {
     "web page": lambda: Response("<html>", media_type="text/html"),
 }
 WHOLE = list(chunks(Answer(GOOD.calls, finish_reason=None), NO_REQUEST))
+ALL_AGAIN = {"tool_calls": [{"index": 0, "function": {"name": "reply", "arguments": ARGUMENTS}}]}
 ODDITIES = {
     "JSON in prose": Answer(text=f"Aqui está:\n```json\n{ARGUMENTS}\n```"),
     "a tool call as prose": Answer(
@@ -85,6 +87,10 @@ ODDITIES = {
     "null for a list": calling("reply", try_on=[JACKET], show=None, text=PITCH),
     "a list in a string": calling("reply", try_on=json.dumps([JACKET]), show="[]", text=PITCH),
     "the text first": calling("reply", text=PITCH, try_on=JACKET),
+    "arguments twice over": Answer([("reply", ARGUMENTS + ARGUMENTS)]),
+    "a stray {} first": Answer([("reply", "{}" + ARGUMENTS)]),
+    "the call twice": Answer([("reply", ARGUMENTS), ("reply", ARGUMENTS)]),
+    "the arguments whole again in the last chunk": stream(*WHOLE, chunk(ALL_AGAIN, "tool_calls")),
     "null choices": stream('data: {"choices": null}\n\n', *chunks(GOOD, NO_REQUEST)),
     "a last chunk that is not JSON": stream(*WHOLE, "data: {oops\n\n"),
     "a last chunk that is an error": stream(*WHOLE, ERROR_CHUNK),
@@ -150,11 +156,16 @@ async def test_what_is_plainly_meant_is_taken(start, oddity):
     turn = await world.say(WANTS_JACKET)
 
     assert_tried_on_once(turn)
-    assert (turn.text, len(world.stylings)) == (PITCH, 1)
+    assert turn.text == PITCH
+    assert len(world.stylings) == 1
 
 
 async def test_plain_prose_gets_cards_for_what_it_prices(start):
-    assert (await (await start(Answer(text=PITCH))).say("tem jaqueta?")).shown == [JACKET]
+    world = await start(Answer(text=PITCH))
+
+    turn = await world.say("tem jaqueta?")
+
+    assert turn.shown == [JACKET]
 
 
 async def test_a_brief_in_prose_is_taken(start):
@@ -162,10 +173,11 @@ async def test_a_brief_in_prose_is_taken(start):
         written = json.dumps({"budget": "piece", "amount": "300", "memory": None, "avoid": "couro"})
         return Answer(text=written) if is_for_the_reader(request) else reply("Certo.")
 
-    assert receipts(await (await start(script=script)).say("uns 300")) == [
-        "Até R$ 300,00",
-        "Sem couro",
-    ]
+    world = await start(script=script)
+
+    turn = await world.say("uns 300")
+
+    assert receipts(turn) == ["Até R$ 300,00", "Sem couro"]
 
 
 async def test_two_calls_that_both_have_index_0_are_both_made(start):
@@ -173,7 +185,9 @@ async def test_two_calls_that_both_have_index_0_are_both_made(start):
         [("search_catalog", {"query": "jaqueta"}), ("get_wardrobe", {})], finish_reason="tool_calls"
     )
     pieces = [piece.replace('[{"index": 1', '[{"index": 0') for piece in chunks(both, NO_REQUEST)]
-    turn = await (await start(stream(*pieces), reply("Olha.", JACKET, "w_lia_2"))).say("oi")
+    world = await start(stream(*pieces), reply("Olha.", JACKET, "w_lia_2"))
+
+    turn = await world.say("oi")
 
     assert turn.shown == [JACKET, "w_lia_2"]
 
@@ -200,7 +214,9 @@ async def test_a_hung_reader_leaves_the_next_one_time(start):
             return reply("Certo.")
         return hang() if request["model"] == LUNA else brief(dislike("lã", "pinica"))
 
-    turn = await (await start(script=script, doris_turn_seconds=20)).say("lã me pinica")
+    world = await start(script=script, doris_turn_seconds=20)
+
+    turn = await world.say("lã me pinica")
 
     assert receipts(turn) == ["Anotei: evita lã"]
 
@@ -209,17 +225,21 @@ async def test_without_a_reader_the_rules_write_the_brief_and_the_model_still_st
     async def script(request):
         return http_error(403) if is_for_the_reader(request) else reply("Olha.", JACKET)
 
-    turn = await (await start(script=script)).say("tem jaqueta até 300 reais?")
+    world = await start(script=script)
 
-    assert (turn.cards, BASIC in turn.feedback) == ([], False)
+    turn = await world.say("tem jaqueta até 300 reais?")
+
+    assert turn.cards == []
+    assert BASIC not in turn.feedback
 
 
 async def test_without_a_stylist_basic_mode_follows_the_models_brief(start):
-    turn = await (await start(brief(dislike("couro", "bicho")), http_error(403))).say(
-        "tem jaqueta? nada de bicho"
-    )
+    world = await start(brief(dislike("couro", "bicho")), http_error(403))
 
-    assert (JACKET in turn.shown, BASIC in turn.feedback) == (False, True)
+    turn = await world.say("tem jaqueta? nada de bicho")
+
+    assert JACKET not in turn.shown
+    assert BASIC in turn.feedback
 
 
 async def test_one_persons_failures_rest_no_host(start):
@@ -233,29 +253,45 @@ async def test_one_persons_failures_rest_no_host(start):
     assert models([world.readings[-1], world.stylings[-1]]) == [LUNA, LUNA]
 
 
-async def test_a_host_rests_after_failing_for_several_people_and_comes_back_by_one_trial(start):
-    async def script(request):
-        return (
-            http_error(429, headers={"Retry-After": "60"})
-            if request["model"] == LUNA
-            else await plain(request)
-        )
+async def luna_is_rate_limited(request):
+    if request["model"] == LUNA:
+        return http_error(429, headers={"Retry-After": "60"})
+    return await in_order()(request)
 
-    plain, world = in_order(), await start(script=script)
-    luna = world.doris.services.hosts.all[0].health
+
+def end_lunas_rest(world):
+    world.doris.services.hosts.all[0].health.resting_until = 0
+
+
+async def test_a_host_rests_after_failing_for_several_people(start):
+    world = await start(script=luna_is_rate_limited)
     await others_say_hello(world, 3)
     world.host.requests.clear()
+
     await others_say_hello(world, 1)
-    while_resting = models(world.host.requests)
-    luna.resting_until = 0
-    await asyncio.gather(
-        *(world.chat.say(world.chat.proxy.open(f"u_lia__{n}"), "oi") for n in range(5))
-    )
-    trials = models(world.host.requests).count(LUNA)
-    luna.resting_until = 0
+
+    assert models(world.host.requests) == [GEMINI, GEMINI]
+
+
+async def test_a_host_that_has_rested_gets_one_trial_request_from_a_crowd(start):
+    world = await start(script=luna_is_rate_limited)
+    await others_say_hello(world, 3)
+    world.host.requests.clear()
+    end_lunas_rest(world)
+    crowd = [world.chat.proxy.open(f"u_lia__{n}") for n in range(5)]
+
+    await asyncio.gather(*(world.chat.say(conversation, "oi") for conversation in crowd))
+
+    assert models(world.host.requests).count(LUNA) == 1
+
+
+async def test_a_host_that_passes_its_trial_is_back_in_the_same_turn(start):
+    world = await start(script=luna_is_rate_limited)
+    await others_say_hello(world, 3)
+    end_lunas_rest(world)
+
     await world.say("oi", reply("Voltei!"))
 
-    assert (while_resting, trials) == ([GEMINI, GEMINI], 1)
     assert models(world.host.requests[-2:]) == [LUNA, LUNA]
 
 
@@ -280,7 +316,8 @@ async def test_a_refused_or_spent_key_is_remembered_and_logged(start, capfire, e
 
     assert len(world.host.requests) == asked <= 2
     assert f"BASIC MODE: {why}" in log_of(capfire)
-    assert (health["mode"], why in health["reason"]) == ("basic", True)
+    assert health["mode"] == "basic"
+    assert why in health["reason"]
     assert "sk-or-secret" not in str(capfire.exporter.exported_spans_as_dict())
 
 
@@ -307,6 +344,26 @@ async def test_a_passing_fault_is_retried_on_the_same_model(start, error):
     assert models(world.stylings) == [LUNA, LUNA]
 
 
+async def test_a_retry_in_a_tool_loop_repeats_only_the_call_that_failed(start):
+    world = await start(calling("get_wardrobe"), http_error(503), reply("Oi!"))
+
+    await world.say("oi")
+
+    last_roles = [request["messages"][-1]["role"] for request in world.stylings]
+    assert last_roles == ["user", "tool", "tool"]
+
+
+async def test_two_people_share_each_runs_cached_prefix(start):
+    world = await start(hosted=True)
+    world.host.caches = True
+    first = await world.say("oi")
+    world.new_person()
+
+    second = await world.say("olá")
+
+    assert second.usage["cost"] < first.usage["cost"] / 2
+
+
 async def test_a_full_in_flight_budget_that_cannot_be_waited_out_rests_nothing(start):
     full = http_error(
         402, headers={"Retry-After": "60"}, limit_source="openrouter_in_flight_budget"
@@ -323,36 +380,32 @@ async def test_a_full_in_flight_budget_that_cannot_be_waited_out_rests_nothing(s
 )
 async def test_a_host_that_rejects_forced_tools_is_soon_asked_without(start, error, people):
     async def script(request):
-        return error if request["tool_choice"] == "required" else await plain(request)
+        return error if request["tool_choice"] == "required" else await in_order()(request)
 
-    plain, world = in_order(), await start(script=script)
-    assert (await others_say_hello(world, people)).text == "Certo."
+    world = await start(script=script)
+    turn = await others_say_hello(world, people)
     world.host.requests.clear()
+
     await others_say_hello(world, 1)
 
-    assert [(request["model"], request["tool_choice"]) for request in world.host.requests] == [
-        (LUNA, "auto")
-    ] * 2
+    assert turn.text == "Certo."
+    assert models(world.host.requests) == [LUNA, LUNA]
+    assert [request["tool_choice"] for request in world.host.requests] == ["auto", "auto"]
 
 
 async def test_one_stray_400_does_not_stop_tools_being_forced(start):
     world = await start(http_error(400), reply("Oi!"))
     await others_say_hello(world, 2)
 
-    assert [request["tool_choice"] for request in world.stylings] == [
-        "required",
-        "auto",
-        "required",
-    ]
+    choices = [request["tool_choice"] for request in world.stylings]
+    assert choices == ["required", "auto", "required"]
 
 
 async def test_a_host_that_rejects_a_picture_is_asked_without_it(start):
     async def script(request):
-        return (
-            http_error(400, "invalid_image")
-            if "image_url" in json.dumps(request)
-            else await works(request)
-        )
+        if "image_url" in json.dumps(request):
+            return http_error(400, "invalid_image")
+        return await all_is_well(request)
 
     world = await start(script=script)
 

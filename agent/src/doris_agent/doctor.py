@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from io import BytesIO
+from itertools import zip_longest
 from typing import Literal, TypeVar
 
 import httpx
@@ -96,8 +97,7 @@ async def examine(settings: Settings) -> bool:
             await _check_embeddings(services),
         ]
         spent = Decimal(0)
-        hosts_by_label = {_label(host): host for host in services.hosts.all}
-        for host in hosts_by_label.values():
+        for host in _first_choices_first(services.hosts):
             check = _ModelCheck(services, host, allowance=_MOST_SPENT - spent)
             passed.append(await check.run())
             spent += check.spent
@@ -108,6 +108,13 @@ async def examine(settings: Settings) -> bool:
 def _report(verdict: Literal["ok", "WARN", "FAIL"], name: str, detail: str) -> bool:
     print(f"{verdict:4} {name}: {detail}", flush=True)
     return verdict != "FAIL"
+
+
+def _first_choices_first(hosts: Hosts) -> list[Host]:
+    """Lists each host once, so that a dear fallback cannot use up a first choice's allowance."""
+    ranks = zip_longest(*hosts.tiers.values())
+    by_label = {_label(host): host for rank in ranks for host in rank if host}
+    return list(by_label.values())
 
 
 def _label(host: Host) -> str:

@@ -56,6 +56,7 @@ class Doris:
             try:
                 yield doris
                 await asyncio.gather(*doris._running, return_exceptions=True)
+                await caps.save()
             finally:
                 upkeep.cancel()
                 await asyncio.gather(upkeep, return_exceptions=True)

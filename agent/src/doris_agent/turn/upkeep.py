@@ -25,7 +25,9 @@ async def keep_up(services: Services) -> None:
             logfire.info("removed {count} turns older than {days} days", count=removed, days=days)
 
     await asyncio.gather(
-        _every(LEASE_SECONDS / 3, services.history.renew_leases), _every(_DAY, expire)
+        _every(LEASE_SECONDS / 3, services.history.renew_leases),
+        _every(60, services.caps.save),
+        _every(_DAY, expire),
     )
 
 
