@@ -1,3 +1,4 @@
+# First:  cp agent/.env.example .env
 # Over the challenge's template:  docker compose up --build
 # The sandbox, from this repository:  docker compose up demo
 # PostgreSQL and two replicas: see agent/docs/operations.md
