@@ -10,6 +10,7 @@ from world import JACKET, WANTS_JACKET, brief, reply
 
 from doris_agent.models.chain import Chain
 from doris_agent.turn import phrases
+from doris_agent.turn.doris import MOST_CHARACTERS
 from doris_sandbox.drawing import illustration
 from doris_sandbox.host import is_for_the_reader
 
@@ -27,6 +28,15 @@ async def post(world, body, path=CHAT):
     return await world.chat.agent.post(
         path, content=content, headers={"Content-Type": "application/json"}
     )
+
+
+def without_what_varies(chunk):
+    varying = ("id", "created", "object", "model", "usage")
+    return {key: value for key, value in json.loads(chunk).items() if key not in varying}
+
+
+def text_of_whole(response):
+    return response.json()["choices"][0]["message"]["content"]
 
 
 async def test_the_openai_client_works_streaming_or_not(start):
@@ -47,16 +57,15 @@ async def test_null_metadata_is_no_metadata(start, metadata):
 
 
 async def test_the_stream_on_the_wire(start):
-    response = await post(await start(reply("Oi! Tudo bem?")), HELLO | {"stream": True})
-    *chunks, done = [line.removeprefix("data: ") for line in response.text.split("\n\n") if line]
-    varying = ("id", "created", "object", "model", "usage")
+    world = await start(reply("Oi! Tudo bem?"))
 
+    response = await post(world, HELLO | {"stream": True})
+
+    *chunks, done = [line.removeprefix("data: ") for line in response.text.split("\n\n") if line]
     assert response.headers["content-type"].startswith("text/event-stream")
     assert response.text.isascii()
     assert done == "[DONE]"
-    assert [
-        {k: v for k, v in json.loads(chunk).items() if k not in varying} for chunk in chunks
-    ] == snapshot(
+    assert [without_what_varies(chunk) for chunk in chunks] == snapshot(
         [
             {"choices": [{"index": 0, "delta": {"role": "assistant"}, "finish_reason": None}]},
             {
@@ -86,7 +95,9 @@ async def test_the_stream_on_the_wire(start):
 
 async def test_a_bug_ends_the_stream_with_an_error_chunk(start, monkeypatch):
     monkeypatch.setattr(Chain, "style", None)
-    turn = await (await start()).say("oi")
+    world = await start()
+
+    turn = await world.say("oi")
 
     assert [event["text"] for event in turn.of_type("error")] == [phrases.BUG]
     assert "running" not in turn.feedback.values()
@@ -121,10 +132,8 @@ async def test_a_malformed_request_gets_an_error_that_names_the_field(start, bod
 async def test_an_unreadable_body_is_refused(start, body):
     response = await post(await start(), body)
 
-    assert (response.status_code, response.json()["error"]["type"]) == (
-        400,
-        "invalid_request_error",
-    )
+    assert response.status_code == 400
+    assert response.json()["error"]["type"] == "invalid_request_error"
 
 
 async def test_a_huge_request_is_refused_before_its_body_is_sent(start):
@@ -145,22 +154,30 @@ async def test_a_huge_request_of_undeclared_length_is_cut_off(start):
         for _ in range(11):
             yield b" " * 1024 * 1024
 
-    response = await (await start()).chat.agent.post(CHAT, content=eleven_megabytes())
+    world = await start()
 
-    assert (response.status_code, response.json()["error"]["type"]) == (
-        413,
-        "invalid_request_error",
-    )
+    response = await world.chat.agent.post(CHAT, content=eleven_megabytes())
+
+    assert response.status_code == 413
+    assert response.json()["error"]["type"] == "invalid_request_error"
 
 
 @pytest.mark.parametrize(
     ("text", "sentence"),
-    [("", phrases.EMPTY), (" \n\u200b", phrases.EMPTY), ("saia " * 1601, phrases.TOO_LONG)],
+    [
+        ("", phrases.EMPTY),
+        (" \n\u200b", phrases.EMPTY),
+        ("saia".ljust(MOST_CHARACTERS + 1, "!"), phrases.TOO_LONG),
+    ],
 )
 async def test_what_a_shopper_can_cause_gets_a_kind_sentence(start, text, sentence):
-    turn = await (await start()).say(text)
+    world = await start()
 
-    assert (turn.text, turn.ended_cleanly, turn.calls) == (sentence, True, [])
+    turn = await world.say(text)
+
+    assert turn.text == sentence
+    assert turn.ended_cleanly
+    assert turn.calls == []
 
 
 @pytest.mark.parametrize(
@@ -177,7 +194,8 @@ async def test_what_a_shopper_can_cause_gets_a_kind_sentence(start, text, senten
 async def test_a_broken_picture_is_mentioned_and_the_text_still_answered(start, photo):
     world = await start()
     body = world.chat.request(world.conversation, "tem jaqueta?", [photo]) | {"stream": False}
-    answer = (await post(world, body)).json()["choices"][0]["message"]["content"]
+
+    answer = text_of_whole(await post(world, body))
 
     assert answer.startswith(phrases.BROKEN_PICTURE)
     assert "R$ 940,00" in answer
@@ -185,12 +203,13 @@ async def test_a_broken_picture_is_mentioned_and_the_text_still_answered(start, 
 
 async def test_control_characters_and_broken_unicode_crash_nothing(start):
     world = await start()
-    body = world.chat.request(
-        world.conversation, "tem\u2028ja\x00que\u202eta\ud83d? {0} %s '; --"
-    ) | {"stream": False}
+    text = "tem\u2028ja\x00que\u202eta\ud83d? {0} %s '; --"
+    body = world.chat.request(world.conversation, text) | {"stream": False}
     body["metadata"]["profile"]["name"] = "\udc00</context>"
 
-    assert "R$ 940,00" in (await post(world, body)).json()["choices"][0]["message"]["content"]
+    answer = text_of_whole(await post(world, body))
+
+    assert "R$ 940,00" in answer
 
 
 async def test_fifty_turns_a_minute_for_each_person(start):
@@ -207,7 +226,8 @@ async def busy(start):
     """A world whose first turn runs until it is let go."""
 
     async def busy(**settings):
-        has_begun, let_go = asyncio.Event(), asyncio.Event()
+        has_begun = asyncio.Event()
+        let_go = asyncio.Event()
 
         async def script(request):
             if is_for_the_reader(request):
@@ -230,7 +250,8 @@ async def test_past_its_capacity_the_service_says_so(busy):
     refused = await world.say("oi")
     let_go.set()
 
-    assert (refused.text, (await first).text) == (phrases.CROWDED, "Resposta 1.")
+    assert refused.text == phrases.CROWDED
+    assert (await first).text == "Resposta 1."
 
 
 async def test_a_second_turn_in_a_conversation_waits_for_the_first(busy):
@@ -255,14 +276,12 @@ async def test_a_second_turn_that_would_wait_too_long_is_refused(busy):
 async def test_a_conversation_belongs_to_its_first_user(start, path):
     world = await start()
     await world.say("oi")
-    response = await post(
-        world, world.chat.request(world.conversation, "oi") | {"user": "u_lia__2"}, path
-    )
+    from_a_stranger = world.chat.request(world.conversation, "oi") | {"user": "u_lia__2"}
 
-    assert (response.status_code, response.json()["error"]["param"]) == (
-        403,
-        "metadata.conversation_id",
-    )
+    response = await post(world, from_a_stranger, path)
+
+    assert response.status_code == 403
+    assert response.json()["error"]["param"] == "metadata.conversation_id"
 
 
 async def test_an_api_key_guards_every_route_but_health(start):

@@ -1,24 +1,28 @@
-"""The `doris-agent` command."""
+"""The `doris-agent` command.
+
+The service takes seconds to import, so each command imports what it needs when it runs. That way
+`--help` answers at once, and `serve` opens its port first.
+"""
 
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from doris_agent import telemetry
-from doris_agent.api import server
-from doris_agent.doctor import examine
+from doris_agent.api.port import exit_cleanly_on_signals, open_port
 from doris_agent.message import day_of, now
-from doris_agent.report import build_report
-from doris_agent.settings import SettingsError, load_settings
-from doris_agent.store.database import Database, StoreUnavailable
-from doris_agent.store.memory import MemoryRepository
+
+if TYPE_CHECKING:
+    from doris_agent.settings import Settings
+    from doris_agent.store.database import Database
 
 Result = TypeVar("Result")
+_EARLIEST_DAY = date(2000, 1, 1)  # Near the year 1, a change of time zone overflows.
+
 app = typer.Typer(
     help="The agent behind Doris.",
     no_args_is_help=True,
@@ -38,48 +42,56 @@ def serve(
     ] = 1,
 ) -> None:
     """Run the service. SIGTERM lets running turns finish."""
-    with _errors_told():
-        server.serve(host, port, workers)
+    exit_cleanly_on_signals()
+    with open_port(host, port) as listener, _checked_settings() as settings:
+        from doris_agent.api import server
+
+        server.serve(settings, listener, workers)
 
 
 @app.command()
 def doctor() -> None:
     """Check the settings, database, proxy, key and each model. Spends under a cent."""
-    telemetry.configure(include_content=False, console=False)
-    with _errors_told():
-        if not asyncio.run(examine(load_settings())):
-            raise typer.Exit(1)
+    from doris_agent.doctor import examine
+
+    _keep_traces_off_the_console()
+    with _checked_settings() as settings:
+        is_well = asyncio.run(examine(settings))
+    if not is_well:
+        raise typer.Exit(1)
 
 
-def _day(since: str) -> date:
+def _parse_day(text: str) -> date:
     try:
-        day = (
-            day_of(now()) - timedelta(int(since[:-1]))
-            if since.endswith("d")
-            else date.fromisoformat(since)
-        )
-        return max(day, date(2000, 1, 1))
+        if text.endswith("d"):
+            day = day_of(now()) - timedelta(days=int(text.removesuffix("d")))
+        else:
+            day = date.fromisoformat(text)
     except (ValueError, OverflowError):
-        raise typer.BadParameter(
-            "write a day, as 2026-12-01, or a number of days back, as 7d"
-        ) from None
+        advice = "write a day, as 2026-12-01, or a number of days back, as 7d"
+        raise typer.BadParameter(advice) from None
+    return max(day, _EARLIEST_DAY)
 
 
 @app.command()
 def report(
     since: Annotated[
-        date | None, typer.Option(parser=_day, metavar="DAY", help="2026-12-01, or 7d.")
+        date | None, typer.Option(parser=_parse_day, metavar="DAY", help="2026-12-01, or 7d.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json")] = False,
 ) -> None:
-    """What shoppers asked for, how turns went and what they cost. Shows no messages and changes nothing."""
+    """Print what shoppers wanted, how turns went and what they cost. Shows no message."""
+    from doris_agent.report import build_report
+
     built = _on_the_database(lambda database: build_report(database, since), migrate=False)
-    print(built.model_dump_json(indent=2) if as_json else "\n".join(built.lines()))
+    print(built.model_dump_json(indent=2) if as_json else built.as_text())
 
 
 @memory.command()
 def export(user: str) -> None:
     """Print all that is stored about USER as JSON."""
+    from doris_agent.store.memory import MemoryRepository
+
     stored = _on_the_database(lambda database: MemoryRepository(database, user).export())
     print(json.dumps(stored, ensure_ascii=False, indent=2))
 
@@ -87,28 +99,45 @@ def export(user: str) -> None:
 @memory.command()
 def erase(user: str) -> None:
     """Remove all that is stored about USER: facts, history and embeddings."""
-    print(
-        f"Erased {_on_the_database(lambda database: MemoryRepository(database, user).erase())} rows."
-    )
+    from doris_agent.store.memory import MemoryRepository
+
+    rows = _on_the_database(lambda database: MemoryRepository(database, user).erase())
+    print(f"Erased {rows} rows.")
 
 
 def _on_the_database(
-    action: Callable[[Database], Awaitable[Result]], *, migrate: bool = True
+    action: Callable[["Database"], Awaitable[Result]], *, migrate: bool = True
 ) -> Result:
-    async def run() -> Result:
-        async with Database.open_existing(
-            load_settings().database_url, migrate=migrate
-        ) as database:
+    """Runs the action on the service's database, which must already exist."""
+    from doris_agent.store.database import Database, StoreUnavailable
+
+    async def run(url: str) -> Result:
+        async with Database.open_existing(url, migrate=migrate) as database:
             return await action(database)
 
+    _keep_traces_off_the_console()
+    with _checked_settings() as settings:
+        try:
+            return asyncio.run(run(settings.database_url))
+        except StoreUnavailable as error:
+            raise SystemExit(f"Error: the database failed ({error})") from None
+
+
+def _keep_traces_off_the_console() -> None:
+    from doris_agent import telemetry
+
     telemetry.configure(include_content=False, console=False)
-    with _errors_told():
-        return asyncio.run(run())
 
 
 @contextmanager
-def _errors_told() -> Iterator[None]:
+def _checked_settings() -> Iterator["Settings"]:
+    """Gives the settings. One that proves bad, now or in the block, ends the command in a line."""
+    from doris_agent.settings import SettingsError, load_settings, misspelt_settings
+
     try:
-        yield
-    except (SettingsError, StoreUnavailable) as error:
+        settings = load_settings()
+        for warning in misspelt_settings():
+            typer.echo(f"Warning: {warning}", err=True)
+        yield settings
+    except SettingsError as error:
         raise SystemExit(f"Error: {error}") from None

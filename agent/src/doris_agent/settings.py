@@ -1,12 +1,16 @@
 """Every setting, from the environment or `.env`. docs/settings.md describes them."""
 
+import os
+import re
 import time
 from dataclasses import dataclass, field
 from decimal import Decimal
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import (
+    AfterValidator,
     AnyHttpUrl,
     BeforeValidator,
     DirectoryPath,
@@ -15,7 +19,7 @@ from pydantic import (
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, DotEnvSettingsSource, SettingsConfigDict
 
 _PACKAGE = Path(__file__).parent
 _SECOND_CHOICE = "openrouter:google/gemini-3.8-flash@low"
@@ -26,10 +30,12 @@ class SettingsError(Exception):
 
 
 def explain(error: ValidationError) -> str:
-    """Each fault by its place, without the value: that may be a secret."""
-    return "; ".join(
-        f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()
-    )
+    """Lists each fault by its place. It leaves out the value, which may be a secret."""
+    faults = []
+    for fault in error.errors():
+        place = ".".join(str(step) for step in fault["loc"])
+        faults.append(f"{place}: {fault['msg']}" if place else fault["msg"])
+    return "; ".join(faults)
 
 
 def _key_or_none(value: str | None) -> str | None:
@@ -39,12 +45,19 @@ def _key_or_none(value: str | None) -> str | None:
     return key or None
 
 
+def _of_a_known_database(url: str) -> str:
+    if not re.match(r"(sqlite|postgres|postgresql)(\+\w+)?://", url):
+        raise ValueError("must start with sqlite:/// or postgresql://")
+    return url
+
+
 Key = Annotated[SecretStr | None, BeforeValidator(_key_or_none)]
+DatabaseUrl = Annotated[str, AfterValidator(_of_a_known_database)]
 
 
 @dataclass(frozen=True)
 class Clock:
-    """One turn's time. Each wait is a share of it; the comments give seconds for the default 90."""
+    """One turn's time. Each wait is a share of it, given below for the default 90 seconds."""
 
     seconds: float
     started: float = field(default_factory=time.monotonic)
@@ -55,39 +68,48 @@ class Clock:
 
     @property
     def left(self) -> float:
-        """For the work, which ends in time for the save."""
+        """The time left for the work, which must end in time for the save."""
         return self.seconds - self.save - self.elapsed
 
     @property
-    def save(self) -> float:  # 4.5
+    def save(self) -> float:
+        """The time kept for the last words and the save: 4.5 s."""
         return self.seconds / 20
 
     @property
-    def guess(self) -> float:  # 3: the early reads, and routing by model.
+    def guess(self) -> float:
+        """The wait for the early reads, and for routing by model: 3 s."""
         return self.seconds / 30
 
     @property
-    def patience(
-        self,
-    ) -> float:  # 10: for an earlier turn or an embedding; a slower step says that it is slow.
+    def patience(self) -> float:
+        """The wait for an earlier turn or an embedding, and before a step is called slow: 10 s."""
         return self.seconds / 9
 
     @property
-    def reader(self) -> float:  # 12
+    def reader(self) -> float:
+        """The wait for the brief: 12 s."""
         return self.seconds / 7.5
 
     @property
     def stylist_call(self) -> float:
-        """20, or less to leave basic mode 30 for a try-on. After a slow search, a quarter of what is left."""
-        return min(self.seconds / 4.5, max(self.left - self.seconds / 3, self.left / 4))
+        """The wait for one call of the stylist: 20 s, or less when time is short."""
+        usual = self.seconds / 4.5
+        sparing_a_try_on = self.left - self.seconds / 3  # Basic mode needs 30 s for one.
+        after_a_slow_search = self.left / 4
+        return min(usual, max(sparing_a_try_on, after_a_slow_search))
 
     def tool(self, name: str) -> float:
-        """As long as the turn can still finish: a read leaves 10 for the answer, and a garment 7.5 for the try-on."""
-        if name == "show_artifact":
-            return self.seconds / 3  # Cards wait for each other.
-        return self.left - {"tryon": -self.save, "garment_creation": self.seconds / 12}.get(
-            name, self.patience
-        )
+        """The wait for one of the proxy's tools: as long as the turn can still finish."""
+        match name:
+            case "show_artifact":
+                return self.seconds / 3  # 30 s, since cards wait for each other.
+            case "tryon":
+                return self.left + self.save  # The turn's own deadline comes first.
+            case "garment_creation":
+                return self.left - self.seconds / 12  # Leaves 7.5 s for the try-on.
+            case _:
+                return self.left - self.patience  # Leaves 10 s for the answer.
 
 
 class Settings(BaseSettings):
@@ -102,9 +124,7 @@ class Settings(BaseSettings):
     proxy_url: AnyHttpUrl = AnyHttpUrl("http://localhost:3000")
     openrouter_api_key: Key = None
     openrouter_base_url: AnyHttpUrl = AnyHttpUrl("https://openrouter.ai/api/v1")
-    database_url: str = Field(
-        default="sqlite:///doris.db", pattern=r"^(sqlite|postgres(ql)?)(\+\w+)?://", repr=False
-    )
+    database_url: DatabaseUrl = Field(default="sqlite:///doris.db", repr=False)
     doris_api_key: Key = None
 
     doris_fast_models: str = f"openrouter:openai/gpt-6-luna@none,{_SECOND_CHOICE}"
@@ -128,8 +148,20 @@ def load_settings(**overrides: Any) -> Settings:
     try:
         return Settings(**overrides)
     except ValidationError as error:
-        raise SettingsError(
-            "; ".join(f"{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors())
-        ) from None
+        faults = [f"{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors()]
+        raise SettingsError("; ".join(faults)) from None
     except UnicodeDecodeError:
         raise SettingsError(".env: save it as UTF-8") from None
+
+
+def misspelt_settings() -> list[str]:
+    """Returns a warning for each `DORIS_` name that is set, but is no setting."""
+    real = {name.upper() for name in Settings.model_fields}
+    in_the_file = DotEnvSettingsSource(Settings).env_vars
+    given = {name.upper() for name in (*os.environ, *in_the_file)}
+    warnings = []
+    for name in sorted(given - real):
+        if name.startswith("DORIS_"):
+            (nearest,) = get_close_matches(name, real, n=1, cutoff=0)
+            warnings.append(f"{name} is not a setting, and is ignored. Did you mean {nearest}?")
+    return warnings

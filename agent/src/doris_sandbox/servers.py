@@ -13,8 +13,8 @@ import httpx
 import uvicorn
 from fastapi import FastAPI
 
-from doris_agent.proxy.pool import SplitPool
 from doris_agent.settings import load_settings
+from doris_sandbox.pool import SplitPool
 
 
 class _Server(uvicorn.Server):

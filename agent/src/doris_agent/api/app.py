@@ -8,6 +8,7 @@ from fastapi import FastAPI
 from fastapi.responses import JSONResponse, Response, StreamingResponse
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from doris_agent import telemetry
 from doris_agent.api import completion
 from doris_agent.api.errors import handle_errors
 from doris_agent.api.gate import MOST_BYTES, Gate
@@ -15,22 +16,24 @@ from doris_agent.api.request import ChatRequest
 from doris_agent.settings import Settings
 from doris_agent.turn.doris import Doris
 
+_UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+
 
 def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with Doris.open(settings) as app.state.doris:
             yield
+        telemetry.flush()
 
-    # FastAPI's own spans would bury the one trace of each turn.
     app = FastAPI(
         lifespan=lifespan,
         openapi_url=None,
+        # FastAPI's own spans would bury the one trace of each turn.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    app.add_middleware(
-        RequestBodyLimitMiddleware, max_body_size=MOST_BYTES
-    )  # For a body of undeclared length.
+    # The gate refuses a body that is declared too long, and this cuts off one that is not declared.
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
     app.add_middleware(Gate, key=settings.doris_api_key)
     handle_errors(app)
 
@@ -41,20 +44,15 @@ def create_app(settings: Settings) -> FastAPI:
     @app.get("/health")
     async def health() -> dict[str, str]:
         reason = await doris().why_basic_mode()
-        mode = {
-            "status": "ok",
-            "mode": "hosted" if doris().services.hosts.all and not reason else "basic",
-        }
-        return mode | {"reason": reason} if reason else mode
+        if reason:
+            return {"status": "ok", "mode": "basic", "reason": reason}
+        has_a_model = bool(doris().services.hosts.all)
+        return {"status": "ok", "mode": "hosted" if has_a_model else "basic"}
 
     @app.get("/v1/models")
     async def models() -> completion.Json:
-        return {
-            "object": "list",
-            "data": [
-                {"id": completion.MODEL, "object": "model", "created": 0, "owned_by": "doris"}
-            ],
-        }
+        model = {"id": completion.MODEL, "object": "model", "created": 0, "owned_by": "doris"}
+        return {"object": "list", "data": [model]}
 
     @app.post("/v1/chat/completions")
     async def chat(request: ChatRequest) -> Response:
@@ -62,10 +60,8 @@ def create_app(settings: Settings) -> FastAPI:
         first = await anext(events)  # Until then, a refusal can still set the status.
         if not request.stream:
             return JSONResponse(await completion.whole(first, events))
-        headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        return StreamingResponse(
-            completion.streamed(first, events), media_type="text/event-stream", headers=headers
-        )
+        chunks = completion.streamed(first, events)
+        return StreamingResponse(chunks, media_type="text/event-stream", headers=_UNBUFFERED)
 
     @app.post("/debug/route")
     async def route(request: ChatRequest) -> completion.Json:

@@ -18,30 +18,27 @@ Json = dict[str, Any]
 
 
 async def streamed(first: Event, rest: AsyncGenerator[Event]) -> AsyncIterator[str]:
+    """Yields the server-sent events of the whole answer, down to `[DONE]`."""
     head = _head("chat.completion.chunk")
     async with aclosing(rest):
-        yield _line(head | _choice(delta={"role": "assistant"}, finish_reason=None))
-        yield _line(head | _chunk(first))
+        opening = _choice(delta={"role": "assistant"}, finish_reason=None)
+        yield _line(head | opening) + _line(head | _chunk(first))
         try:
             async for event in rest:
                 yield _line(head | _chunk(event))
-        except Exception:  # noqa: BLE001 - The status is already sent, so a bug can only be logged and told.
+        except Exception:  # noqa: BLE001 - The status is sent, so a bug can only be told.
             logfire.exception("the turn crashed")
             yield _line({"error": {"message": phrases.BUG, "type": "agent_error"}})
     yield "data: [DONE]\n\n"
 
 
 async def whole(first: Event, rest: AsyncGenerator[Event]) -> Json:
-    events = [first, *[event async for event in rest]]
-    message = {
-        "role": "assistant",
-        "content": "".join(e.content for e in events if isinstance(e, Text)),
-    }
-    return (
-        _head("chat.completion")
-        | _chunk(events[-1])
-        | _choice(message=message, finish_reason="stop")
-    )
+    """Waits for the turn's end, and returns its text and usage. Feedback is left out."""
+    events = [first] + [event async for event in rest]
+    text = "".join(event.content for event in events if isinstance(event, Text))
+    usage = _chunk(events[-1])["usage"]
+    choice = _choice(message={"role": "assistant", "content": text}, finish_reason="stop")
+    return _head("chat.completion") | choice | {"usage": usage}
 
 
 def _head(kind: str) -> Json:
@@ -70,6 +67,5 @@ def _chunk(event: Event) -> Json:
 
 
 def _line(chunk: Json) -> str:
-    return (
-        f"data: {json.dumps(chunk)}\n\n"  # ASCII only: the proxy drops a chunk with a raw U+2028.
-    )
+    # `dumps` escapes all but ASCII, which matters: the proxy drops a chunk with a raw U+2028.
+    return f"data: {json.dumps(chunk)}\n\n"

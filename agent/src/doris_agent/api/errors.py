@@ -11,30 +11,29 @@ from doris_agent.turn import phrases
 
 
 def error_response(status: int, message: str, param: str | None = None) -> JSONResponse:
-    kind = (
-        "agent_error"
-        if status >= 500
-        else "authentication_error"
-        if status == 401
-        else "invalid_request_error"
-    )
     text = f"{param}: {message}" if param else message
-    return JSONResponse(
-        {"error": {"message": text, "type": kind, "param": param, "code": None}}, status
-    )
+    error = {"message": text, "type": _error_type(status), "param": param, "code": None}
+    return JSONResponse({"error": error}, status)
+
+
+def _error_type(status: int) -> str:
+    if status >= 500:
+        return "agent_error"
+    if status == 401:
+        return "authentication_error"
+    return "invalid_request_error"
 
 
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
-        first = error.errors()[0]
-        place = () if first["type"] == "json_invalid" else first["loc"][1:]
-        message = (
-            "type must be text or image_url"
-            if first["type"].startswith("union_tag")
-            else first["msg"]
-        )
-        return error_response(400, message, ".".join(map(str, place)) or "body")
+        fault = error.errors()[0]
+        if fault["type"] == "json_invalid":
+            return error_response(400, fault["msg"], "body")
+        field = ".".join(str(step) for step in fault["loc"][1:]) or "body"
+        if fault["type"].startswith("union_tag"):  # Pydantic's own message would echo the input.
+            return error_response(400, "type must be text or image_url", field)
+        return error_response(400, fault["msg"], field)
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:

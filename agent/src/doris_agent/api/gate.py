@@ -18,17 +18,21 @@ class Gate:
     key: SecretStr | None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = (
-            self._refusal(Headers(scope=scope))
-            if scope["type"] == "http" and scope["path"] != "/health"
-            else None
-        )
-        await (refusal or self.app)(scope, receive, send)
+        is_guarded = scope["type"] == "http" and scope["path"] != "/health"
+        refusal = self._refusal(Headers(scope=scope)) if is_guarded else None
+        respond = refusal or self.app
+        await respond(scope, receive, send)
 
     def _refusal(self, headers: Headers) -> ASGIApp | None:
-        sent = headers.get("authorization", "").encode()
-        if self.key and not compare_digest(sent, f"Bearer {self.key.get_secret_value()}".encode()):
+        if not self._is_authorized(headers):
             return error_response(401, "send DORIS_API_KEY as `Authorization: Bearer KEY`")
         if int(headers.get("content-length", 0)) > MOST_BYTES:
             return error_response(413, "at most 10 MB", "body")
         return None
+
+    def _is_authorized(self, headers: Headers) -> bool:
+        if self.key is None:
+            return True
+        sent = headers.get("authorization", "")
+        expected = f"Bearer {self.key.get_secret_value()}"
+        return compare_digest(sent.encode(), expected.encode())

@@ -14,12 +14,19 @@ _CUTS: dict[str, Cut] = {"FEMALE": "feminino", "MALE": "masculino"}
 
 
 def _cleaned(value: Any) -> Any:
-    """Text past the limit is only cut short and made encodable: it will be refused anyway."""
+    """Makes text safe to keep. Anything else is left for the field's type to refuse."""
     if not isinstance(value, str):
         return value
-    return (
-        printable(value) if len(value) <= MOST_CHARACTERS else ascii(value[: MOST_CHARACTERS + 1])
-    )
+    if len(value) > MOST_CHARACTERS:  # It will be refused, so it need only be long and encodable.
+        return ascii(value[: MOST_CHARACTERS + 1])
+    return printable(value)
+
+
+def _blank_unless_ascii(url: Any) -> Any:
+    """Turns a URL that cannot be one into a broken picture, so that the text is still answered."""
+    if isinstance(url, str) and not url.isascii():
+        return ""
+    return url
 
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\p{C}]+$")]
@@ -33,9 +40,7 @@ class TextPart(BaseModel):
 
 
 class ImageUrl(BaseModel):
-    url: Annotated[
-        str, BeforeValidator(lambda url: "" if isinstance(url, str) and not url.isascii() else url)
-    ]
+    url: Annotated[str, BeforeValidator(_blank_unless_ascii)]
 
 
 class ImagePart(BaseModel):
@@ -44,7 +49,10 @@ class ImagePart(BaseModel):
 
 
 def _as_parts(content: Any) -> Any:
-    return [{"type": "text", "text": content or ""}] if isinstance(content, str | None) else content
+    """Reads a plain string, or none, as one text part."""
+    if isinstance(content, str | None):
+        return [{"type": "text", "text": content or ""}]
+    return content
 
 
 def _few_pictures(parts: list[TextPart | ImagePart]) -> list[TextPart | ImagePart]:
@@ -68,6 +76,10 @@ class ProfileFields(BaseModel):
     gender: Label | None = None
     city: Label | None = None
 
+    def profile(self) -> Profile:
+        gender = (self.gender or "").upper()
+        return Profile(self.name or "", self.city or "", _CUTS.get(gender))
+
 
 class Metadata(BaseModel):
     conversation_id: Id | None = None
@@ -89,15 +101,16 @@ class ChatRequest(BaseModel):
     metadata: Metadata | None = None
 
     def message(self) -> Message:
-        """The last one only: Doris keeps her own history."""
+        """Returns the last message alone, since Doris keeps her own history."""
         metadata = self.metadata or Metadata()
-        parts, profile = self.messages[-1].content, metadata.profile or ProfileFields()
+        person = metadata.profile or ProfileFields()
+        parts = self.messages[-1].content
+        texts = [part.text for part in parts if isinstance(part, TextPart)]
+        photos = [part.image_url.url for part in parts if isinstance(part, ImagePart)]
         return Message(
             user_id=self.user,
             conversation_id=metadata.conversation_id or uuid4().hex,
-            text="\n".join(part.text for part in parts if isinstance(part, TextPart)).strip(),
-            photos=tuple(part.image_url.url for part in parts if isinstance(part, ImagePart)),
-            profile=Profile(
-                profile.name or "", profile.city or "", _CUTS.get((profile.gender or "").upper())
-            ),
+            text="\n".join(texts).strip(),
+            photos=tuple(photos),
+            profile=person.profile(),
         )

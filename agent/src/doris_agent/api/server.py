@@ -1,50 +1,48 @@
-"""`doris-agent serve`: uvicorn, with one worker or several."""
+"""`doris-agent serve`: uvicorn on an open port, with one worker or several."""
 
-import asyncio
-import gc
-import signal
+import socket
 
-import logfire
 import uvicorn
-from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.supervisors import Multiprocess
 
-from doris_agent import telemetry
-from doris_agent.api.app import create_app
-from doris_agent.settings import Settings, load_settings
-from doris_agent.turn.doris import Doris
+from doris_agent.api import worker
+from doris_agent.api.port import BACKLOG
+from doris_agent.settings import Settings
+
+_SECONDS_FOR_THE_LAST_ANSWER = 5
 
 
-def serve(host: str, port: int, workers: int) -> None:
-    settings = load_settings()
-    telemetry.configure(include_content=settings.doris_trace_content)
-    asyncio.run(_rehearse(settings))
-    logfire.info("the agent's API is starting on {host}:{port}", host=host, port=port)
-    # uvicorn raises the signal again once it has drained, which would skip the last traces.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: None)
-    uvicorn.run(
-        f"{__name__}:worker",
+def serve(settings: Settings, listener: socket.socket, workers: int) -> None:
+    worker.rehearse(settings, listener)
+    config = uvicorn.Config(
+        f"{worker.__name__}:start",
         factory=True,
-        host=host,
-        port=port,
         workers=workers,
+        http=_Connection,
+        backlog=BACKLOG,
         log_level="warning",
         timeout_worker_healthcheck=60,  # A busy worker is not a dead one.
+        timeout_graceful_shutdown=round(settings.doris_turn_seconds) + _SECONDS_FOR_THE_LAST_ANSWER,
     )
+    if workers == 1:
+        uvicorn.Server(config).run([listener])
+    else:
+        _Supervisor(config, [listener]).run()
 
 
-def worker() -> FastAPI:
-    settings = load_settings()
-    telemetry.configure(include_content=settings.doris_trace_content)
-    gc.freeze()  # Otherwise each full collection walks every imported object, and pauses all turns.
-    gc.set_threshold(20_000)
-    return create_app(settings)
+class _Connection(HttpToolsProtocol):
+    def shutdown(self) -> None:
+        """Drops a half-sent request, which has no turn yet. uvicorn would wait for its end."""
+        if self.cycle is not None and self.cycle.more_body:
+            self.transport.close()
+        else:
+            super().shutdown()
 
 
-async def _rehearse(settings: Settings) -> None:
-    """Migrates once, and stops at a bad setting before any worker starts."""
-    async with Doris.open(settings, with_upkeep=False) as doris:
-        if not doris.services.hosts.all:
-            logfire.warn(
-                "BASIC MODE: OPENROUTER_API_KEY is not set, so the built-in stylist answers"
-            )
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """Closes the port too, or new calls would queue there while the workers drain."""
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()

@@ -11,8 +11,8 @@ from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait
 
 from doris_agent.catalog.item import Item
 from doris_agent.proxy import wire
-from doris_agent.proxy.pool import SplitPool
 from doris_agent.proxy.products import Products
+from doris_agent.proxy.transport import AiohttpTransport
 from doris_agent.settings import Clock
 
 SEARCH_LIMIT = 12
@@ -40,9 +40,8 @@ _RETRYING = AsyncRetrying(
 
 
 def http_client(url: str) -> httpx.AsyncClient:
-    return httpx.AsyncClient(
-        base_url=url, timeout=httpx.Timeout(None), transport=SplitPool(), trust_env=False
-    )
+    """Returns the client that all turns share. Call it with an event loop running."""
+    return httpx.AsyncClient(base_url=url, transport=AiohttpTransport(), trust_env=False)
 
 
 @dataclass(frozen=True)
@@ -59,35 +58,36 @@ class Proxy:
         return [product.item() for product in data.readable[:SEARCH_LIMIT]]
 
     async def wardrobe(self) -> list[Item]:
-        return [
-            garment.item() for garment in (await self._call("wardrobe", wire.Garments)).garments
-        ]
+        data = await self._call("wardrobe", wire.Garments)
+        return [garment.item() for garment in data.garments]
 
     async def looks(self) -> list[Item]:
-        """Newest first."""
-        return [look.item() for look in (await self._call("looks", wire.Looks, limit=20)).looks]
+        """Returns the person's saved looks, newest first."""
+        data = await self._call("looks", wire.Looks, limit=20)
+        return [look.item() for look in data.looks]
 
     async def avatar_picture(self) -> str:
+        """Returns the URL of the first pose that has a picture, or "" if none has."""
         data = await self._call("avatar", wire.Avatars)
-        return next(
-            (pose.image_url for avatar in data.avatars for pose in avatar.poses if pose.image_url),
-            "",
-        )
+        for avatar in data.avatars:
+            for pose in avatar.poses:
+                if pose.image_url:
+                    return pose.image_url
+        return ""
 
     async def create_garment(self, product_id: str) -> str:
-        return (
-            await self._call("garment_creation", wire.CreatedGarment, search_item_id=product_id)
-        ).garment_id
+        data = await self._call("garment_creation", wire.CreatedGarment, search_item_id=product_id)
+        return data.garment_id
 
     async def try_on(self, garment_id: str) -> str:
-        return (
-            await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")
-        ).tryon_id
+        data = await self._call("tryon", wire.TryOn, garment_ids=[garment_id], avatar_pose="NORMAL")
+        return data.tryon_id
 
     async def show(self, kind: Artifact, value: str) -> None:
         await self._call("show_artifact", wire.Nothing, type=kind, value=value)
 
     async def _call(self, tool: str, data: type[Data], **arguments: object) -> Data:
+        """Calls the tool, and twice more at most while its failure is one that may pass."""
         try:
             async for attempt in _RETRYING.copy():
                 with attempt:
@@ -112,10 +112,11 @@ class Proxy:
         try:
             async with asyncio.timeout(self.clock.tool(tool)):
                 body = {"conversation_id": self.conversation_id, **arguments}
-                return (await self.http.post(f"/tools/{tool}", json=body)).content
+                response = await self.http.post(f"/tools/{tool}", json=body)
         except TimeoutError:
             raise ProxyError(tool, "timeout") from None
         except httpx.RequestError as error:
             # A try-on whose connection broke after it was sent may still be running.
             is_safe = tool != "tryon" or isinstance(error, httpx.ConnectError)
             raise ProxyError(tool, "connection failed", retryable=is_safe) from None
+        return response.content

@@ -34,18 +34,13 @@ class Look(Lenient):
     created_at: Label = ""
 
     def item(self) -> Item:
-        day, worn, picture = (
-            f"saved on {self.created_at[:10]}",
-            self.garment_ids[:10],
-            self.tryon_image_url,
-        )
         return Item(
             id=self.look_id,
             kind="look",
             name=self.description,
-            description=day,
-            worn=worn,
-            picture=picture,
+            description=f"saved on {self.created_at[:10]}",
+            worn=self.garment_ids[:10],
+            picture=self.tryon_image_url,
         )
 
 

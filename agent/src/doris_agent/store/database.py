@@ -1,9 +1,13 @@
-"""The connection. Most writes are one autocommitted statement, so no lock waits on the event loop."""
+"""The connection to the database.
+
+Most writes are one autocommitted statement, so no lock is held while the event loop is busy.
+"""
 
 import asyncio
+import sqlite3
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -11,31 +15,37 @@ from typing import Any, Self, TypeVar
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, CursorResult, Executable, event, inspect, make_url
+from sqlalchemy import URL, Connection, CursorResult, Executable, inspect
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlmodel import SQLModel
 
 from doris_agent.settings import SettingsError
+from doris_agent.store.engine import address_of, engine_for, try_sqlite_file
 
 Result = TypeVar("Result")
 Work = Callable[[AsyncConnection], Awaitable[Result]]
 
 _CONNECTIONS = 5  # For reads, and as many for writes.
-_LOCK_SECONDS, _STATEMENT_SECONDS, _UPKEEP_SECONDS = 3, 5, 600
-_TICK = 0.1
+_LOCK_SECONDS = 3
+_STATEMENT_SECONDS = 5
+_UPKEEP_SECONDS = 600
+_TICK_SECONDS = 0.1
 _MIGRATION_LOCK = 0xD0215
 _LARGEST_REWRITTEN = 32_000_000  # Bytes. Rewriting a larger file would hold up every writer.
 
 
 class StoreUnavailable(Exception):
-    pass
+    """The database failed, or did not answer in time."""
 
 
 @dataclass
 class _Queue:
-    """When the database fails, all who were waiting fail with it, and not each after a wait of their own."""
+    """The line for a connection.
+
+    When the database fails, all who are waiting fail with it, and not each after its own wait.
+    """
 
     failed_at: float = 0
     cause: str = ""
@@ -44,6 +54,7 @@ class _Queue:
 
     @asynccontextmanager
     async def place(self, *, alone: bool) -> AsyncIterator[None]:
+        """Holds one place, or all of them for work that must run alone."""
         asked_at = time.monotonic()
         async with AsyncExitStack() as taken:
             async with self._door:
@@ -53,13 +64,18 @@ class _Queue:
                 raise StoreUnavailable(self.cause)
             yield
 
+    def fail_those_waiting(self, cause: str) -> None:
+        self.failed_at = time.monotonic()
+        self.cause = cause
+
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.address = _address(url)
+        self.address = address_of(url)
         self.is_sqlite = self.address.get_backend_name() == "sqlite"
-        self._engine = _engine(self.address)
-        self._readers, self._writers = _Queue(), _Queue()
+        self._engine = engine_for(self.address, 2 * _CONNECTIONS, _LOCK_SECONDS)
+        self._readers = _Queue()
+        self._writers = _Queue()
         self._running: set[asyncio.Task[Any]] = set()
 
     @classmethod
@@ -78,7 +94,7 @@ class Database:
     @classmethod
     @asynccontextmanager
     async def open_existing(cls, url: str, *, migrate: bool = True) -> AsyncIterator[Self]:
-        """Creates nothing, so a command run against the wrong database cannot seem to succeed."""
+        """Opens without creating, so a command on the wrong database cannot seem to succeed."""
         async with cls.open(url, migrate=False) as database:
             if not await database.columns("turn"):
                 raise SettingsError(
@@ -90,33 +106,34 @@ class Database:
 
     @property
     def place(self) -> str:
-        """Without the password."""
+        """Where the database is, for a message: a path, or a URL with no password or options."""
         address = self.address
         if self.is_sqlite:
             return str(Path(address.database or "").absolute())
-        return str(
-            URL.create(
-                "postgresql", address.username, None, address.host, address.port, address.database
-            )
+        public = URL.create(
+            "postgresql", address.username, None, address.host, address.port, address.database
         )
+        return str(public)
+
+    @property
+    def _is_a_missing_file(self) -> bool:
+        return self.is_sqlite and not Path(self.place).is_file()
 
     async def columns(self, table: str) -> set[str]:
-        """Empty if there is no such table."""
+        """Returns the names of the table's columns, or none if there is no such table."""
 
         def names(connection: Connection) -> set[str]:
             schema = inspect(connection)
-            return (
-                {column["name"] for column in schema.get_columns(table)}
-                if schema.has_table(table)
-                else set()
-            )
+            if not schema.has_table(table):
+                return set()
+            return {column["name"] for column in schema.get_columns(table)}
 
-        if self.is_sqlite and not Path(self.place).is_file():  # noqa: ASYNC240 - Connecting would create it.
-            return set()
+        if self._is_a_missing_file:
+            return set()  # Connecting would create it.
         try:
             return await self._do(self._readers, lambda connection: connection.run_sync(names))
         except StoreUnavailable as error:
-            raise SettingsError(f"cannot open the database at {self.place} ({error})") from None
+            raise self._cannot_open(error) from None
 
     async def read(
         self, query: Executable, seconds: float = _STATEMENT_SECONDS
@@ -126,9 +143,8 @@ class Database:
     async def write(self, statement: Executable) -> int:
         """Returns the number of rows changed."""
         statement = statement.execution_options(preserve_rowcount=True)
-        return (
-            await self._do(self._writers, lambda connection: connection.execute(statement))
-        ).rowcount
+        result = await self._do(self._writers, lambda connection: connection.execute(statement))
+        return result.rowcount
 
     async def transaction(self, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
         async def all_or_nothing(connection: AsyncConnection) -> Result:
@@ -137,32 +153,27 @@ class Database:
             await connection.exec_driver_sql("COMMIT")
             return result
 
-        # SQLite's lock is held between the statements, so our other writers wait here, where they cannot time out.
+        # SQLite's lock is held between the statements, so our other writers wait in the queue,
+        # where they cannot time out.
         return await self._do(self._writers, all_or_nothing, seconds, alone=self.is_sqlite)
 
     def upsert(self, table: type[SQLModel]) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     async def scrub(self) -> bool:
-        """Takes deleted text out of SQLite's files. False if a long reader keeps its log from being emptied."""
-
-        async def rewrite(connection: AsyncConnection) -> bool:
-            size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            if (await connection.exec_driver_sql(size)).scalar_one() <= _LARGEST_REWRITTEN:
-                await connection.exec_driver_sql("VACUUM")
-            is_blocked, *_ = (
-                await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-            ).one()
-            return not is_blocked
-
-        with suppress(StoreUnavailable):
-            return not self.is_sqlite or await self._do(
-                self._writers, rewrite, _UPKEEP_SECONDS, alone=True
-            )
-        return False
+        """Takes deleted text out of SQLite's files. Returns False if it could not finish."""
+        if not self.is_sqlite:
+            return True
+        try:
+            return await self._do(self._writers, _rewrite_sqlite, _UPKEEP_SECONDS, alone=True)
+        except StoreUnavailable:
+            return False
 
     async def migrate(self) -> None:
-        """In one locked transaction, so replicas may start together and a kill leaves no half schema."""
+        """Brings the schema up to date.
+
+        It is one locked transaction, so replicas may start together, and a kill leaves no half.
+        """
 
         async def upgrade(connection: AsyncConnection) -> None:
             postgres_lock = ("BEGIN", f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
@@ -179,9 +190,14 @@ class Database:
                 await connection.exec_driver_sql(f"PRAGMA busy_timeout={_LOCK_SECONDS * 1000}")
 
         try:
+            if self.is_sqlite:
+                try_sqlite_file(self._engine)
             await self._do(self._writers, upgrade, _UPKEEP_SECONDS)
-        except (StoreUnavailable, CommandError) as error:
-            raise SettingsError(f"DATABASE_URL: cannot open the database ({error})") from None
+        except (StoreUnavailable, CommandError, sqlite3.Error) as error:
+            raise self._cannot_open(error) from None
+
+    def _cannot_open(self, cause: Exception) -> SettingsError:
+        return SettingsError(f"DATABASE_URL: cannot open the database at {self.place} ({cause})")
 
     async def _do(
         self,
@@ -191,7 +207,7 @@ class Database:
         *,
         alone: bool = False,
     ) -> Result:
-        """The work is a task of its own, so a caller who gives up never waits for the driver to."""
+        """Runs the work as its own task, so a caller who gives up never waits for the driver."""
         async with queue.place(alone=alone):
             task = asyncio.create_task(self._connected(work))
             self._running.add(task)
@@ -199,12 +215,9 @@ class Database:
             try:
                 return await _patiently(task, seconds)
             except (SQLAlchemyError, OSError) as error:
-                cause = (
-                    str(getattr(error, "orig", None) or error).partition("\n")[0]
-                    or "it does not answer"
-                )
+                cause = _cause(error)
                 if isinstance(error, OperationalError | OSError):
-                    queue.failed_at, queue.cause = time.monotonic(), cause
+                    queue.fail_those_waiting(cause)
                 raise StoreUnavailable(cause) from None
 
     async def _connected(self, work: Work[Result]) -> Result:
@@ -222,52 +235,38 @@ class Database:
 
 
 async def _patiently(task: asyncio.Task[Result], seconds: float) -> Result:
-    """Counts ticks and not the clock: on a starved CPU they stretch, so our own slowness is no outage."""
-    for _ in range(round(seconds / _TICK)):
-        await asyncio.wait([task], timeout=_TICK)
+    """Waits for the task, and cancels it after that many seconds.
+
+    It counts ticks, which stretch on a starved CPU, so our own slowness is not taken for an outage.
+    """
+    for _ in range(round(seconds / _TICK_SECONDS)):
+        await asyncio.wait([task], timeout=_TICK_SECONDS)
         if task.done():
             return task.result()
     task.cancel()
     raise TimeoutError
 
 
-def _address(url: str) -> URL:
-    try:
-        address = make_url(url)
-    except (SQLAlchemyError, ValueError):
-        raise SettingsError("DATABASE_URL: not a valid URL") from None
-    if address.get_backend_name() == "sqlite":
-        return address.set(drivername="sqlite+aiosqlite")
-    query = {"sslmode" if name == "ssl" else name: value for name, value in address.query.items()}
-    return address.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **query})
+def _cause(error: Exception) -> str:
+    """Returns the first line of the driver's own message, which holds no statement or value."""
+    message = str(getattr(error, "orig", None) or error)
+    first_line, _, _ = message.partition("\n")
+    return first_line or "it does not answer"
 
 
-def _engine(address: URL) -> AsyncEngine:
-    is_sqlite = address.get_backend_name() == "sqlite"
-    engine = create_async_engine(
-        address,
-        isolation_level="AUTOCOMMIT",
-        skip_autocommit_rollback=True,
-        hide_parameters=True,
-        pool_size=2 * _CONNECTIONS,
-        pool_pre_ping=not is_sqlite,
-        # Prepared statements do not survive PgBouncer's transaction mode.
-        connect_args={"timeout": _LOCK_SECONDS} if is_sqlite else {"prepare_threshold": None},
+async def _rewrite_sqlite(connection: AsyncConnection) -> bool:
+    """Rewrites the file and empties its log. Returns False if a long reader holds the log."""
+    size = await connection.exec_driver_sql(
+        "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
     )
-    if is_sqlite:
-        event.listen(engine.sync_engine, "connect", _tune_sqlite)
-    return engine
-
-
-def _tune_sqlite(connection: Any, _: object) -> None:
-    """Deleted text is overwritten. A commit survives a crash of the process, and does not wait for the disk."""
-    for pragma in ("secure_delete=ON", "synchronous=NORMAL"):
-        connection.cursor().execute(f"PRAGMA {pragma}")
+    if size.scalar_one() <= _LARGEST_REWRITTEN:
+        await connection.exec_driver_sql("VACUUM")
+    checkpoint = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not checkpoint.one().busy
 
 
 def _upgrade(connection: Connection) -> None:
+    migrations = str(Path(__file__).parent / "migrations")
     config = Config(attributes={"connection": connection})
-    config.set_main_option(
-        "script_location", str(Path(__file__).parent / "migrations").replace("%", "%%")
-    )
+    config.set_main_option("script_location", migrations.replace("%", "%%"))
     command.upgrade(config, "head")

@@ -1,77 +1,89 @@
-"""Counts over all turns, made by the database. None reads a message, and each takes a 1.0.0 database as it is."""
+"""What the operator's report reads. It reads no message, and takes a 1.0.0 database as it is."""
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import NamedTuple
 
-from sqlalchemy import Date, DateTime, bindparam, text
+from pydantic import BaseModel, Json
+from sqlalchemy import ColumnElement, select, true
+from sqlmodel import col, func
 
 from doris_agent.store.database import Database
 from doris_agent.store.memory import start_of
+from doris_agent.store.tables import SpendingRow, TurnRow
 
-_SECONDS = 300
-_EACH_CARD = {
-    "sqlite": "json_each(cards) AS card",
-    "postgresql": "json_array_elements(CAST(cards AS json)) AS card",
-}
-_CARD_FIELD = {
-    "sqlite": "json_extract(card.value, '$.{}')",
-    "postgresql": "card.value #>> '{{{}}}'",
-}
+# SQLite cannot empty its write-ahead log while a read is open, so each read is kept this short.
+_TURNS_PER_READ = 1000
+_SECONDS_PER_READ = 60
+
+
+class StoredIncident(NamedTuple):
+    kind: str  # Any text, since another release may have written it.
+    name: str
+
+
+class StoredItem(BaseModel):
+    id: str
+    kind: str
+    name: str
+
+
+class StoredCard(BaseModel):
+    item: StoredItem
+    tryon_id: str | None = None
+
+
+class TurnSummary(BaseModel):
+    """The columns of a turn that the report counts. Those with a default came after 1.0.0."""
+
+    user_id: str
+    cards: Json[list[StoredCard]]
+    incidents: Json[list[StoredIncident]] | None = None
+    outcome: str | None = None
+    first_word_seconds: float | None = None
+    seconds: float | None = None
 
 
 @dataclass(frozen=True)
 class Statistics:
     database: Database
     since: date | None
-    columns: set[str]  # Those that the table of turns has.
 
-    async def turns_and_people(self) -> tuple[int, int]:
-        ((turns, people),) = await self._of_turns("count(*), count(DISTINCT user_id) FROM turn")
-        return turns, people
+    async def turns(self) -> AsyncIterator[TurnSummary]:
+        """Yields the turns that the period has when it is called."""
+        stored = await self.database.columns("turn")
+        columns = [getattr(TurnRow, name) for name in TurnSummary.model_fields if name in stored]
+        in_the_period = select(*columns).where(self._is_in_the_period)
+        for first_id in await self._first_ids():
+            is_in_this_read = col(TurnRow.id).between(first_id, first_id + _TURNS_PER_READ - 1)
+            rows = await self.database.read(in_the_period.where(is_in_this_read), _SECONDS_PER_READ)
+            for row in rows.mappings():
+                yield TurnSummary.model_validate(row)
 
-    async def outcomes(self) -> list[tuple[str | None, str | None, int]]:
-        """With their incidents, as JSON."""
-        if "outcome" not in self.columns:
+    async def spending_by_model(self) -> list[SpendingRow]:
+        """Returns one row for each day and model, in order. The rows of people are left out."""
+        if not await self.database.columns("spending"):
             return []
-        return await self._of_turns("outcome, incidents, count(*) FROM turn", "outcome, incidents")
-
-    async def hundredths(self, column: str) -> list[tuple[float | None, int]]:
-        """How many turns took each time."""
-        return (
-            await self._of_turns(f"round({column} * 100), count(*) FROM turn", "1")
-            if column in self.columns
-            else []
+        query = (
+            select(SpendingRow)
+            .where(col(SpendingRow.payer) == "", col(SpendingRow.day) >= (self.since or date.min))
+            .order_by(col(SpendingRow.day), col(SpendingRow.model))
         )
+        rows = await self.database.read(query, _SECONDS_PER_READ)
+        return [SpendingRow(**row) for row in rows.mappings()]
 
-    async def products(self) -> list[tuple[str, str, int, int]]:
-        """Each one's id, name, cards and try-ons."""
-        dialect = self.database.address.get_backend_name()
-        paths = ("item.id", "item.name", "item.kind", "tryon_id")
-        key, name, kind, tried = (
-            _CARD_FIELD[dialect].format(path if self.database.is_sqlite else path.replace(".", ","))
-            for path in paths
-        )
-        counts = f"{key}, {name}, count(*) - count({tried}), count({tried}) FROM turn, {_EACH_CARD[dialect]}"
-        return await self._of_turns(counts, "1, 2", where=f"{kind} = 'product'")
+    async def _first_ids(self) -> range:
+        """Returns the id at which each read starts."""
+        query = select(func.min(TurnRow.id).label("oldest"), func.max(TurnRow.id).label("newest"))
+        found = await self.database.read(query.where(self._is_in_the_period), _SECONDS_PER_READ)
+        ids = found.one()
+        if ids.oldest is None:
+            return range(0)
+        return range(ids.oldest, ids.newest + 1, _TURNS_PER_READ)
 
-    async def costs(self) -> list[tuple[date, str, float]]:
-        if "outcome" not in self.columns:
-            return []
-        query = text(
-            "SELECT day, model, dollars FROM spending WHERE payer = '' AND day >= :since ORDER BY day, model"
-        )
-        since = bindparam("since", self.since or date.min, Date)
-        return [
-            tuple(row)
-            for row in await self.database.read(query.bindparams(since).columns(day=Date), _SECONDS)
-        ]
-
-    async def _of_turns(self, what: str, by: str = "", where: str = "1 = 1") -> list[Any]:
-        recent = " AND created_at >= :since" if self.since else ""
-        query = text(f"SELECT {what} WHERE {where}{recent}{by and f' GROUP BY {by}'}")
-        if self.since:
-            query = query.bindparams(
-                bindparam("since", start_of(self.since), DateTime(timezone=True))
-            )
-        return [tuple(row) for row in await self.database.read(query, _SECONDS)]
+    @property
+    def _is_in_the_period(self) -> ColumnElement[bool]:
+        if self.since is None:
+            return true()
+        return col(TurnRow.created_at) >= start_of(self.since)

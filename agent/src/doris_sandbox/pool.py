@@ -1,3 +1,5 @@
+"""The transport of the clients that play many shoppers at once."""
+
 from itertools import cycle
 
 import httpx
