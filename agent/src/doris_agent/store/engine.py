@@ -75,8 +75,8 @@ def try_sqlite_file(engine: AsyncEngine) -> None:
 
     aiosqlite would find the same fault, but its thread can then print a traceback as we exit.
     """
-    path, options = engine.dialect.create_connect_args(engine.url)
-    sqlite3.connect(*path, **options).close()
+    (path,), options = engine.dialect.create_connect_args(engine.url)
+    sqlite3.connect(path, **options).close()
 
 
 def _tune_sqlite(connection: Any, _: object) -> None:
