@@ -244,7 +244,7 @@ async def test_a_failed_last_save_is_told(remembering):
 
 async def test_a_database_that_never_answers_is_inside_the_deadline(start, monkeypatch):
     world = await start(doris_turn_seconds=1)
-    monkeypatch.setattr(Database, "_connected", lambda *_: until(lambda: is_over))
+    monkeypatch.setattr(database_module, "_patiently", lambda *_: until(lambda: is_over))
     is_over = False
     turn = await world.say("oi")
     is_over = True

@@ -4,25 +4,27 @@ Most writes are one autocommitted statement, so no lock is held while the event 
 """
 
 import asyncio
-import sqlite3
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, CursorResult, Executable, inspect
+from sqlalchemy import URL, Connection, Executable, inspect
+from sqlalchemy import Result as Rows
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlmodel import SQLModel
 
 from doris_agent.settings import SettingsError
-from doris_agent.store.engine import address_of, engine_for, try_sqlite_file
+from doris_agent.store.engine import COUNTED, Values, address_of, blocking_sqlite_engine, engine_for
+from doris_agent.store.sqlite_threads import SqliteThreads
 
 Result = TypeVar("Result")
 Work = Callable[[AsyncConnection], Awaitable[Result]]
@@ -74,6 +76,7 @@ class Database:
         self.address = address_of(url)
         self.is_sqlite = self.address.get_backend_name() == "sqlite"
         self._engine = engine_for(self.address, 2 * _CONNECTIONS, _LOCK_SECONDS)
+        self._sqlite = _sqlite_threads(self.address) if self.is_sqlite else None
         self._readers = _Queue()
         self._writers = _Queue()
         self._running: set[asyncio.Task[Any]] = set()
@@ -89,6 +92,8 @@ class Database:
         finally:
             if database._running:
                 await asyncio.wait(database._running, timeout=_STATEMENT_SECONDS)
+            if database._sqlite:
+                database._sqlite.close()
             await database._engine.dispose()
 
     @classmethod
@@ -136,14 +141,21 @@ class Database:
             raise self._cannot_open(error) from None
 
     async def read(
-        self, query: Executable, seconds: float = _STATEMENT_SECONDS
-    ) -> CursorResult[Any]:
-        return await self._do(self._readers, lambda connection: connection.execute(query), seconds)
+        self, query: Executable, seconds: float = _STATEMENT_SECONDS, values: Values | None = None
+    ) -> Rows[Any]:
+        """`values` are the parameters of a query that is built once and used by every turn."""
+        if self._sqlite:
+            in_a_thread = partial(self._sqlite.read, query, values)
+            return await self._queued(self._readers, in_a_thread, seconds)
+        return await self._do(self._readers, lambda db: db.execute(query, values), seconds)
 
-    async def write(self, statement: Executable) -> int:
+    async def write(self, statement: Executable, values: Values | None = None) -> int:
         """Returns the number of rows changed."""
-        statement = statement.execution_options(preserve_rowcount=True)
-        result = await self._do(self._writers, lambda connection: connection.execute(statement))
+        if self._sqlite:
+            return await self._queued(self._writers, partial(self._sqlite.write, statement, values))
+        result = await self._do(
+            self._writers, lambda db: db.execute(statement, values, execution_options=COUNTED)
+        )
         return result.rowcount
 
     async def transaction(self, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
@@ -190,13 +202,14 @@ class Database:
                 await connection.exec_driver_sql(f"PRAGMA busy_timeout={_LOCK_SECONDS * 1000}")
 
         try:
-            if self.is_sqlite:
-                try_sqlite_file(self._engine)
+            if self._sqlite:
+                self._sqlite.try_the_file()
             await self._do(self._writers, upgrade, _UPKEEP_SECONDS)
-        except (StoreUnavailable, CommandError, sqlite3.Error) as error:
+        except (StoreUnavailable, CommandError, SQLAlchemyError) as error:
             raise self._cannot_open(error) from None
 
-    def _cannot_open(self, cause: Exception) -> SettingsError:
+    def _cannot_open(self, error: Exception) -> SettingsError:
+        cause = _cause(error)
         return SettingsError(f"DATABASE_URL: cannot open the database at {self.place} ({cause})")
 
     async def _do(
@@ -207,9 +220,20 @@ class Database:
         *,
         alone: bool = False,
     ) -> Result:
-        """Runs the work as its own task, so a caller who gives up never waits for the driver."""
+        """Runs the work on a connection of the async engine."""
+        return await self._queued(queue, partial(self._connected, work), seconds, alone=alone)
+
+    async def _queued(
+        self,
+        queue: _Queue,
+        job: Callable[[], Coroutine[Any, Any, Result]],
+        seconds: float = _STATEMENT_SECONDS,
+        *,
+        alone: bool = False,
+    ) -> Result:
+        """Runs the job as its own task, so a caller who gives up never waits for the driver."""
         async with queue.place(alone=alone):
-            task = asyncio.create_task(self._connected(work))
+            task = asyncio.create_task(job())
             self._running.add(task)
             task.add_done_callback(self._forget)
             try:
@@ -232,6 +256,12 @@ class Database:
         self._running.discard(task)
         if not task.cancelled():
             task.exception()  # Its caller has either seen it or gone.
+
+
+def _sqlite_threads(address: URL) -> SqliteThreads:
+    # Twice the queues' places, since a statement whose caller gave up keeps its thread to its end.
+    threads = 4 * _CONNECTIONS
+    return SqliteThreads(blocking_sqlite_engine(address, threads, _LOCK_SECONDS), threads)
 
 
 async def _patiently(task: asyncio.Task[Result], seconds: float) -> Result:
