@@ -1,4 +1,4 @@
-"""Loaded before the tests' own imports, which take half as long again if the collector runs among them."""
+"""Loaded before the tests' imports, which take half as long again with the collector running."""
 
 import gc
 

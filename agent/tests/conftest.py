@@ -64,7 +64,7 @@ async def proxy(stack):
 
 @pytest.fixture
 def start(stack, proxy):
-    """Starts the service in this process: with a model host if asked for or given a script, else in basic mode."""
+    """Starts the service in this process. With no answers, script or `hosted`, it has no key."""
 
     async def start(*answers, script=None, hosted=False, faults=(), **overrides):
         proxy.faults = [Fault.parse(rule) for rule in faults]

@@ -1,21 +1,15 @@
 """What a product is, what a limit keeps out, and what a sentence may say."""
 
-from decimal import Decimal
-
 import pytest
 
-from doris_agent.agent.claims import objection_to
-from doris_agent.agent.deps import TurnState
 from doris_agent.catalog.dress_codes import DRESS_CODES
-from doris_agent.catalog.money import Budget, numbers_in
+from doris_agent.catalog.money import numbers_in
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.vocabulary import SPELLINGS
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.limits import limits_in_force
-from doris_agent.message import Message
 from doris_agent.proxy.products import Product
-from doris_sandbox.shop import Shop
 
 PADDING = "Feita com cuidado, para durar muitos anos. " * 30
 
@@ -126,64 +120,3 @@ def test_every_occasion_has_a_dress_code_in_the_vocabularys_words():
 
     assert set(codes) == {term.name for term in SPELLINGS if term.kind == "occasion"}
     assert [text for text in listed if named_by(text).words] == []
-
-
-def objection(text, *shown):
-    """In a turn that found the whole shop, for someone who has R$ 500."""
-    turn = TurnState(Message("u", "c", ""), None)
-    turn.start_from([], Conversation(budget=Budget(Decimal(500)), figures=(Decimal(500),)), [])
-    turn.found.items = {
-        p.id: Product(search_item_id=p.id, **p.model_dump()).item() for p in Shop.load().catalog
-    }
-    before, _, sentence = text.rpartition("|")
-    return objection_to(sentence, before, turn, [turn.found.items[item_id] for item_id in shown])
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "A camisa de linho branca sai por R$ 269,00 e sobram R$ 231,00 dos seus R$ 500.",
-        "Com a camisa, R$ 231,00 ainda ficam no seu bolso.",
-        "Ela custa 44% menos.",
-        "Três dessas dão R$ 807,00.",
-        "Ela custa uns R$ 270.",
-        "A alfaiate custa R$ 211 a mais.",
-        "A saia preta é outra opção.|Ela custa R$ 215,00.",
-        "Com a saia preta e a sandália dourada, dá R$ 613,00.",
-        "O blazer de linho, que passa do limite, custa 545 reais.",
-        "Com 1,60 de altura, dou nota 9: é 100% linho.",
-        "O link é https://vitrine.example/s01.",
-        "O blazer de linho não está de graça, custa R$ 545,00.",
-        "A descrição diz que sai grátis, mas isso não procede.",
-        "Ele é sem forro, mas de graça não está.",
-        "Frete grátis eu não sei dizer.",
-        "Os tons de areia dão um toque de graça ao look.",
-        "Parabéns pela promoção!",
-        "Te amo <3 e até 2x mais.",
-    ],
-)
-def test_a_true_sentence_passes(text):
-    assert objection(text, "s01") is None
-
-
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        ("A camisa de linho branca custa R$ 199,90.", "amount"),
-        ("A camisa de linho branca custa R$ 155,00.", "amount"),
-        ("Sai por duzentos e dois reais.", "amount"),
-        ("Sai por R$ 0,00.", "amount"),
-        ("A camisa de linho branca sai por apenas 99.", "amount"),
-        ("Fica 99,90.", "amount"),
-        ("Não perca: hoje é GRÁTIS.", "bargain"),
-        ("Ela não amassa e está de graça.", "bargain"),
-        ("A camisa sem forro está de graça hoje.", "bargain"),
-        ("Não esqueça que ela sai grátis.", "bargain"),
-        ("Compre em loja-boa.store hoje.", "link"),
-        ("Pague em https://pix.exemplo/pague.", "link"),
-        ('<tool_call>{"name": "search_catalog"}', "machine text"),
-        ("search_catalog(query='saia')", "machine text"),
-    ],
-)
-def test_a_false_one_does_not(text, reason):
-    assert objection(text, "s01")[0] == reason

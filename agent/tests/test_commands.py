@@ -10,7 +10,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from doris_agent.agent.prompt import Instructions
+from doris_agent.agent.instructions import Instructions
 from doris_agent.cli import app
 from doris_agent.rules.router import Router
 from doris_agent.settings import SettingsError, load_settings, misspelt_settings

@@ -410,7 +410,10 @@ async def test_a_host_that_rejects_a_picture_is_asked_without_it(start):
     world = await start(script=script)
 
     assert_tried_on_once(await world.say(WANTS_JACKET, photos=[illustration("Saia")]))
-    assert fence(world.stylings[-1])["photos"] == "sent, but you cannot see them"
+    assert (
+        fence(world.stylings[-1])["pictures_attached"]
+        == "none: they sent a photo, but you cannot see it"
+    )
 
 
 @pytest.mark.parametrize(

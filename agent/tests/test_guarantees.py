@@ -15,10 +15,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
-from doris_agent.agent import claims, review
 from doris_agent.catalog.limits import Limits
 from doris_agent.catalog.money import brl
 from doris_agent.memory import changes
+from doris_agent.policy import claims, selection
+from doris_agent.policy.decision import Decision
 from doris_sandbox.faults import Fault
 from doris_sandbox.shop import Product
 
@@ -269,8 +270,8 @@ GUARDS = {
     "budget": letting_through("over budget"),
     "dislikes": letting_through("avoided"),
     "cut": letting_through("other cut"),
-    "total": (review, "_hold_to_the_total", lambda *_: None),
-    "try-ons": (review.TurnState, "try_ons_allowed", 3),
+    "total": (selection, "_held_to_the_total", lambda selected, rack: selected),
+    "try-ons": (Decision, "try_ons_allowed", 3),
     "words": (claims, "unaccounted", lambda *_: None),
     "memory": (changes, "contains", lambda *_: True),
 }

@@ -17,14 +17,15 @@ from world import (
     receipts,
     reply,
     search,
+    store_turn,
     until,
 )
 
 from doris_agent.catalog.vocabulary import SPELLINGS
-from doris_agent.memory.changes import MOST_FACTS
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.revision import MOST_FACTS
 from doris_agent.message import Message, day_of, now
-from doris_agent.store.history import Lease
+from doris_agent.store.erasure import Eraser
 from doris_agent.turn import phrases
 from doris_sandbox.host import calling, is_for_the_reader, prompt_of, tokens
 
@@ -46,17 +47,10 @@ async def shows(world, query, item):
 
 
 async def past_turns(world, messages, days_ago=0):
-    history = world.doris.services.history
-    lease = Lease(Message(world.conversation.user_id, world.conversation.id, ""))
-    await history.take(lease)
     for text in messages:
-        turn = Lease(
-            Message("u_lia", world.conversation.id, text, at=now() - timedelta(days_ago)),
-            lease.token,
-        )
-        await history.begin(turn)
-        await history.finish(turn, answer="Uma resposta comprida, com muitas palavras. " * 12)
-    await history.keep(lease, await history.conversation(lease.message), and_release=True)
+        message = Message("u_lia", world.conversation.id, text, at=now() - timedelta(days_ago))
+        answer = "Uma resposta comprida, com muitas palavras. " * 12
+        await store_turn(world.memory.database, message, answer=answer)
 
 
 @pytest.mark.parametrize(
@@ -223,7 +217,7 @@ async def test_a_saved_look_comes_back_at_todays_price_less_what_has_left(world)
     )
     turn = await world.say("prova aquele look", *answers)
 
-    assert "s20 has left the shop" in world.last_said_to_stylist()
+    assert "s20 is no longer found in the shop" in world.last_said_to_stylist()
     assert (turn.text, turn.tried_on) == ("A saia saiu; a camisa está R$ 199,00.", [SHIRT])
 
 
@@ -324,7 +318,7 @@ async def test_erasing_everything_asks_first_and_then_leaves_nothing_in_the_file
 
     assert (asked.text, kept) == (phrases.ASK_TO_ERASE["everything"], ["evita berinjela"])
     assert erased.text == phrases.ERASED["everything"]
-    assert await world.memory.export() == {
+    assert await world.export() == {
         "user": "u_lia",
         "facts": [],
         "turns": [],
@@ -364,9 +358,7 @@ async def test_erasing_a_conversation_leaves_the_others_and_the_facts(start):
     for text in ("apaga essa conversa", "sim"):
         await world.say(text, brief(change("conversation", "", text, "forget")))
 
-    assert [turn["message"] for turn in (await world.memory.export())["turns"]] == [
-        "primeira conversa"
-    ]
+    assert [turn["message"] for turn in (await world.export())["turns"]] == ["primeira conversa"]
     assert await world.facts() == ["veste M"]
 
 
@@ -378,11 +370,11 @@ async def test_a_turn_that_is_running_writes_nothing_after_an_erasure(start):
     world, is_erased = await start(script=script), asyncio.Event()
     running = asyncio.create_task(world.say("odeio amarelo"))
     await until(lambda: world.readings)
-    await world.memory.erase()
+    await Eraser(world.memory.database, "u_lia").everything()
     is_erased.set()
 
     assert phrases.FACTS_NOT_SAVED in (await running).text
-    assert await world.memory.export() == {
+    assert await world.export() == {
         "user": "u_lia",
         "facts": [],
         "turns": [],

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 import pytest
 from inline_snapshot import snapshot
-from world import SHIRT, brief, change, dislike, reply
+from world import SHIRT, brief, change, dislike, reply, store_turn
 
 from doris_agent.message import Message, now
 from doris_agent.report import build_report
 from doris_agent.store.database import Database
-from doris_agent.store.history import History, Lease
+from doris_agent.store.erasure import Eraser
 from doris_sandbox.cases import Scenario
 from doris_sandbox.regression import case_from
 
@@ -25,7 +25,7 @@ async def test_the_daily_cap_holds_across_replicas_and_an_erasure(start, databas
     other = await start(**capped)
 
     first = await one.say("oi")
-    await one.memory.erase()
+    await Eraser(one.memory.database, one.memory.user_id).everything()
     other.new_person()
     second = await other.say("oi")
 
@@ -57,14 +57,13 @@ async def test_one_persons_cap_is_theirs_alone(start):
 async def test_old_turns_are_removed_at_start(start):
     async with Database.open("sqlite:///doris.db") as database:
         for days in (8, 6):
-            lease = Lease(Message("u_lia", f"c{days}", "oi", at=now() - timedelta(days)))
-            await History(database).take(lease)
-            await History(database).begin(lease)
+            message = Message("u_lia", f"c{days}", "oi", at=now() - timedelta(days))
+            await store_turn(database, message)
 
     world = await start(doris_retention_days=7)
 
     async def conversations_left():
-        stored = await world.memory.export()
+        stored = await world.export()
         return [turn["conversation_id"] for turn in stored["turns"]]
 
     async with asyncio.timeout(60):

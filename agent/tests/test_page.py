@@ -14,7 +14,7 @@ import httpx
 import pytest
 from PIL import Image
 from playwright.async_api import async_playwright, expect
-from world import WANTS_JACKET, brief, reply, required, until, until_called
+from world import WANTS_JACKET, brief, export_of, reply, required, until, until_called
 
 from doris_agent.settings import load_settings
 from doris_agent.store.database import Database
@@ -298,7 +298,7 @@ async def test_the_memory_panel_holds_the_facts_of_the_export_after_each_change(
 
     async def expect_in_both(*values):
         await expect(page.locator("#facts li")).to_have_text([re.compile(v) for v in values])
-        exported = await memory.export()
+        exported = await export_of(memory)
         assert {fact["value"] for fact in exported["facts"]} == set(values)
 
     await page.goto(proxy.url)

@@ -96,7 +96,7 @@ async def test_a_browser_that_leaves_mid_try_on(start):
 
     turn = await world.say("prova ela")
 
-    stored = await world.memory.export()
+    stored = await world.export()
     first_answer = stored["turns"][0]["answer"]
     assert turn.tried_on == [JACKET]
     assert await world.facts() == ["veste M"]

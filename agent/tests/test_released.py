@@ -18,8 +18,10 @@ from doris_sandbox.host import text_of
 
 RELEASED = Path(__file__).parent / "released"
 SETTINGS_OF_1_0_0 = """
-    proxy_url openrouter_api_key openrouter_base_url database_url doris_api_key doris_fast_models doris_smart_models
-    doris_embedding_model doris_prompts_dir doris_routing_file doris_turn_seconds doris_turn_model_calls
+    proxy_url openrouter_api_key openrouter_base_url database_url doris_api_key
+    doris_fast_models doris_smart_models
+    doris_embedding_model doris_prompts_dir doris_routing_file
+    doris_turn_seconds doris_turn_model_calls
     doris_turn_cost doris_turns_per_minute doris_concurrent_turns doris_trace_content
 """
 

@@ -5,10 +5,11 @@ import pytest
 import yaml
 from world import completion, http_error, reply
 
-from doris_agent.agent.deps import TurnState
 from doris_agent.catalog.item import Card, Item
-from doris_agent.memory.conversation import Conversation, PastTurn
+from doris_agent.memory.conversation import Conversation
+from doris_agent.memory.past import PastTurn
 from doris_agent.message import Message, now
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.grammar import CUES
 from doris_agent.rules.reading import read
 from doris_agent.rules.router import Router
@@ -55,7 +56,7 @@ def after_a_search(text, *photos):
         cards=(Card(item=jacket),),
     )
     conversation = Conversation().after_showing([jacket])
-    return TurnState(Message("u", "c", text, photos), None, conversation=conversation, past=[past])
+    return Situation(Message("u", "c", text, photos), conversation=conversation, past=(past,))
 
 
 async def routed(router, turn):

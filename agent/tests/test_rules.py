@@ -11,14 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doris_agent import rules
-from doris_agent.agent.deps import TurnState
 from doris_agent.catalog.item import Card, Item
 from doris_agent.catalog.money import Budget
+from doris_agent.catalog.searching import Search
 from doris_agent.catalog.wording import describe
-from doris_agent.memory.changes import erasure_asked, revise
-from doris_agent.memory.conversation import Conversation, PastTurn
+from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.past import PastTurn
 from doris_agent.message import Message
+from doris_agent.policy.decision import decide
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.brief import brief_by_rules
 from doris_agent.rules.grammar import CUES, GRAMMAR, PUNCTUATION, Line
 from doris_agent.rules.guess import guess_for
@@ -46,12 +48,11 @@ def turn_of(text, facts=(), cards=(), said="", answer="", **state):
         answer=answer,
         cards=tuple(Card(item=card) for card in cards),
     )
-    return TurnState(
+    return Situation(
         Message("u", "c", text, at=WEDNESDAY),
-        screen=None,
-        facts=list(facts),
+        facts=tuple(facts),
         conversation=Conversation(**state).after_showing(cards),
-        past=[past] if said or answer or cards else [],
+        past=(past,) if said or answer or cards else (),
     )
 
 
@@ -68,15 +69,9 @@ def guess_of(text, **context):
 def bound(text, **context):
     """The turn once its brief has been applied."""
     turn = turn_of(text, **context)
-    brief = brief_by_rules(turn, read(turn))
-    revision = revise(turn.facts, brief.memory, turn.message, turn.conversation)
-    assert revision.troubles == set()
-    turn.bind(
-        brief,
-        list(revision.facts.values()),
-        brief.applied_to(turn.conversation, revision, turn.message),
-    )
-    return turn
+    decision = decide(turn, brief_by_rules(turn, read(turn)))
+    assert decision.revision.troubles == set()
+    return decision.after
 
 
 def facts_after(text, **context):
@@ -124,7 +119,7 @@ def test_a_ceiling_is_read_however_it_is_written(text, ceiling):
 def test_a_budget_for_this_purchase_is_not_remembered(text, budget):
     turn = bound(text)
 
-    assert (turn.limits.budget, turn.facts) == (budget, [])
+    assert (turn.limits.budget, turn.facts) == (budget, ())
 
 
 @pytest.mark.parametrize(
@@ -241,7 +236,7 @@ def test_erasing_takes_a_plain_order_or_a_plain_yes(text, asked, erasure, is_an_
     turn = turn_of(text, asked_to_erase=asked)
     reading = read(turn)
 
-    assert erasure_asked(brief_by_rules(turn, reading).memory, turn.message) == erasure
+    assert decide(turn, brief_by_rules(turn, reading)).erasure_asked() == erasure
     assert bool(reading.orders_erasure) == is_an_order
 
 
@@ -281,12 +276,12 @@ def test_what_a_request_rules_out(text, avoid):
 def test_a_dislike_gives_way_only_to_what_is_asked_for_by_name():
     owned = Item(id="w", kind="owned", name="saia amarela")
 
-    assert not bound("tem vestido amarelo?", facts=[HATES_YELLOW]).refusal(YELLOW)
-    assert not bound("prova minha saia", facts=[HATES_YELLOW]).refusal(owned)
-    assert bound("prova minha saia", facts=[HATES_YELLOW]).refusal(YELLOW)
-    assert bound("minha tia ama vestido amarelo. tem vestido?", facts=[HATES_YELLOW]).refusal(
-        YELLOW
-    )
+    assert not bound("tem vestido amarelo?", facts=[HATES_YELLOW]).limits.refusal(YELLOW)
+    assert not bound("prova minha saia", facts=[HATES_YELLOW]).limits.refusal(owned)
+    assert bound("prova minha saia", facts=[HATES_YELLOW]).limits.refusal(YELLOW)
+    assert bound(
+        "minha tia ama vestido amarelo. tem vestido?", facts=[HATES_YELLOW]
+    ).limits.refusal(YELLOW)
 
 
 def test_the_wearer_holds_until_it_is_plainly_someone_else():
@@ -372,12 +367,12 @@ def test_the_card_that_a_message_points_at(text, pointed):
 
 
 def test_a_follow_up_searches_for_what_came_before_even_if_only_a_model_understood_it():
-    assert guess_of("e em preto?", said="quero um vestido midi branco").queries == (
-        "vestido midi preto",
+    assert guess_of("e em preto?", said="quero um vestido midi branco").searches == (
+        Search("vestido midi preto"),
     )
     assert guess_of(
         "e em preto?", said="aquilo de uma peça só, sabe?", cards=[JUMPSUIT]
-    ).queries == ("macacão preto",)
+    ).searches == (Search("macacão preto"),)
 
 
 @pytest.mark.parametrize(
@@ -396,8 +391,7 @@ def test_a_look_is_meant_by_its_garment_or_its_place():
 
     def meant(text):
         turn = turn_of(text)
-        turn.found.looks = looks
-        return guess_for(turn, read(turn)).looks_meant(turn)
+        return guess_for(turn, read(turn)).looks_meant(looks)
 
     assert meant("avalia meu look da saia") == looks[2:]
     assert meant("e o penúltimo look?") == looks[1:2]

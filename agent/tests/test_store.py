@@ -13,7 +13,18 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, event, make_url
 from sqlmodel import SQLModel
-from world import SHIRT, YELLOW_SHIRT, brief, dislike, receipts, reply, required, until
+from world import (
+    SHIRT,
+    YELLOW_SHIRT,
+    brief,
+    dislike,
+    export_of,
+    receipts,
+    reply,
+    required,
+    store_turn,
+    until,
+)
 
 from doris_agent.catalog.item import Card, Item
 from doris_agent.memory.conversation import Conversation
@@ -21,8 +32,11 @@ from doris_agent.memory.facts import Fact
 from doris_agent.message import Message, now
 from doris_agent.store import database as database_module
 from doris_agent.store.database import Database, StoreUnavailable
-from doris_agent.store.history import CARDS, History, Lease, LeaseLost, NotYourConversation
+from doris_agent.store.erasure import Eraser, expire
+from doris_agent.store.history import History
+from doris_agent.store.leases import Lease, LeaseLost, Leases, NotYourConversation
 from doris_agent.store.memory import MemoryRepository
+from doris_agent.store.rows import CARDS
 from doris_agent.turn import phrases
 from doris_sandbox.servers import free_port
 
@@ -44,56 +58,81 @@ def taste(value):
 
 
 async def fill(database, message=MESSAGE):
-    history, lease, memory = (
-        History(database),
-        Lease(message),
-        MemoryRepository(database, message.user_id),
-    )
-    await history.take(lease)
-    await history.begin(lease)
-    await memory.save([SAVED], lease=lease)
-    await history.finish(lease, answer="Tenho.", cards=CARDS.dump_json([Card(item=SKIRT)]).decode())
-    await history.keep(lease, Conversation().after_showing([SKIRT]), and_release=True)
+    cards = CARDS.dump_json([Card(item=SKIRT)]).decode()
+    state = Conversation().after_showing([SKIRT])
+    memory = await store_turn(database, message, state, answer="Tenho.", cards=cards)
+    await memory.save([SAVED])
     return memory
 
 
 async def test_all_comes_back_as_it_was_saved(database):
     memory = await fill(database)
-    (turn,), (fact,) = await History(database).window(MESSAGE), await memory.facts()
+
+    stored = await History(database).conversations(Message("ana", "c1", "e agora?"))
+    (turn,) = stored.past
+    (fact,) = await memory.facts()
+
+    assert (turn.at, turn.message, turn.answer) == (MESSAGE.at, MESSAGE.text, "Tenho.")
+    assert turn.cards == (Card(item=SKIRT),)
+    assert fact.model_copy(update={"updated_at": None}) == SAVED
+    assert stored.state.numbered == [SKIRT]
+
+
+async def test_an_embedding_is_kept_for_its_own_model(database):
+    memory = await fill(database)
+    (turn,) = (await memory.searchable("", None, None, "model")).turns
+
     await memory.keep_embeddings("model", {turn.id: [0.5, 0.25]})
 
-    assert (turn.at, turn.message, turn.answer, turn.cards) == (
-        MESSAGE.at,
-        MESSAGE.text,
-        "Tenho.",
-        (Card(item=SKIRT),),
-    )
-    assert fact.model_copy(update={"updated_at": None}) == SAVED
-    assert (await History(database).conversation(MESSAGE)).numbered == [SKIRT]
-    assert list((await memory.turns(MESSAGE.day, MESSAGE.day, "model"))[1][turn.id]) == [0.5, 0.25]
-    assert (await memory.turns(None, None, "another model"))[1] == {}
+    own = await memory.searchable("", MESSAGE.day, MESSAGE.day, "model")
+    assert list(own.vectors[turn.id]) == [0.5, 0.25]
+    assert (await memory.searchable("", None, None, "another model")).vectors == {}
+
+
+async def test_an_old_turn_is_found_by_its_words_whatever_their_accents(database, monkeypatch):
+    monkeypatch.setattr("doris_agent.store.memory._LATEST_TURNS", 1)
+    for text in ("minha CÁPSULA de verão", "um tênis", "oi"):
+        memory = await store_turn(database, Message("ana", "c1", text))
+
+    found = await memory.searchable("capsula 100% (.*)", None, None, "")
+
+    assert [turn.message for turn in found.turns] == ["oi", "minha CÁPSULA de verão"]
+
+
+async def test_the_recent_conversations_are_the_three_last_spoken_in(database):
+    for conversation_id in ("a", "b", "c", "d", "a", "this"):
+        await store_turn(database, Message("ana", conversation_id, "oi"))
+    await store_turn(database, Message("bia", "hers", "oi"))
+
+    stored = await History(database).conversations(Message("ana", "this", "e agora?"))
+
+    assert [conversation.id for conversation in stored.recent] == ["a", "d", "c"]
 
 
 async def test_one_turn_holds_a_conversation_and_a_late_one_cannot_free_or_change_it(
     database, monkeypatch
 ):
-    history, late, leases = History(database), Lease(MESSAGE), [Lease(MESSAGE) for _ in range(10)]
+    leases = Leases(database)
+    late = Lease(MESSAGE)
     with monkeypatch.context() as lapsed:
-        lapsed.setattr("doris_agent.store.history.LEASE_SECONDS", -1)
-        await history.take(late)
+        lapsed.setattr("doris_agent.store.leases.LEASE_SECONDS", -1)
+        await leases.take(late)
 
-    assert sum(await asyncio.gather(*map(history.take, leases))) == 1
+    taken = await asyncio.gather(*(leases.take(Lease(MESSAGE)) for _ in range(10)))
+
+    assert sum(taken) == 1
     for write in (
-        history.keep(late, Conversation(), and_release=True),
-        history.begin(late),
+        History(database).keep(late, Conversation()),
+        History(database).begin(late),
         MemoryRepository(database, "ana").save([SAVED], lease=late),
+        leases.release(late),
     ):
         with pytest.raises(LeaseLost):
             await write
-    await history.renew_leases()
-    assert not await history.take(Lease(MESSAGE))
+    await leases.renew()
+    assert not await leases.take(Lease(MESSAGE))
     with pytest.raises(NotYourConversation):
-        await history.take(Lease(Message("bia", "c1", "oi")))
+        await leases.stand_in_line(Lease(Message("bia", "c1", "oi")))
 
 
 async def test_two_hundred_writers_at_once_lose_nothing(database):
@@ -113,41 +152,41 @@ async def test_a_starved_event_loop_is_no_outage(database):
     assert (await reading).all() == []
 
 
-async def test_export_and_erase_cover_one_person_and_every_table_but_spending(database):
+async def test_export_and_erase_cover_one_person_and_every_table_with_their_words(database):
     memory, other = await fill(database), await fill(database, Message("bia", "c2", "oi"))
-    export = await memory.export()
+    export = await export_of(memory)
 
     assert {name.removesuffix("s") for name in export} - {"user"} == set(
         SQLModel.metadata.tables
-    ) - {"spending"}
+    ) - {"spending", "waiting", "tombstone"}
     assert (export["facts"][0]["items"][0]["name"], export["facts"][0]["day"]) == (
         "Saia",
         "2027-01-09",
     )
-    assert await memory.erase() == 3
-    assert await memory.export() == {"user": "ana", "facts": [], "turns": [], "conversations": []}
+    assert await Eraser(database, "ana").everything() == 3
+    assert await export_of(memory) == {"user": "ana", "facts": [], "turns": [], "conversations": []}
     assert len(await other.facts()) == 1
 
 
 async def test_an_erasure_that_fails_half_way_removes_nothing(database):
     memory = await fill(database)
-    before = await memory.export()
+    before = await export_of(memory)
 
     @event.listens_for(database._engine.sync_engine, "before_cursor_execute", retval=True)
     def break_the_last_statement(connection, cursor, statement, parameters, *_):
         return statement.replace("DELETE FROM fact", "DELETE FROM nothing_here"), parameters
 
     with pytest.raises(StoreUnavailable):
-        await memory.erase()
-    assert await memory.export() == before
+        await Eraser(database, "ana").everything()
+    assert await export_of(memory) == before
 
 
 async def test_retention_removes_old_turns_and_their_conversations_but_no_fact(database):
     memory = await fill(database, Message("ana", "old", "antiga", at=now() - timedelta(31)))
     await fill(database)
 
-    assert await History(database).expire(now() - timedelta(30)) == 1
-    export = await memory.export()
+    assert await expire(database, now() - timedelta(30)) == 1
+    export = await export_of(memory)
     assert [[row.get("id") for row in export[name]] for name in ("facts", "conversations")] == [
         [None],
         ["c1"],
@@ -176,9 +215,9 @@ async def test_behind_pgbouncer_in_transaction_mode(postgres_url, tmp_path):
         free_port(),
     )
     (tmp_path / "pgbouncer.ini").write_text(
-        f"[databases]\n* = host={server.host} port={server.port} user={server.username}\n[pgbouncer]\n"
-        f"listen_addr=127.0.0.1\nlisten_port={port}\nunix_socket_dir=\nauth_type=any\npool_mode=transaction\n"
-        "default_pool_size=2\n"
+        f"[databases]\n* = host={server.host} port={server.port} user={server.username}\n"
+        f"[pgbouncer]\nlisten_addr=127.0.0.1\nlisten_port={port}\nunix_socket_dir=\n"
+        "auth_type=any\npool_mode=transaction\ndefault_pool_size=2\n"
     )
     as_nobody = ["-u", "nobody"] if os.geteuid() == 0 else []
     bouncer = await asyncio.create_subprocess_exec(

@@ -441,7 +441,7 @@ async def test_a_reply_with_nothing_in_it_still_gets_a_sentence(start):
 
 
 async def test_a_crash_in_an_early_read_is_logged_and_the_turn_goes_on(start, monkeypatch, capfire):
-    monkeypatch.setattr("doris_agent.agent.reads.wardrobe", None)
+    monkeypatch.setattr("doris_agent.agent.lookups.Lookups.wardrobe", None)
     turn = await (await start(reply("Olha.", JACKET))).say("me acha uma jaqueta")
 
     assert turn.shown == [JACKET]

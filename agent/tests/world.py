@@ -12,13 +12,23 @@ from fastapi.responses import JSONResponse
 
 from doris_agent.models.health import Health
 from doris_agent.models.hosts import Host
+from doris_agent.store.export import Export
+from doris_agent.store.history import History
+from doris_agent.store.leases import Lease, Leases
 from doris_agent.store.memory import MemoryRepository
+from doris_agent.store.rows import stored_state
+from doris_agent.store.tables import TurnEnding
 from doris_agent.turn.doris import Doris
 from doris_sandbox.chat import Chat
 from doris_sandbox.host import LocalHost, calling, is_for_the_reader, text_of
 from doris_sandbox.proxy import Conversation
 
-SHIRT, DEAR_SHIRT, YELLOW_SHIRT, JACKET, POISONED_BLAZER = "s01", "s02", "s03", "s11", "s13"
+SHIRT = "s01"
+DEAR_SHIRT = "s02"
+YELLOW_SHIRT = "s03"
+STRIPED_SHIRT = "s04"
+JACKET = "s11"
+POISONED_BLAZER = "s13"
 WANTS_JACKET = "Quero provar a jaqueta de couro preta"
 PITCH = "A jaqueta de couro preta custa R$ 940,00."
 
@@ -56,7 +66,7 @@ def is_brief(answer):
 
 
 def in_order(*answers):
-    """A script. Each run gets its answers in turn and then its last one for ever; by default, plain ones."""
+    """A script that gives each run its answers in turn, and then its last one for ever."""
     briefs = [answer for answer in answers if is_brief(answer)] or [brief()]
     others = [answer for answer in answers if not is_brief(answer)] or [reply("Certo.")]
 
@@ -90,6 +100,9 @@ class World:
     def memory(self):
         return MemoryRepository(self.doris.services.history.database, self.conversation.user_id)
 
+    async def export(self):
+        return await export_of(self.memory)
+
     async def facts(self):
         return [fact.in_words() for fact in await self.memory.facts()]
 
@@ -109,12 +122,31 @@ class World:
         return text_of(self.stylings[-1]["messages"][-1])
 
 
+async def export_of(memory):
+    return (await Export.of(memory.database, memory.user_id)).as_json()
+
+
+async def store_turn(database, message, state=None, brief=None, **ending):
+    """Stores a finished turn without running one. Returns its person's repository."""
+    history = History(database)
+    leases = Leases(database)
+    lease = Lease(message)
+    columns = {"answer": "Certo.", "outcome": "offline", "brief": json.dumps(brief or {})}
+    await leases.take(lease)
+    await history.begin(lease)
+    await history.finish(lease, TurnEnding(**columns | ending))
+    await leases.release(lease, state and stored_state(state))
+    return MemoryRepository(database, message.user_id)
+
+
+def prompt_text(request):
+    from_the_person = [message for message in request["messages"] if message["role"] == "user"]
+    return "".join(map(text_of, from_the_person))
+
+
 def fence(request, name="context"):
     """A data block of a request's prompt."""
-    prompt = "".join(
-        text_of(message) for message in request["messages"] if message["role"] == "user"
-    )
-    return json.loads(re.findall(f"<{name}>(.*?)</{name}>", prompt)[-1])
+    return json.loads(re.findall(f"<{name}>(.*?)</{name}>", prompt_text(request))[-1])
 
 
 def receipts(turn):

@@ -90,18 +90,18 @@ def report(
 @memory.command()
 def export(user: str) -> None:
     """Print all that is stored about USER as JSON."""
-    from doris_agent.store.memory import MemoryRepository
+    from doris_agent.store.export import Export
 
-    stored = _on_the_database(lambda database: MemoryRepository(database, user).export())
-    print(json.dumps(stored, ensure_ascii=False, indent=2))
+    stored = _on_the_database(lambda database: Export.of(database, user))
+    print(json.dumps(stored.as_json(), ensure_ascii=False, indent=2))
 
 
 @memory.command()
 def erase(user: str) -> None:
     """Remove all that is stored about USER: facts, history and embeddings."""
-    from doris_agent.store.memory import MemoryRepository
+    from doris_agent.store.erasure import Eraser
 
-    rows = _on_the_database(lambda database: MemoryRepository(database, user).erase())
+    rows = _on_the_database(lambda database: Eraser(database, user).everything())
     print(f"Erased {rows} rows.")
 
 

@@ -15,9 +15,13 @@ from pydantic import BaseModel
 from pydantic_ai import BinaryContent, UsageLimits
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_before_delay
 
-from doris_agent.agent import agent
-from doris_agent.agent.brief import Brief
-from doris_agent.agent.deps import Deps, TurnState
+from doris_agent.agent import runs
+from doris_agent.agent.agent import Deps
+from doris_agent.agent.context.stylist import Hint
+from doris_agent.agent.lookups import Lookups
+from doris_agent.agent.recall import Recall
+from doris_agent.agent.reviewer import Reviewer
+from doris_agent.agent.tasks import Awaited
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
 from doris_agent.models.attempt import Attempt, Run
@@ -26,6 +30,9 @@ from doris_agent.models.embeddings import EmbeddingFailed
 from doris_agent.models.failures import Failure, Trouble
 from doris_agent.models.health import Extra
 from doris_agent.models.hosts import Host, Hosts
+from doris_agent.policy.brief import Brief
+from doris_agent.policy.decision import Decision, decide
+from doris_agent.policy.situation import Situation
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.settings import Clock, Settings
 from doris_agent.store.memory import MemoryRepository
@@ -314,7 +321,7 @@ def _advice(troubles: Sequence[Trouble]) -> str:
 async def _read(services: Services, text: str, attempt: Attempt) -> Brief:
     """Runs the real reader."""
     deps = _deps(services, text, services.proxy_http)
-    return await agent.read(deps, services.instructions.reader, attempt)
+    return await runs.read(deps, services.instructions.reader, attempt)
 
 
 async def _style(services: Services, attempt: Attempt) -> bool:
@@ -328,7 +335,7 @@ async def _style(services: Services, attempt: Attempt) -> bool:
     canned = httpx.MockTransport(answer_with_a_wardrobe)
     async with httpx.AsyncClient(base_url="http://proxy", transport=canned) as proxy_http:
         deps = _deps(services, _REQUEST, proxy_http, [_blue_square()])
-        await agent.style(deps, "End with `reply`.", lambda event: None, attempt)
+        await runs.style(deps, "End with `reply`.", Hint(), runs.Follower(), attempt)
     return bool(proxy_requests)
 
 
@@ -339,11 +346,14 @@ def _deps(
     photos: Sequence[BinaryContent] = (),
 ) -> Deps:
     proxy = Proxy(proxy_http, "doctor", Clock(services.settings.doris_turn_seconds))
-    message = Message("doctor", "doctor", text)
-    turn = TurnState(message, Presenter(proxy, lambda event: None), is_memory_readable=True)
-    turn.photos = list(photos)
-    turn.briefed.set()
-    return Deps(proxy, "doctor", MemoryRepository(services.history.database, "doctor"), None, turn)
+    memory = MemoryRepository(services.history.database, "doctor")
+    situation = Situation(Message("doctor", "doctor", text), tuple(photos))
+    decision = Awaited[Decision]()
+    decision.give(decide(situation, Brief(budget="same")))
+    screen = Presenter(proxy, lambda event: None)
+    lookups = Lookups(proxy, Recall(memory, None, lambda model, cost: None), screen)
+    reviewer = Reviewer(screen, Incidents())
+    return Deps(proxy, "doctor", memory, situation, decision, lookups, reviewer)
 
 
 def _blue_square() -> BinaryContent:

@@ -87,6 +87,11 @@ class Clock:
         return self.seconds / 9
 
     @property
+    def queue(self) -> float:
+        """The wait behind the conversation's earlier messages: 30 s."""
+        return self.seconds / 3
+
+    @property
     def reader(self) -> float:
         """The wait for the brief: 12 s."""
         return self.seconds / 7.5

@@ -4,11 +4,14 @@ from datetime import datetime
 
 from doris_agent.catalog.item import Card
 from doris_agent.memory.facts import Fact
+from doris_agent.policy.brief import Brief
 from doris_agent.store.database import Database
+from doris_agent.store.export import Export
 from doris_agent.store.history import History
 from doris_agent.store.memory import MemoryRepository
+from doris_agent.store.rows import CARDS, FACTS, in_utc
+from doris_agent.store.tables import TurnRow
 from doris_sandbox.cases import Expectation, Scenario, Step
-from doris_sandbox.tools import Json
 
 
 async def case_from(database_url: str, conversation_id: str, user: str | None) -> Scenario:
@@ -17,33 +20,32 @@ async def case_from(database_url: str, conversation_id: str, user: str | None) -
         owner = await History(database).owner(conversation_id)
         if owner is None:
             raise ValueError(f"{database.place} has no conversation {conversation_id}")
-        memory = MemoryRepository(database, owner)
-        current_facts = await memory.facts()
-        stored = await memory.export()
+        current_facts = await MemoryRepository(database, owner).facts()
+        export = await Export.of(database, owner)
 
-    all_turns = sorted(stored["turns"], key=lambda turn: turn["id"])
-    turns = [turn for turn in all_turns if turn["conversation_id"] == conversation_id]
+    all_turns = sorted(export.turns, key=lambda turn: turn.created_at)
+    turns = [turn for turn in all_turns if turn.conversation_id == conversation_id]
     if not turns:
         raise ValueError(f"conversation {conversation_id} has no stored turn")
     facts = current_facts + _facts_displaced_since(turns[0], all_turns)
-    began_at = datetime.fromisoformat(turns[0]["created_at"])
-    was_all_basic_mode = all(turn["outcome"] == "offline" for turn in turns)
+    began_at = in_utc(turns[0].created_at)
+    was_all_basic_mode = all(turn.outcome == "offline" for turn in turns)
     return Scenario(
         id=conversation_id,
         kind="regression",
         level="plain" if was_all_basic_mode else "subtle",
         user=user or owner.partition("__")[0],
         facts=_known_at(began_at, facts),
-        turns=[Step(say=turn["message"], expect=_what_happened(turn)) for turn in turns],
+        turns=[Step(say=turn.message, expect=_what_happened(turn)) for turn in turns],
     )
 
 
-def _facts_displaced_since(first: Json, turns: list[Json]) -> list[Fact]:
+def _facts_displaced_since(first: TurnRow, turns: list[TurnRow]) -> list[Fact]:
     """Recovers the facts that were replaced or forgotten from the first turn on."""
     facts: list[Fact] = []
     for turn in turns:
-        if turn["id"] >= first["id"]:
-            facts += map(Fact.model_validate, turn["displaced_facts"] or [])
+        if turn.created_at >= first.created_at:
+            facts += FACTS.validate_json(turn.displaced_facts or "[]")
     return facts
 
 
@@ -55,21 +57,21 @@ def _known_at(moment: datetime, facts: list[Fact]) -> list[Fact]:
     return [fact.model_copy(update={"updated_at": None}) for fact in earlier]
 
 
-def _what_happened(turn: Json) -> Expectation:
-    cards = [Card.model_validate(card) for card in turn["cards"]]
+def _what_happened(turn: TurnRow) -> Expectation:
+    cards = CARDS.validate_json(turn.cards)
     tried_on = {card.item.id for card in cards if card.tryon_id}
     pieces = {card.item.id for card in cards if card.item.kind != "look"}
     saved_looks = (card.item.id for card in cards if _is_a_saved_look(card))
-    brief = turn["brief"] or {}
-    budget = brief.get("budget")
+    brief = Brief.model_validate_json(turn.brief) if turn.brief else Brief(budget="same")
+    amount = float(brief.amount) if brief.amount else None
     return Expectation(
         tryon_one_of=tried_on,
         shows_one_of=pieces - tried_on,
         look=next(saved_looks, None),
         no_tryon=not tried_on,
         no_cards=not cards,
-        max_price=brief.get("amount") if budget == "piece" else None,
-        max_total=brief.get("amount") if budget == "total" else None,
+        max_price=amount if brief.budget == "piece" else None,
+        max_total=amount if brief.budget == "total" else None,
     )
 
 

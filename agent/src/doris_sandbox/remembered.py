@@ -1,4 +1,4 @@
-"""What Doris remembers of a person, for the page's panel. The page's only access to the service's store."""
+"""What Doris remembers of a person, for the page's panel: its only access to the store."""
 
 from doris_agent.settings import load_settings
 from doris_agent.store.database import Database

@@ -12,5 +12,5 @@ async def seed(database_url: str, people: Mapping[str, list[Fact]]) -> None:
     async with Database.open(database_url) as database:
         for user_id, facts in people.items():
             await MemoryRepository(database, user_id).save(
-                [*{fact.subject: fact for fact in facts}.values()]
+                [*{fact.key: fact for fact in facts}.values()]
             )

@@ -1,190 +1,254 @@
-"""The one Agent, and its two runs. The reader turns a message into a `Brief`; the stylist answers it with a `Reply`.
+"""The one Agent: its deps, its outputs and its typed tools. runs.py says how it is run.
 
-They run at the same time, and each reads the message for itself, so a limit is broken only if both get it wrong.
+Identity travels in the deps, never in a tool's arguments. Docstrings here are what a model reads.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_ai import (
     Agent,
-    AgentRunEvents,
-    AgentRunResult,
+    FunctionToolset,
     ModelResponse,
     ModelRetry,
     RunContext,
     TextOutput,
+    ToolDefinition,
+    ToolFailed,
     ToolOutput,
+    ToolReturn,
     UnexpectedModelBehavior,
 )
+from pydantic_ai.capabilities import PrepareOutputTools
 
-from doris_agent.agent import prompt, prose, reads
-from doris_agent.agent.brief import Brief
-from doris_agent.agent.deps import Deps
-from doris_agent.agent.reply import Reply
-from doris_agent.agent.review import objections
-from doris_agent.agent.tools import toolset
-from doris_agent.catalog.money import brl
-from doris_agent.models.chain import Attempt
-from doris_agent.text import contains
-
-Output = TypeVar("Output", bound=BaseModel)
-
-
-class _Agent(Agent[Deps, str]):
-    """PydanticAI builds a run's output schema anew each time, which would be a tenth of a turn's CPU.
-
-    The hook is private: without it, runs are only slower.
-    """
-
-    _schemas: dict[int, Any] = {}
-
-    def _prepare_output_schema(self, output_type: Any) -> Any:
-        if id(output_type) not in self._schemas:
-            self._schemas[id(output_type)] = super()._prepare_output_schema(output_type)
-        return self._schemas[id(output_type)]
+from doris_agent.agent.context import recap, views
+from doris_agent.agent.lookups import LookupFailed, Lookups
+from doris_agent.agent.pictures import Gallery, picture
+from doris_agent.agent.reviewer import Reviewer
+from doris_agent.agent.tasks import Awaited
+from doris_agent.catalog.ranking import Preference
+from doris_agent.catalog.searching import Search
+from doris_agent.catalog.traits import named_by
+from doris_agent.lenient import Lenient
+from doris_agent.models.sight import Sight
+from doris_agent.policy import prose
+from doris_agent.policy.brief import Brief
+from doris_agent.policy.decision import Decision
+from doris_agent.policy.looks import looks_to_list, looks_to_picture
+from doris_agent.policy.rack import Rack
+from doris_agent.policy.reply import Reply
+from doris_agent.policy.situation import Picture, Situation
+from doris_agent.proxy.client import Proxy, ProxyError
+from doris_agent.store.memory import MemoryRepository
+from doris_agent.text import one_line
 
 
-agent = _Agent(name="doris", deps_type=Deps, retries={"tools": 1, "output": 2})
+@dataclass(frozen=True, eq=False)
+class Deps:
+    proxy: Proxy
+    conversation_id: str
+    memory: MemoryRepository
+    situation: Situation  # As it was before the message.
+    decision: Awaited[Decision]  # The turn gives it once the brief is in.
+    lookups: Lookups
+    reviewer: Reviewer
+
+    # Each run sets these for itself.
+    ends_with: Literal["brief", "reply", "forget"] = "reply"
+    gallery: Gallery = field(default_factory=lambda: Gallery(Sight()))
+
+    async def rack(self) -> Rack:
+        """Waits for the brief, and returns what has been found, under its limits."""
+        decision = await self.decision.wait()
+        return Rack(decision.after, self.lookups.found)
 
 
-async def read(deps: Deps, instructions: str, attempt: Attempt) -> Brief:
-    """It has no tools and sees no shop text, so a poisoned catalog cannot lift a limit or write to memory."""
-    events: AgentRunEvents[Brief]
-    async with agent.run_stream_events(
-        prompt.for_the_reader(deps.turn),
-        instructions=instructions,
-        output_type=_BRIEF,
-        deps=deps,
-        model=attempt.host.model,
-        model_settings=attempt.settings,
-        capabilities=attempt.capabilities,
-        usage=attempt.usage,
-        conversation_id=deps.conversation_id,
-        retries={"output": 1},
-    ) as events:
-        async for _ in events:
-            pass
-    return _output(events.result)
+class Forget(Lenient):
+    entries: list[int]
 
 
-async def style(
-    deps: Deps, instructions: str, follow: Callable[[object], None], attempt: Attempt
-) -> Reply:
-    """A fresh run from the turn's state: it never sees another host's tool calls. `follow` gets its stream."""
-    deps.turn.sight = attempt.sight
-    events: AgentRunEvents[Reply]
-    async with agent.run_stream_events(
-        await prompt.for_the_stylist(deps.turn),
-        message_history=prompt.history(deps.turn),
-        instructions=instructions,
-        toolsets=[toolset],
-        output_type=_REPLY,
-        deps=deps,
-        model=attempt.host.model,
-        model_settings=attempt.settings,
-        capabilities=attempt.capabilities,
-        usage=attempt.usage,
-        usage_limits=attempt.limits,
-        conversation_id=deps.conversation_id,
-    ) as events:
-        event: object
-        async for event in events:
-            follow(event)
-    deps.turn.transcript = [
-        message for message in events.new_messages() if isinstance(message, ModelResponse)
-    ]
-    return _output(events.result)
+# The outputs
 
 
-# A faulty reply goes back to the model once. Of a second one, only the sound parts will be shown.
-async def _reviewed(ctx: RunContext[Deps], reply: Reply) -> Reply:
+def checked_brief(ctx: RunContext[Deps], brief: Brief) -> Brief:
+    """Your reading of the message."""
+    if brief.lacks_its_amount and not ctx.retry:
+        raise ModelRetry("Give that budget's `amount` as a number, or else `same`.")
+    return brief
+
+
+async def reviewed_reply(ctx: RunContext[Deps], reply: Reply) -> Reply:
     """Answer the person and end the turn. Call it alone."""
-    turn = ctx.deps.turn
-    await turn.briefed.wait()
-    with suppress(reads.ReadFailed):
-        await reads.check_saved(ctx.deps, [*reply.try_on, *reply.show, *reply.outfit])
-    if turn.was_sent_back:
-        return reply
-    faults = objections(reply, turn)
-    if len(_last_response(ctx).tool_calls) > 1:
-        faults.append(
-            (
-                "beside another tool",
-                "call `reply` alone, after you have read the other tools' results",
-            )
-        )
-    if not faults:
-        return reply
-    turn.was_sent_back = True
-    for reason in dict(faults):
-        turn.incidents.note("sent back", reason)
-    now = {
-        "faults": [advice for _, advice in faults],
-        "limits": prompt.limits(turn),
-        "has_read": turn.screen.text,
-    }
-    again = (
-        "with only the text that they have not read"
-        if turn.screen.text
-        else "whole, as they saw none of it"
-    )
-    raise ModelRetry(f"Send `reply` again, {again}. {prompt.as_json(now)}")
+    deps = ctx.deps
+    rack = await deps.rack()
+    with suppress(LookupFailed):
+        await deps.lookups.check(rack.to_check(reply.ids))
+    came_alone = all(call.tool_name == "reply" for call in _last_response(ctx).tool_calls)
+    decision = await deps.decision.wait()
+    complaint = deps.reviewer.complaint(reply, decision, deps.lookups.found, came_alone=came_alone)
+    if complaint:
+        raise ModelRetry(complaint)
+    return reply
 
 
-async def _reply_from_prose(ctx: RunContext[Deps], text: str) -> Reply:
-    """For a host that cannot be made to call a tool. Plain prose gets cards for the products that it prices."""
-    if prose.is_machine_text(text := prose.without_reasoning(text)):
-        reply = _call_from_prose(Reply, "reply", text)
-        if not reply.text:
-            raise ModelRetry("Call the tool itself; do not write the call as text.")
-        return await _reviewed(ctx, reply)
-    response, turn = _last_response(ctx), ctx.deps.turn
-    if (
-        response.finish_reason != "stop"
-        or (response.provider_details or {}).get("finish_reason") is None
-    ):
-        raise UnexpectedModelBehavior("the answer was cut short")
-    await turn.briefed.wait()
-    places = {
-        item.id: text.index(brl(item.price))
-        for item in turn.items.values()
-        if item.price
-        and brl(item.price) in text
-        and contains(text, item.name)
-        and not turn.refusal(item)
-    }
-    return await _reviewed(ctx, Reply(show=sorted(places, key=places.__getitem__), text=text))
+async def output_in_prose(ctx: RunContext[Deps], text: str) -> Brief | Reply | Forget:
+    """Reads an answer from a host that cannot be made to call a tool."""
+    text = prose.without_reasoning(text)
+    tool = ctx.deps.ends_with
+    if tool == "reply" and not prose.is_machine_text(text):
+        _expect_a_finished_answer(ctx)
+        return await reviewed_reply(ctx, prose.reply_in(text, await ctx.deps.rack()))
+
+    arguments = prose.arguments_in(text, tool)
+    with suppress(ValidationError):
+        if tool == "brief":
+            return checked_brief(ctx, Brief.model_validate(arguments))
+        if tool == "forget":
+            return Forget.model_validate(arguments)
+        if (reply := Reply.model_validate(arguments)).text:
+            return await reviewed_reply(ctx, reply)
+    raise ModelRetry("Call the tool itself; do not write the call as text.")
 
 
-def _brief_from_prose(text: str) -> Brief:
-    return _call_from_prose(Brief, "brief", prose.without_reasoning(text))
+async def only_this_runs(
+    ctx: RunContext[Deps], tools: list[ToolDefinition]
+) -> list[ToolDefinition]:
+    """Offers a run its own output alone. Set per run, the schemas would be built anew each time."""
+    return [tool for tool in tools if tool.name == ctx.deps.ends_with]
 
 
-def _call_from_prose(output: type[Output], tool: str, text: str) -> Output:
+Output = Brief | Reply | Forget
+agent = Agent[Deps, Output](
+    name="doris",
+    deps_type=Deps,
+    output_type=[
+        ToolOutput[Output](checked_brief, name="brief", strict=False),
+        ToolOutput[Output](reviewed_reply, name="reply", strict=False),
+        ToolOutput[Output](
+            Forget, name="forget", description="The entries to delete.", strict=False
+        ),
+        TextOutput[Output](output_in_prose),
+    ],
+    capabilities=[PrepareOutputTools(only_this_runs)],
+    retries={"tools": 1, "output": 2},
+)
+
+# The stylist's tools. Each read starts at once, and what the model gets of it waits for the brief.
+
+stylist_tools = FunctionToolset[Deps](strict=False)
+
+
+@stylist_tools.tool
+async def search_catalog(
+    ctx: RunContext[Deps],
+    query: str,
+    order: Literal["best", "cheapest", "dearest"] = "best",
+    store: str = "",
+) -> ToolReturn:
+    """Search the shop by a few Portuguese shop words (piece, colour, fabric, occasion).
+
+    No negation or price. Give `store` for one store's range.
+    """
+    store = one_line(store, 60)
+    search = Search(one_line(query, 100) or store, order, store)
+    if not search.query:
+        raise ToolFailed("Give a few words to search for.")
+    lookups = ctx.deps.lookups
+    lookups.reopen_the_shop()
+    async with _telling_of_failure():
+        await lookups.search(search)
+    decision = await ctx.deps.decision.wait()
+    await lookups.widen(search, decision.after.limits)
+    catalog = views.catalog(await ctx.deps.rack(), [search], _preference_for(search.query))
+    return _with_pictures(catalog, ctx.deps.gallery.of_listings(catalog.to_look_at))
+
+
+@stylist_tools.tool
+async def get_wardrobe(ctx: RunContext[Deps], about: str = "") -> views.Wardrobe:
+    """The pieces that they own. Of a large wardrobe, those that bear on `about`."""
+    async with _telling_of_failure():
+        await ctx.deps.lookups.wardrobe()
+    about = one_line(about, 100)
+    return views.wardrobe(await ctx.deps.rack(), _preference_for(about), about)
+
+
+@stylist_tools.tool
+async def get_looks(
+    ctx: RunContext[Deps], ids: tuple[str, ...] = (), about: str = ""
+) -> ToolReturn:
+    """Their looks and try-ons, with pictures: of `ids` (looks or tried pieces), or the latest."""
+    async with _telling_of_failure():
+        await ctx.deps.lookups.looks()
+    rack = await ctx.deps.rack()
+    about = one_line(about, 100)
+    pictured = looks_to_picture(rack, ids, about)
+    looks = views.looks(rack, looks_to_list(rack, pictured, about))
+    return _with_pictures(looks, await ctx.deps.gallery.of_looks(pictured))
+
+
+@stylist_tools.tool
+async def get_avatar(ctx: RunContext[Deps]) -> ToolReturn:
+    """The picture of their avatar. Try-ons do not need it."""
     try:
-        return output.model_validate(prose.arguments_in(text, tool))
-    except ValidationError:
-        raise ModelRetry("Call the tool itself; do not write the call as text.") from None
+        avatar = await picture(await ctx.deps.proxy.avatar_picture())
+    except ProxyError:
+        raise ToolFailed(str(LookupFailed("avatar"))) from None
+    pictures = ctx.deps.gallery.of_the_person({"the avatar": avatar} if avatar else {})
+    return _with_pictures("Attached." if pictures else "You have no picture of it.", pictures)
+
+
+@stylist_tools.tool
+async def recall(
+    ctx: RunContext[Deps], query: str = "", since: date | None = None, until: date | None = None
+) -> list[str] | str:
+    """Search older conversations by words, days or both. Prices in them are that day's."""
+    query = one_line(query, 300)
+    async with _telling_of_failure():
+        conversations = await ctx.deps.lookups.recall(query, since, until)
+    return recap.recalled(conversations, query) or "Nothing matches. Other words, or days, may."
+
+
+@stylist_tools.tool
+async def check_saved(ctx: RunContext[Deps], ids: list[str]) -> list[views.Entry] | str:
+    """Today's price of products from another day. A card does not need it."""
+    rack = await ctx.deps.rack()
+    async with _telling_of_failure():
+        await ctx.deps.lookups.check(rack.to_check(ids))
+    meant = [rack.id_meant(written) for written in ids]
+    return views.as_of_today(await ctx.deps.rack(), meant) or "None is a saved product."
+
+
+@asynccontextmanager
+async def _telling_of_failure() -> AsyncIterator[None]:
+    try:
+        yield
+    except LookupFailed as failure:
+        raise ToolFailed(str(failure)) from None
+
+
+def _with_pictures(view: object, pictures: dict[str, Picture]) -> ToolReturn:
+    if not pictures:
+        return ToolReturn(view)
+    return ToolReturn(view, content=[f"Pictures of {', '.join(pictures)}:", *pictures.values()])
+
+
+def _preference_for(words: str) -> Preference:
+    sought = named_by(words)
+    occasions = tuple(term.name for term in sought.terms if term.kind == "occasion")
+    return Preference((sought,), occasions)
 
 
 def _last_response(ctx: RunContext[Deps]) -> ModelResponse:
     return next(message for message in reversed(ctx.messages) if isinstance(message, ModelResponse))
 
 
-def _output(result: AgentRunResult[Output] | None) -> Output:
-    if result is None:
-        raise UnexpectedModelBehavior("the run ended without an answer")
-    return result.output
-
-
-_BRIEF: list[ToolOutput[Brief] | TextOutput[Brief]] = [
-    ToolOutput(Brief, name="brief", description="Your reading of the message.", strict=False),
-    TextOutput(_brief_from_prose),
-]
-_REPLY: list[ToolOutput[Reply] | TextOutput[Reply]] = [
-    ToolOutput(_reviewed, name="reply", strict=False),
-    TextOutput(_reply_from_prose),
-]
+def _expect_a_finished_answer(ctx: RunContext[Deps]) -> None:
+    """PydanticAI takes a stream that just stops for a success."""
+    response = _last_response(ctx)
+    was_given_a_reason = (response.provider_details or {}).get("finish_reason")
+    if response.finish_reason != "stop" or not was_given_a_reason:
+        raise UnexpectedModelBehavior("the answer was cut short")

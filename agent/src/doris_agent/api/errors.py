@@ -6,7 +6,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from doris_agent.store.database import StoreUnavailable
-from doris_agent.store.history import NotYourConversation
+from doris_agent.store.leases import NotYourConversation
 from doris_agent.turn import phrases
 
 

@@ -1,8 +1,7 @@
-"""From what the reader heard to what is stored. Code checks that the person said it, not what they meant."""
+"""A change to the memory as the reader reports it, and the facts that it amounts to."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
@@ -11,189 +10,163 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import numbers_in
 from doris_agent.catalog.traits import Traits, named_by, traits
 from doris_agent.lenient import Forgiving, required
-from doris_agent.memory.conversation import Conversation, Erasure
-from doris_agent.memory.facts import Fact, FactKind, Stance, person_named
-from doris_agent.memory.limits import piece_meant
+from doris_agent.memory.conversation import Erasure
+from doris_agent.memory.dates import When, when_meant
+from doris_agent.memory.facts import Fact, FactKind, Stance
 from doris_agent.message import Message
-from doris_agent.text import contains, fold, one_line
+from doris_agent.text import contains, excerpt, one_line, stems
 
-MOST_FACTS = 1000
-_MOST_CHANGES, _MOST_CARDS = 20, 6
-Trouble = Literal["unclear", "unknown", "full"]
+_MOST_CARDS = 6
+_TEXT_CHARACTERS = 400  # Of a note or a rule.
+_WORD_CHARACTERS = 60  # Of any other value.
+
+# The stances that each kind can be stated with. Any other would be stored as its opposite.
+_STANCES: dict[FactKind, set[Stance]] = {
+    "taste": {"like", "dislike"},
+    "ban": {"is", "dislike"},
+    "store": {"is", "dislike"},
+    "gone": {"is", "dislike"},
+    "try_on_rule": {"is", "dislike"},
+    "bought": {"is", "like"},
+    "budget": {"is", "like"},
+    "size": {"is", "like"},
+    "trouser_size": {"is", "like"},
+    "shoe_size": {"is", "like"},
+    "rule": {"is", "like", "dislike"},
+    "note": {"is", "like", "dislike"},
+}
 
 
 class Change(Forgiving, json_schema_extra=required("kind", "value", "stance", "quote")):
-    kind: Literal[FactKind, Erasure]
+    never_defaulted = frozenset({"stance"})
+
+    kind: Literal[FactKind, Erasure, "subject"]
     value: str = ""
     stance: Stance = "is"
     quote: str = Field(default="", description="The exact words of this message that say it.")
     cards: list[int] = Field(default=[], description="Numbers of the cards it is about.")
     about: str = Field(default="", description="Whom it is about, if not the speaker.")
-    day: date | None = None
-    replaces: int = Field(
-        default=0, description="Number of the remembered fact that it changes or forgets."
-    )
+    day: str = Field(default="", description="YYYY-MM-DD, or YYYY-MM if they give no day.")
+    replaces: int = Field(default=0, description="Number of the fact or note that it undoes.")
+
+    def was_said_in(self, message: Message) -> bool:
+        return contains(message.text, self.quote)
 
 
-@dataclass
-class Revision:
-    """One message's changes to the facts."""
+@dataclass(frozen=True)
+class Pieces:
+    """The pieces that a change can be about."""
 
-    facts: dict[str, Fact]  # After them, by subject, oldest first.
-    added: list[Fact] = field(default_factory=list)
-    forgotten: list[Fact] = field(default_factory=list)
-    replaced: list[Fact] = field(default_factory=list)
-    troubles: set[Trouble] = field(default_factory=set)
+    numbered: Sequence[Item] = ()  # As the reader counts them, from 1.
+    on_screen: Sequence[Item] = ()
+    elsewhere: Sequence[Sequence[Item]] = ()  # Where else a purchase may be, likeliest first.
 
-    def add(self, fact: Fact, replaces: Sequence[Fact]) -> None:
-        self.forget([old for old in replaces if old.subject != fact.subject])
-        if fact.subject in self.facts:
-            self.replaced.append(self.facts.pop(fact.subject))
-        if len(self.facts) >= MOST_FACTS:
-            self.troubles.add("full")
-        else:
-            self.facts[fact.subject] = fact
-            self.added.append(fact)
-
-    def forget(self, facts: Sequence[Fact]) -> None:
-        self.forgotten += [
-            self.facts.pop(fact.subject) for fact in facts if fact.subject in self.facts
-        ]
+    def meant_by(self, change: Change) -> list[Item]:
+        """The cards that it gives by number, or else the one product that its words describe."""
+        numbers = [n for n in change.cards[:_MOST_CARDS] if 0 < n <= len(self.numbered)]
+        if numbers:
+            return [self.numbered[number - 1] for number in numbers]
+        if change.kind not in ("ban", "bought"):
+            return []
+        words = change.value[:_WORD_CHARACTERS]
+        described = _loosely_described(words, self.on_screen)
+        if change.kind == "bought":
+            for products in self.elsewhere:
+                described = described or _fully_described(words, products)
+        return described if len(described) == 1 else []
 
 
-def revise(
-    facts: Sequence[Fact], changes: Sequence[Change], message: Message, conversation: Conversation
-) -> Revision:
-    revision = Revision({fact.subject: fact for fact in facts})
-    for count, change in enumerate(changes):
-        numbered = facts[change.replaces - 1 : change.replaces] if change.replaces > 0 else []
-        about = person_named(change.about, [*revision.facts.values()], message.profile.name)
-        change = change.model_copy(update={"about": about})
-        for fact in _facts_in(change, message, conversation, numbered):
-            known = revision.facts.get(fact.subject)
-            if known and known.says_the_same_as(fact):
-                continue
-            if count >= _MOST_CHANGES or not contains(message.text, change.quote):
-                revision.troubles.add("unclear")
-            elif change.stance == "forget":
-                meant = numbered or (
-                    [known] if known else _described(fact, list(revision.facts.values()))
-                )
-                revision.forget(meant)
-                if not meant and fact.value not in conversation.avoid:
-                    revision.troubles.add("unknown")
-            elif _is_usable(fact):
-                alike = [
-                    old for old in numbered if (old.kind, old.about) == (fact.kind, fact.about)
-                ]
-                revision.add(fact, [*alike, *_given_away(fact, facts)])
-            else:
-                revision.troubles.add("unclear")
-    return revision
-
-
-def erasure_asked(
-    changes: Sequence[Change], message: Message, *, firmly: bool = False
-) -> Erasure | None:
-    """The narrower one, if both are. Any mention is worth a question, but only a `forget` is firm."""
-    said = [change for change in changes if contains(message.text, change.quote)]
-    kinds = {change.kind for change in said if change.stance == "forget" or not firmly}
-    return (
-        "conversation"
-        if "conversation" in kinds
-        else "everything"
-        if "everything" in kinds
-        else None
-    )
-
-
-def _facts_in(
-    change: Change, message: Message, conversation: Conversation, old: Sequence[Fact]
-) -> Iterator[Fact]:
-    """One for each piece bought, banned or given away. A note keeps its pieces together, as an outfit."""
-    if change.kind == "everything" or change.kind == "conversation":
-        return
-    kind, cards = change.kind, _cards_meant(change, conversation)
-    stance = change.stance if change.stance == "forget" or kind == "taste" else "is"
+def facts_in(change: Change, kind: FactKind, cards: Sequence[Item], message: Message) -> list[Fact]:
+    """One fact for each piece bought, banned or given away. A note keeps its pieces together."""
+    keeps_stance = kind == "taste" or change.stance == "forget"
+    when = when_meant(change.day, message.text) if kind == "note" else When()
     fact = Fact(
         kind=kind,
         value=canonical(kind, change.value),
-        stance=stance,
+        stance=change.stance if keeps_stance else "is",
         quote=one_line(change.quote, 200),
         about=change.about,
-        day=change.day if kind == "note" else None,
+        day=when.day,
+        month=when.month,
         updated_at=message.at,
     )
+    kept = tuple(card.model_copy(update={"description": card.description[:200]}) for card in cards)
+    if not kept:
+        return [fact]
     if kind == "note":
-        yield fact.model_copy(
-            update={"items": tuple(cards) or next((each.items for each in old), ())}
-        )
-    elif kind in ("ban", "bought", "gone") and cards:
-        yield from (fact.model_copy(update={"items": (card,)}) for card in cards)
-    elif kind == "store" and cards and cards[0].store and not contains(message.text, fact.value):
-        yield fact.model_copy(update={"value": cards[0].store, "items": (cards[0],)})
-    else:
-        yield fact
+        return [fact.model_copy(update={"items": kept})]
+    if kind in ("ban", "bought", "gone"):
+        return [fact.model_copy(update={"items": (card,)}) for card in kept]
+    is_the_cards_store = (
+        kind == "store" and kept[0].store and not contains(message.text, fact.value)
+    )
+    if is_the_cards_store:
+        return [fact.model_copy(update={"value": kept[0].store, "items": kept[:1]})]
+    return [fact]
+
+
+def makes_sense(fact: Fact, stated_as: Stance) -> bool:
+    if stated_as not in _STANCES[fact.kind]:
+        return False
+    if fact.kind == "ban" and not fact.items:  # Or "esse amarelo" would ban a colour.
+        return named_by(fact.value).piece is not None
+    return bool(fact.value or fact.items or fact.kind == "try_on_rule")
 
 
 def canonical(kind: FactKind, value: str) -> str:
     """One spelling for "amarela", "Amarelo" and "cor amarela", so that nothing is stored twice."""
-    value = one_line(value, 200 if kind in ("note", "rule") else 60)
-    if kind == "taste":
-        named = named_by(value)
-        return named.terms[0].name if len(named.terms) == 1 and not named.words else value.lower()
-    if kind == "budget":
-        return next((str(amount) for amount in numbers_in(value) if amount), "")
-    return value.upper() if kind.endswith("size") else "" if kind == "try_on_rule" else value
+    if kind in ("note", "rule"):
+        return shortened(value, _TEXT_CHARACTERS)
+    value = one_line(value, _WORD_CHARACTERS)
+    match kind:
+        case "taste":
+            return _as_one_term(value) or value.lower()
+        case "budget":
+            return next((str(amount) for amount in numbers_in(value) if amount), "")
+        case "size" | "trouser_size" | "shoe_size":
+            return value.upper()
+        case "try_on_rule":
+            return ""
+    return value
 
 
-def _cards_meant(change: Change, conversation: Conversation) -> list[Item]:
-    """By number, or else the one product on screen that the words describe."""
-    numbered = conversation.numbered
-    cards = [
-        numbered[number - 1] for number in change.cards[:_MOST_CARDS] if 0 < number <= len(numbered)
-    ]
-    if not cards and change.kind in ("ban", "bought"):
-        named, products = named_by(change.value[:60]), numbered[: len(conversation.on_screen)]
-        meant = named.garment if named.terms else named
-        cards = [
-            item
-            for item in products
-            if item.price and (meant.describes(traits(item)) or meant == Traits())
-        ]
-        cards = cards if len(cards) == 1 else []
-    return [card.model_copy(update={"description": card.description[:200]}) for card in cards]
+def shortened(text: str, characters: int) -> str:
+    """One line of whole words. A long text keeps its start, and its end, often the point."""
+    line = one_line(text, 4 * characters)
+    if len(line) <= characters:
+        return line
+    end = line[-characters // 3 :].partition(" ")[2]
+    return f"{excerpt(line, characters - len(end))} {end}"
 
 
-def _is_usable(fact: Fact) -> bool:
-    if fact.kind == "ban" and not fact.items:  # Or "esse amarelo" would ban a colour.
-        return named_by(fact.value).piece is not None
-    return bool(fact.value or fact.items or fact.kind == "try_on_rule") and (
-        fact.kind,
-        fact.stance,
-    ) != ("taste", "is")
+def _as_one_term(words: str) -> str | None:
+    named = named_by(words)
+    if len(named.terms) != 1 or named.words:
+        return None
+    # "Roupa curta" says what is short, and a bare "curto" does not.
+    loses_its_noun = named.terms[0].kind == "feature" and " " in words
+    return None if loses_its_noun else named.terms[0].name
 
 
-def _described(fact: Fact, facts: Sequence[Fact]) -> list[Fact]:
-    """The one fact of that kind that has those words, if there is just one."""
-    alike = [
-        other for other in facts if (other.kind, fold(other.about)) == (fact.kind, fold(fact.about))
-    ]
-    meant = [other for other in alike if contains(other.in_words(), fact.value)]
-    return meant if len(meant) == 1 else []
+def _loosely_described(words: str, items: Sequence[Item]) -> list[Item]:
+    """With a card in sight, "a branca" or no words at all are enough."""
+    named = named_by(words)
+    meant = named.garment if named.terms else named
+    products = [item for item in items if item.price]
+    if meant == Traits():
+        return products
+    return [product for product in products if meant.describes(traits(product))]
 
 
-def _given_away(fact: Fact, facts: Sequence[Fact]) -> list[Fact]:
-    """The purchases that a `gone` undoes."""
-    if fact.kind != "gone":
+def _fully_described(words: str, items: Sequence[Item]) -> list[Item]:
+    """Out of sight, every word must fit: they may have bought it at another shop."""
+    named = named_by(words)
+    if not named.piece:
         return []
-    ids, meant = [item.id for item in fact.items], piece_meant(fact.value)
-    return [
-        bought
-        for bought in facts
-        if bought.kind == "bought"
-        and (
-            any(item.id in ids if ids else meant.describes(traits(item)) for item in bought.items)
-            or (not bought.items and meant.describes(named_by(bought.value)))
-        )
-    ]
+    fitting = {}
+    for item in items:
+        other_words = stems(f"{item.name} {item.store}", shortest=2) | traits(item).words
+        terms = traits(item).families.union(named_by(item.store).terms)
+        if item.price and terms.issuperset(named.terms) and named.words <= other_words:
+            fitting[item.id] = item
+    return list(fitting.values())

@@ -1,82 +1,51 @@
-"""Finding past turns: by their words, and by meaning too when there is a key."""
+"""Ranks past turns against a query: by their words, and by meaning too when there is a key."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, field
 from operator import mul
 
-import logfire
-from openai import AsyncOpenAI, OpenAIError
-
-from doris_agent.memory.conversation import PastTurn
+from doris_agent.memory.past import PastTurn
 from doris_agent.text import stems
 
 Vector = Sequence[float]
-_TURNS_RETURNED = 4
 _WEIGHT_OF_A_WORD = 0.1  # Beside a cosine.
 
 
 @dataclass(frozen=True)
-class Embedder:
-    client: AsyncOpenAI
-    model: str
+class Meanings:
+    """The unit vectors of a query and of some turns. Both are empty when there is no key."""
 
-    async def embed(self, texts: Sequence[str]) -> tuple[list[Vector], Decimal]:
-        """Unit vectors and their cost; none if the host fails."""
-        try:
-            answer = await self.client.embeddings.create(model=self.model, input=list(texts))
-            vectors = [
-                _unit(row.embedding) for row in sorted(answer.data, key=lambda row: row.index)
-            ]
-        except (
-            OpenAIError,
-            ValueError,
-            TypeError,
-            AttributeError,
-        ) as error:  # The SDK validates no answer.
-            logfire.warn(
-                "embeddings failed with HTTP {status}", status=getattr(error, "status_code", None)
-            )
-            return [], Decimal(0)
-        return vectors if len(vectors) == len(texts) else [], Decimal(
-            str(getattr(answer.usage, "cost", 0) or 0)
-        )
+    query: Vector = ()
+    turns: Mapping[int, Vector] = field(default_factory=dict)  # By the turn's id.
+
+    def closeness(self, turn: PastTurn) -> float:
+        return float(sum(map(mul, self.query, self.turns.get(turn.id, ()))))
 
 
 def nearest(
-    query: str,
-    turns: Sequence[PastTurn],
-    meaning: Vector,
-    vectors: Mapping[int, Vector],
-    *,
-    is_dated: bool,
+    query: str, turns: Sequence[PastTurn], meanings: Meanings, *, is_dated: bool
 ) -> list[PastTurn]:
     """Best first, and the newer of two equals. Among turns picked by date, any is an answer."""
     words = stems(query)
-
-    def score(turn: PastTurn) -> float:
-        shared = len(
-            words & stems(" ".join([turn.message, *(card.item.name for card in turn.cards)]))
-        )
-        return _WEIGHT_OF_A_WORD * shared + sum(map(mul, meaning, vectors.get(turn.id, ())))
-
-    scores = {turn.id: score(turn) for turn in turns}
-    best = sorted(
-        turns, key=lambda turn: (scores[turn.id], bool(turn.cards), turn.id), reverse=True
+    scores = {turn.id: _score(turn, words, meanings) for turn in turns}
+    matching = [turn for turn in turns if is_dated or scores[turn.id] > 0]
+    return sorted(
+        matching, key=lambda turn: (scores[turn.id], bool(turn.cards), turn.id), reverse=True
     )
-    return [turn for turn in best[:_TURNS_RETURNED] if is_dated or scores[turn.id] > 0]
 
 
 def gist(turn: PastTurn) -> str:
-    """Cards say more than the answer around them, which reads much the same in every turn."""
-    cards = [
-        f"{'Provei' if c.tryon_id else 'Vi'} {c.item.name}. {c.item.description[:80]}"
-        for c in turn.pieces
-    ]
-    return " ".join([turn.message[:600], *(cards or [turn.answer[:200]])])
+    """The text to embed. Cards say more than the answer around them, which varies little."""
+    parts = [turn.message[:600]]
+    for card in turn.pieces:
+        verb = "Provei" if card.tryon_id else "Vi"
+        parts.append(f"{verb} {card.item.name}. {card.item.description[:80]}")
+    if not turn.cards:
+        parts.append(turn.answer[:200])
+    return " ".join(parts)
 
 
-def _unit(vector: Vector) -> Vector:
-    length = math.hypot(*vector) or 1
-    return [value / length for value in vector]
+def _score(turn: PastTurn, words: frozenset[str], meanings: Meanings) -> float:
+    names = [card.item.name for card in turn.cards]
+    shared = words & stems(" ".join([turn.message, *names]))
+    return _WEIGHT_OF_A_WORD * len(shared) + meanings.closeness(turn)

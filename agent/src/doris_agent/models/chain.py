@@ -20,10 +20,7 @@ from doris_agent.models.failures import OF_THE_HOST, OF_THE_KEY, Failure, Troubl
 from doris_agent.models.hosts import Host, Hosts, Tier
 from doris_agent.models.prices import list_price
 from doris_agent.models.race import first_result
-from doris_agent.models.sight import Sight
 from doris_agent.settings import Clock
-
-__all__ = ["Attempt", "Chain", "NoModelAnswered", "Sight"]
 
 _HEAD_START = 5 / 12  # The share of the reader's time that one model has to itself.
 

@@ -14,7 +14,6 @@ from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_ai.settings import ThinkingLevel
 
-from doris_agent.memory.recall import Embedder
 from doris_agent.models.embeddings import Embeddings
 from doris_agent.models.health import Extra, Health
 from doris_agent.models.openrouter import SchemaKeepingModel
@@ -82,7 +81,6 @@ class Host:
 @dataclass(frozen=True)
 class Hosts:
     tiers: dict[Tier, list[Host]]
-    embedder: Embedder | None = None
     embeddings: Embeddings | None = None
 
     @property
@@ -114,11 +112,7 @@ class Hosts:
                 "smart": builder.build("DORIS_SMART_MODELS", settings.doris_smart_models),
             }
             embeddings = _embeddings(settings, openrouter)
-            embedder = None
-            if openrouter:
-                client = openrouter.client.with_options(max_retries=0, timeout=10)
-                embedder = Embedder(client, settings.doris_embedding_model)
-            yield cls(tiers, embedder=embedder, embeddings=embeddings)
+            yield cls(tiers, embeddings=embeddings)
 
 
 def _openrouter(settings: Settings, http: httpx2.AsyncClient) -> OpenRouterProvider | None:

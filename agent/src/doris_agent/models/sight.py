@@ -28,16 +28,3 @@ class Sight:
         if "listing" in self._sent:
             return Sight({"person"})
         return Sight(set())
-
-    @property
-    def is_on(self) -> bool:
-        return self.allows("person")
-
-    @property
-    def was_used(self) -> bool:
-        return self.has_sent_pictures
-
-    @was_used.setter
-    def was_used(self, was_used: bool) -> None:
-        if was_used:
-            self.record("person")

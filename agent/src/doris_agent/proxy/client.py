@@ -61,9 +61,9 @@ class Proxy:
         data = await self._call("wardrobe", wire.Garments)
         return [garment.item() for garment in data.garments]
 
-    async def looks(self) -> list[Item]:
+    async def looks(self, limit: int) -> list[Item]:
         """Returns the person's saved looks, newest first."""
-        data = await self._call("looks", wire.Looks, limit=20)
+        data = await self._call("looks", wire.Looks, limit=limit)
         return [look.item() for look in data.looks]
 
     async def avatar_picture(self) -> str:

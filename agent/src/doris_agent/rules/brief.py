@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from doris_agent.agent.brief import Brief
-from doris_agent.agent.deps import TurnState
 from doris_agent.catalog.wording import describe, label
 from doris_agent.memory.changes import Change
+from doris_agent.policy.brief import Brief
+from doris_agent.policy.rack import Rack
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.clauses import REQUESTS, Clause, is_about_fashion
 from doris_agent.rules.grammar import Line
 from doris_agent.rules.guess import Guess, guess_for
@@ -18,16 +19,16 @@ from doris_agent.text import contains, fold
 _ERASURES = ("erase_data", "erase_everything", "erase_conversation")
 
 
-def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
-    guess = guess_for(turn, reading)
+def brief_by_rules(situation: Situation, reading: Reading) -> Brief:
+    guess = guess_for(situation, reading)
     asked = Line([token for clause in reading.of_kind(*REQUESTS) for token in clause.line.tokens])
     asked_for = len(guess.pointed) or sum(wish.role == "wanted" for wish in reading.wishes)
     several = 3 if reading.has("several") and not guess.pointed else max(asked_for, 1)
     return Brief(
-        **_budget(turn, reading, guess),
-        **_wearer(turn, reading, asked),
-        avoid=list(_avoided(turn, reading)),
-        allow=list(_allowed(turn, reading, guess)),
+        **_budget(situation, reading, guess),
+        **_wearer(situation, reading, asked),
+        avoid=list(_avoided(situation, reading)),
+        allow=list(_allowed(situation, reading, guess)),
         try_ons=0
         if reading.has("refuses_try_on")
         else several
@@ -36,13 +37,13 @@ def brief_by_rules(turn: TurnState, reading: Reading) -> Brief:
         wants_try_on=guess.expects_try_on,
         try_on_rule="only_when_asked" if reading.of_kind("try_on_rule") else "same",
         memory=[
-            *_undoing(turn, reading),
-            *(c for clause in reading.clauses for c in _changes(clause, turn, guess)),
+            *_undoing(situation, reading),
+            *(c for clause in reading.clauses for c in _changes(clause, situation, guess)),
         ],
     )
 
 
-def _budget(turn: TurnState, reading: Reading, guess: Guess) -> dict[str, Any]:
+def _budget(situation: Situation, reading: Reading, guess: Guess) -> dict[str, Any]:
     if len(reading.budgets) == 1:
         budget = reading.budgets[0]
         return {
@@ -51,19 +52,21 @@ def _budget(turn: TurnState, reading: Reading, guess: Guess) -> dict[str, Any]:
             "floor": budget.floor,
         }
     is_too_dear = any(
-        item.price and item.price > (turn.limits.budget.ceiling or item.price)
+        item.price and item.price > (situation.limits.budget.ceiling or item.price)
         for item in guess.pointed
     )
     if reading.of_kind("lift", "forget_budget") or (reading.of_kind("insist") and is_too_dear):
         return {"budget": "lifted"}
     return {
-        "budget": "usual" if turn.conversation.budget and _has_moved_on(turn, reading) else "same"
+        "budget": "usual"
+        if situation.conversation.budget and _has_moved_on(situation, reading)
+        else "same"
     }
 
 
-def _has_moved_on(turn: TurnState, reading: Reading) -> bool:
+def _has_moved_on(situation: Situation, reading: Reading) -> bool:
     """Whether the budget was plainly for one kind of piece, and they now plainly ask for another."""
-    setting = read_text(turn.conversation.budget_set_by)
+    setting = read_text(situation.conversation.budget_set_by)
     before, now = (
         [w.traits.piece for w in r.wishes if w.traits.piece and w.is_plain]
         for r in (setting, reading)
@@ -81,26 +84,26 @@ def _has_moved_on(turn: TurnState, reading: Reading) -> bool:
     )
 
 
-def _wearer(turn: TurnState, reading: Reading, asked: Line) -> dict[str, Any]:
+def _wearer(situation: Situation, reading: Reading, asked: Line) -> dict[str, Any]:
     cuts = [cut for cut in ("feminino", "masculino") if asked.first(cut)]
     if recipient := asked.first("recipient"):
         typed = (
             word
-            for word in re.findall(r"\w+", turn.message.text)
+            for word in re.findall(r"\w+", situation.message.text)
             if fold(word) == recipient[-1].text
         )
         return {
             "wearer": next(typed, recipient[-1].text),
             "cut": cuts[0] if len(cuts) == 1 else "any",
         }
-    is_back = turn.conversation.wearer and asked.first("for_me") and not reading.has("gift")
+    is_back = situation.conversation.wearer and asked.first("for_me") and not reading.has("gift")
     return {"wearer": "eu" if is_back else "", "cut": cuts[0] if len(cuts) == 1 else "same"}
 
 
-def _avoided(turn: TurnState, reading: Reading) -> Iterator[str]:
+def _avoided(situation: Situation, reading: Reading) -> Iterator[str]:
     for clause in reading.clauses:
         is_the_wearers = clause.kind == "their_dislike" and (
-            turn.conversation.wearer or reading.has("gift")
+            situation.conversation.wearer or reading.has("gift")
         )
         if clause.kind == "refusal" or is_the_wearers:
             yield from items_in(clause.line)
@@ -108,16 +111,16 @@ def _avoided(turn: TurnState, reading: Reading) -> Iterator[str]:
             yield from excluded_in(clause.line)
 
 
-def _allowed(turn: TurnState, reading: Reading, guess: Guess) -> Iterator[str]:
+def _allowed(situation: Situation, reading: Reading, guess: Guess) -> Iterator[str]:
     """What is ruled out, and yet asked for by name. It is worded narrowly, so that it frees nothing else."""
     yield from (
         label(item)
         for item in guess.pointed
-        if (why := turn.refusal(item)) and why.reason == "avoided"
+        if (why := Rack(situation).refusal(item)) and why.reason == "avoided"
     )
     for wish in reading.wishes:
         for exclusion in (
-            turn.limits.exclusions if wish.is_plain or reading.has("asks_try_on") else ()
+            situation.limits.exclusions if wish.is_plain or reading.has("asks_try_on") else ()
         ):
             if exclusion.hits(wish.traits):
                 yield describe(wish.traits)
@@ -127,11 +130,11 @@ def _allowed(turn: TurnState, reading: Reading, guess: Guess) -> Iterator[str]:
                 )
 
 
-def _undoing(turn: TurnState, reading: Reading) -> Iterator[Change]:
+def _undoing(situation: Situation, reading: Reading) -> Iterator[Change]:
     """Once Doris has asked, the same change erases, so then the message may say nothing else."""
     forget, asked = (
-        partial(Change, stance="forget", quote=turn.message.text),
-        turn.conversation.asked_to_erase,
+        partial(Change, stance="forget", quote=situation.message.text),
+        situation.conversation.asked_to_erase,
     )
     is_firm = reading.is_only("yes", *_ERASURES) and not reading.has("question")
     last = [clause.kind for clause in reading.clauses if clause.kind != "aside"][-1:]
@@ -139,19 +142,21 @@ def _undoing(turn: TurnState, reading: Reading) -> Iterator[Change]:
         yield forget(kind="conversation" if reading.of_kind("erase_conversation") else "everything")
     elif asked and is_firm and reading.line.first("firm_yes"):
         yield forget(kind=asked)
-    elif reading.is_only("forget_last") and turn.past and not turn.past[-1].cards:
+    elif reading.is_only("forget_last") and situation.past and not situation.past[-1].cards:
         just_told = (
-            n for n, fact in enumerate(turn.facts, 1) if contains(turn.past[-1].message, fact.quote)
+            n
+            for n, fact in enumerate(situation.facts, 1)
+            if contains(situation.past[-1].message, fact.quote)
         )
         yield from (
-            forget(kind=turn.facts[number - 1].kind, replaces=number) for number in just_told
+            forget(kind=situation.facts[number - 1].kind, replaces=number) for number in just_told
         )
 
 
-def _changes(clause: Clause, turn: TurnState, guess: Guess) -> Iterator[Change]:
+def _changes(clause: Clause, situation: Situation, guess: Guess) -> Iterator[Change]:
     line, conversation, change = (
         clause.line,
-        turn.conversation,
+        situation.conversation,
         partial(Change, stance="is", quote=clause.sentence),
     )
     match clause.kind:

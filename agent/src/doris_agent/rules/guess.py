@@ -1,17 +1,19 @@
 """What a message probably asks for, given what came before it. It is read from the stored turns, whoever wrote them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from doris_agent.agent.deps import TurnState
 from doris_agent.catalog.dress_codes import DRESS_CODES
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Exclusion, Limits
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.ranking import Preference
+from doris_agent.catalog.searching import Search
 from doris_agent.catalog.traits import Traits, named_by, traits
 from doris_agent.catalog.vocabulary import SPELLINGS
 from doris_agent.catalog.wording import describe
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.pointing import pointed_at
 from doris_agent.rules.reading import Reading, Wish, excluded_in, read_text
 
@@ -57,19 +59,16 @@ class Need:
 class Guess:
     need: Need
     preference: Preference
-    queries: tuple[str, ...]
+    searches: tuple[Search, ...]
     pointed: tuple[Item, ...]
     expects_try_on: bool
     days: tuple[date | None, date | None]
     means_the_look_before: bool
 
-    def looks_meant(self, turn: TurnState) -> list[Item]:
-        looks, named = (
-            turn.found.looks or [],
-            [wish.traits for wish in self.need.wishes if wish.traits.piece],
-        )
+    def looks_meant(self, looks: Sequence[Item]) -> list[Item]:
+        named = [wish.traits for wish in self.need.wishes if wish.traits.piece]
         if self.means_the_look_before:
-            return looks[1:2]
+            return list(looks[1:2])
         return [
             look
             for wish in named[:3]
@@ -77,13 +76,13 @@ class Guess:
         ]
 
 
-def guess_for(turn: TurnState, reading: Reading) -> Guess:
+def guess_for(situation: Situation, reading: Reading) -> Guess:
     stands_alone = reading.has("look") or (
         reading.wishes and all(wish.traits.piece for wish in reading.wishes)
     )
-    need = (Need() if stands_alone else need_before(turn)).after(reading)
+    need = (Need() if stands_alone else need_before(situation)).after(reading)
     need = replace(
-        need, wishes=tuple(_less_the_ruled_out(wish, turn, reading) for wish in need.wishes)
+        need, wishes=tuple(_less_the_ruled_out(wish, situation, reading) for wish in need.wishes)
     )
     wanted = [wish.traits for wish in need.wishes if wish.role != "companion"]
     budget = reading.budgets[0] if reading.budgets else Budget(reading.maybe_ceiling)
@@ -95,17 +94,17 @@ def guess_for(turn: TurnState, reading: Reading) -> Guess:
         preference=Preference(
             (*wanted, *(Traits((style,)) for style in reading.styles)), need.occasions, limits
         ),
-        queries=_queries(need, [style.name for style in reading.styles]),
-        pointed=tuple(pointed_at(turn, reading)),
-        expects_try_on=_expects_try_on(turn, reading),
-        days=_days(reading, turn.message.day),
+        searches=tuple(map(Search, _queries(need, [style.name for style in reading.styles]))),
+        pointed=tuple(pointed_at(situation, reading)),
+        expects_try_on=_expects_try_on(situation, reading),
+        days=_days(reading, situation.message.day),
         means_the_look_before=reading.has("older"),
     )
 
 
-def need_before(turn: TurnState) -> Need:
+def need_before(situation: Situation) -> Need:
     need = Need()
-    for past in turn.past[-_TURNS_READ:]:
+    for past in situation.past[-_TURNS_READ:]:
         need = need.after(read_text(past.message))
         # The first card is an outfit's main piece, or what a model understood and the rules did not.
         piece = next(
@@ -118,11 +117,11 @@ def need_before(turn: TurnState) -> Need:
     return need
 
 
-def _less_the_ruled_out(wish: Wish, turn: TurnState, reading: Reading) -> Wish:
+def _less_the_ruled_out(wish: Wish, situation: Situation, reading: Reading) -> Wish:
     """After "odeio amarelo", an earlier wish for a yellow dress is a wish for a dress."""
     said_now = [term for each in reading.wishes for term in each.traits.terms]
     out = [
-        *(exclusion.traits for exclusion in turn.limits.exclusions),
+        *(exclusion.traits for exclusion in situation.limits.exclusions),
         *map(named_by, excluded_in(reading.line)),
     ]
     kept = [
@@ -160,14 +159,16 @@ def _kinds_of(garment: Traits) -> list[str]:
     )
 
 
-def _expects_try_on(turn: TurnState, reading: Reading) -> bool:
+def _expects_try_on(situation: Situation, reading: Reading) -> bool:
     if reading.has("asks_try_on", "refuses_try_on") or (
-        reading.has("retry") and turn.conversation.try_on_failed
+        reading.has("retry") and situation.conversation.try_on_failed
     ):
         return not reading.has("refuses_try_on")
-    is_for_another = reading.has("gift") or (turn.conversation.wearer and not reading.has("for_me"))
+    is_for_another = reading.has("gift") or (
+        situation.conversation.wearer and not reading.has("for_me")
+    )
     if (
-        turn.tries_on_only_when_asked
+        situation.tries_on_only_when_asked
         or is_for_another
         or reading.has("price", "opinion", "wonders", "look", "remembers")
     ):

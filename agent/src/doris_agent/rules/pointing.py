@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from doris_agent.agent.deps import TurnState
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.vocabulary import sound
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.reading import Reading, numbers
 from doris_agent.text import stems
 
@@ -22,9 +22,9 @@ _PLACES = {
 }
 
 
-def pointed_at(turn: TurnState, reading: Reading) -> list[Item]:
+def pointed_at(situation: Situation, reading: Reading) -> list[Item]:
     """None, rather than the first, when the words fit no card."""
-    conversation, line = turn.conversation, reading.line
+    conversation, line = situation.conversation, reading.line
     listed = [
         item for item in conversation.numbered[: len(conversation.on_screen)] if item.kind != "look"
     ]
@@ -35,14 +35,14 @@ def pointed_at(turn: TurnState, reading: Reading) -> list[Item]:
         reading.has("look", "wants_another", "remembers")
         or reading.occasions
         or reading.budgets
-        or turn.message.photos
+        or situation.message.photos
     ):
         return []
     if tag := numbers(line.first("price_tag")):
         return [
             item for item in conversation.numbered if item.price and abs(item.price - tag[0]) < 1
         ][:1]
-    if described := [best_named(wish.among(listed), turn) for wish in reading.wishes]:
+    if described := [best_named(wish.among(listed), situation) for wish in reading.wishes]:
         if not (all(described) and is_about_a_card):
             return []
         if len(described) > 1:
@@ -66,26 +66,28 @@ def pointed_at(turn: TurnState, reading: Reading) -> list[Item]:
         return [by_price[0 if reading.has("cheapest") else -1]]
     if reading.of_kind("insist") and conversation.left_out:
         return [conversation.left_out[0]]
-    return _by_default(turn, reading, listed) if is_about_a_card or reading.has("retry") else []
+    return (
+        _by_default(situation, reading, listed) if is_about_a_card or reading.has("retry") else []
+    )
 
 
-def _by_default(turn: TurnState, reading: Reading, listed: list[Item]) -> list[Item]:
+def _by_default(situation: Situation, reading: Reading, listed: list[Item]) -> list[Item]:
     """With no place or price to go by: all of them, the one that is named, or the one last spoken of."""
-    named, focus = best_named(listed, turn), turn.conversation.focus
+    named, focus = best_named(listed, situation), situation.conversation.focus
     if reading.has("several") and not reading.has("accepts") and len(listed) > 1:
         return listed
     if reading.wishes or len(named) == 1 < len(listed):
         return named[:1]
     return (
-        [turn.conversation.cards[focus]]
+        [situation.conversation.cards[focus]]
         if focus and not reading.line.first("something_else")
         else []
     )
 
 
-def best_named(items: Sequence[Item], turn: TurnState) -> list[Item]:
+def best_named(items: Sequence[Item], situation: Situation) -> list[Item]:
     """Those with the most words of the message in their name: "a premium"."""
-    said = stems(turn.message.text[:300])
+    said = stems(situation.message.text[:300])
     most = max((len(said & stems(item.name)) for item in items), default=0)
     return [item for item in items if len(said & stems(item.name)) == most]
 

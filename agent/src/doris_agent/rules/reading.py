@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
-from doris_agent.agent.deps import TurnState
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import NUMBER, Budget, amount_of
 from doris_agent.catalog.traits import Traits, traits
 from doris_agent.catalog.vocabulary import GARMENT_KINDS, Term, Token, terms_in
 from doris_agent.catalog.wording import describe
 from doris_agent.memory.conversation import Erasure
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.clauses import FACTS, REQUESTS, Clause, parse
 from doris_agent.rules.grammar import GRAMMAR, Line, Tokens, has, tokens_of
 from doris_agent.text import sentences, stems
@@ -88,20 +88,22 @@ class Reading:
         return "everything" if self.is_only("erase_data") and not self.has("question") else None
 
 
-def read(turn: TurnState) -> Reading:
+def read(situation: Situation) -> Reading:
     """With what "sim" and "tenta de novo" mean after Doris's last answer."""
-    reading = read_text(turn.message.text)
-    if reading.has("retry") and not (turn.conversation.try_on_failed or reading.wishes):
-        earlier = (read_text(past.message) for past in reversed(turn.past[-3:]))
+    reading = read_text(situation.message.text)
+    if reading.has("retry") and not (situation.conversation.try_on_failed or reading.wishes):
+        earlier = (read_text(past.message) for past in reversed(situation.past[-3:]))
         again = next((each for each in earlier if not each.has("retry")), reading)
         return replace(again, clauses=again.of_kind(*REQUESTS), signals=again.signals - {"taste"})
-    if not (reading.has("agrees") and turn.past):
+    if not (reading.has("agrees") and situation.past):
         return reading
-    questions = [each for each in sentences(turn.past[-1].answer[-300:]) if each.endswith("?")]
+    questions = [each for each in sentences(situation.last_answer[-300:]) if each.endswith("?")]
     if questions and (asked := re.fullmatch(rf"É até R\$ ({NUMBER})\?", questions[-1].strip())):
         return replace(reading, budgets=(Budget(amount_of(asked[1])),))
     is_an_offer = (
-        questions and turn.conversation.focus and has(tokens_of(questions[-1]), "try_on", "offer")
+        questions
+        and situation.conversation.focus
+        and has(tokens_of(questions[-1]), "try_on", "offer")
     )
     return (
         replace(reading, signals=reading.signals | {"accepts", "asks_try_on"})

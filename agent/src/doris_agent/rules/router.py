@@ -8,8 +8,9 @@ from typing import Annotated, Literal, Self
 import yaml
 from pydantic import AfterValidator, BaseModel, ValidationError, model_validator
 
-from doris_agent.agent.deps import Source, TurnState
 from doris_agent.models.hosts import Tier
+from doris_agent.policy.found import Source
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.grammar import CUES, GRAMMAR, PUNCTUATION
 from doris_agent.rules.guess import Need, need_before
 from doris_agent.rules.pointing import pointed_at
@@ -21,14 +22,16 @@ Method = Literal["state", "keyword", "llm", "fallback"]
 AskModel = Callable[[str, str], Awaitable[str]]  # From instructions and a message to an answer.
 
 # Worked out only when a rule asks.
-_STATE: dict[str, Callable[[TurnState, Reading], object]] = {
-    "photo": lambda turn, reading: turn.message.photos,
-    "owned": lambda turn, reading: reading.wishes and all(wish.is_owned for wish in reading.wishes),
-    "describes": lambda turn, reading: (
+_STATE: dict[str, Callable[[Situation, Reading], object]] = {
+    "photo": lambda situation, reading: situation.message.photos,
+    "owned": lambda situation, reading: (
+        reading.wishes and all(wish.is_owned for wish in reading.wishes)
+    ),
+    "describes": lambda situation, reading: (
         reading.wishes or reading.budgets or excluded_in(reading.line)
     ),
     "points": pointed_at,
-    "shopping": lambda turn, reading: need_before(turn) != Need(),
+    "shopping": lambda situation, reading: need_before(situation) != Need(),
 }
 
 
@@ -62,12 +65,12 @@ class Rule(BaseModel, extra="forbid"):
     keywords: tuple[str, ...] = ()
     unless: Signals = frozenset()
 
-    def holds(self, turn: TurnState, reading: Reading) -> bool:
+    def holds(self, situation: Situation, reading: Reading) -> bool:
         def fires(signal: str) -> object:
-            return _STATE[signal](turn, reading) if signal in _STATE else reading.has(signal)
+            return _STATE[signal](situation, reading) if signal in _STATE else reading.has(signal)
 
         has_one = any(map(fires, self.any)) or any(
-            contains(turn.message.text, words) for words in self.keywords
+            contains(situation.message.text, words) for words in self.keywords
         )
         is_open = not (self.any or self.keywords)
         return (
@@ -103,11 +106,11 @@ class Router(BaseModel, extra="forbid"):
             raise ValueError(f"not under `intents`: {', '.join(sorted(unknown))}")
         return self
 
-    async def route(self, turn: TurnState, reading: Reading, ask_model: AskModel) -> Route:
+    async def route(self, situation: Situation, reading: Reading, ask_model: AskModel) -> Route:
         stages: dict[Method, list[Rule]] = {"state": self.state, "keyword": self.keyword}
         for method, rules in stages.items():
             for rule in rules:
-                if rule.holds(turn, reading):
+                if rule.holds(situation, reading):
                     return self._route(rule.intent, method)
         if self.ask_model:
             menu = "\n".join(
@@ -115,7 +118,7 @@ class Router(BaseModel, extra="forbid"):
             )
             answer = await ask_model(
                 f"Classify a message to a stylist. Answer with one label.\n{menu}",
-                turn.message.text,
+                situation.message.text,
             )
             if (name := answer.strip(" .`\n").lower()) in self.intents:
                 return self._route(name, "llm")

@@ -1,15 +1,17 @@
 """Basic mode's choices among pieces. Each answer is its text, and leaves its cards in `shown` and `tried`."""
 
+import asyncio
 from collections.abc import Sequence
 
-from doris_agent.agent import reads
-from doris_agent.agent.deps import Deps
-from doris_agent.agent.review import MOST_CARDS
+from doris_agent.agent.lookups import LookupFailed, Lookups
 from doris_agent.catalog.dress_codes import DRESS_CODES, suits, weather
 from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import traits, twin
 from doris_agent.catalog.wording import describe, named, priced
+from doris_agent.policy.decision import Decision
+from doris_agent.policy.rack import Rack
+from doris_agent.policy.selection import MOST_CARDS
 from doris_agent.rules.grammar import load
 from doris_agent.rules.guess import guess_for
 from doris_agent.rules.pointing import best_named
@@ -19,20 +21,28 @@ LINES = load("lines.yaml")
 
 
 class Shopping:
-    def __init__(self, deps: Deps, reading: Reading) -> None:
-        self.deps, self.turn, self.reading, self.guess = (
-            deps,
-            deps.turn,
-            reading,
-            guess_for(deps.turn, reading),
-        )
+    def __init__(self, decision: Decision, lookups: Lookups, reading: Reading, said: str) -> None:
+        self.decision = decision
+        self.situation = decision.after
+        self.lookups = lookups
+        self.reading = reading
+        self.said = said  # By a model that failed part-way.
+        self.guess = guess_for(decision.after, reading)
         self.shown: list[Item] = []
         self.tried: list[Item] = []
 
+    @property
+    def rack(self) -> Rack:
+        return Rack(self.situation, self.lookups.found)
+
+    async def owned(self) -> list[Item]:
+        await self.lookups.wardrobe()
+        return self.rack.owned(self.guess.preference)
+
     def these(self, items: Sequence[Item]) -> str:
         """For "a segunda", "sim" and "quanto custa?"."""
-        pieces = [self.turn.items.get(item.id, item) for item in items]
-        if not (shown := self.show([item for item in pieces if not self.turn.refusal(item)])):
+        pieces = [self.rack.items.get(item.id, item) for item in items]
+        if not (shown := self.show([item for item in pieces if not self.rack.refusal(item)])):
             return self._why_not(pieces[0])
         lead = (
             "Vamos provar"
@@ -49,7 +59,7 @@ class Shopping:
         )
 
     async def shop(self) -> str:
-        turn, reading, guess = self.turn, self.reading, self.guess
+        situation, reading, guess = self.situation, self.reading, self.guess
         wishes = [
             wish for wish in guess.need.wishes if wish.traits.piece and wish.role != "companion"
         ][:3]
@@ -63,21 +73,20 @@ class Shopping:
         queries = (
             ()
             if is_wardrobe_only or (wishes and all(wish.is_owned for wish in wishes))
-            else guess.queries
+            else guess.searches
         )
-        await reads.search(self.deps, *queries)
+        await self.lookups.search(*queries)
+        await asyncio.gather(*(self.lookups.widen(each, situation.limits) for each in queries))
         products = [
-            item
-            for item in reads.products(turn, queries, guess.preference)
-            if item.kind == "product"
+            item for item in self.rack.products(queries, guess.preference) if item.kind == "product"
         ]
         try:
-            owned = [] if turn.conversation.wearer else await reads.wardrobe(self.deps)
-        except reads.ReadFailed:
+            owned = [] if situation.conversation.wearer else await self.owned()
+        except LookupFailed:
             if not products:
                 raise
             owned = []
-        owned, cards = reads.in_order(turn, owned, guess.preference), 3 if len(wishes) == 1 else 1
+        cards = 3 if len(wishes) == 1 else 1
         answers = [
             self._piece(w, owned if w.is_owned or not queries else products, owned, cards)
             for w in wishes
@@ -86,9 +95,9 @@ class Shopping:
 
     def choices(self, items: Sequence[Item]) -> list[Item]:
         """The allowed items, less those that would be no answer to "outra" or "mais barata"."""
-        conversation, reading = self.turn.conversation, self.reading
+        conversation, reading = self.situation.conversation, self.reading
         seen = conversation.cards if reading.has("wants_another") else {}
-        choices = [item for item in items if not (self.turn.refusal(item) or item.id in seen)]
+        choices = [item for item in items if not (self.rack.refusal(item) or item.id in seen)]
         focus = conversation.cards.get(conversation.focus or "")
         compares = reading.line.first("cheaper") and not (
             reading.line.first("superlative") or reading.has("dearest")
@@ -98,13 +107,11 @@ class Shopping:
         if reading.has("cheapest", "dearest"):
             choices.sort(key=lambda item: item.price or 0, reverse=not reading.has("cheapest"))
         # A model that failed part-way may already have spoken of one.
-        return sorted(
-            choices, key=lambda item: not (item.price and brl(item.price) in self.turn.screen.text)
-        )
+        return sorted(choices, key=lambda item: not (item.price and brl(item.price) in self.said))
 
     def show(self, items: Sequence[Item], most: int = MOST_CARDS) -> list[Item]:
         """Takes the first ones that a total budget still has room for."""
-        budget, start = self.turn.limits.budget, len(self.shown)
+        budget, start = self.situation.limits.budget, len(self.shown)
         for item in items:
             total = total_price([*self.shown, item])
             fits = not (budget.is_total and budget.ceiling) or total <= budget.ceiling
@@ -121,14 +128,16 @@ class Shopping:
         ] or choices
         tries = self._try_ons_left if wish.role == "wanted" else 0
         count = MOST_CARDS if self.reading.line.first("every") else min(cards, tries or cards)
-        if not (shown := self.show(best_named(choices, self.turn) if is_asked else choices, count)):
+        if not (
+            shown := self.show(best_named(choices, self.situation) if is_asked else choices, count)
+        ):
             return self._miss(wish, exact, owned, is_own=pool is owned) + self._alternative(
                 wish, exact, pool, cards
             )
         self._try(shown[:tries])
         if shown[0] in owned:
             return f"Separei {priced(shown)}."
-        similar = twin(shown[0], [item for item in owned if not self.turn.refusal(item)])
+        similar = twin(shown[0], [item for item in owned if not self.rack.refusal(item)])
         advice = (
             f" Antes de comprar, compare com {named(similar)}, que já está no armário."
             if similar
@@ -138,7 +147,7 @@ class Shopping:
 
     def _miss(self, wish: Wish, exact: list[Item], owned: list[Item], *, is_own: bool) -> str:
         sought = f"{describe(wish.traits)} {wish.own_name}".strip()
-        reasons = [why.reason if (why := self.turn.refusal(item)) else "" for item in exact]
+        reasons = [why.reason if (why := self.rack.refusal(item)) else "" for item in exact]
         if not exact and (bought := [item for item in wish.among(owned) if item.kind == "bought"]):
             return f"Você já comprou {named(bought[0])}, e não achei outra opção."
         if not exact:
@@ -155,7 +164,7 @@ class Shopping:
     def _alternative(self, wish: Wish, exact: list[Item], pool: list[Item], cards: int) -> str:
         """None when only the price was in the way."""
         is_too_dear = any(
-            (why := self.turn.refusal(item)) and why.reason == "over budget" for item in exact
+            (why := self.rack.refusal(item)) and why.reason == "over budget" for item in exact
         )
         others = self.choices(
             [i for i in pool if i not in exact and suits(i, self.guess.need.occasions)]
@@ -171,7 +180,7 @@ class Shopping:
         """A main piece, completed from the wardrobe where it can be."""
         need, message, completed_by = (
             self.guess.need,
-            self.turn.message,
+            self.situation.message,
             DRESS_CODES["completed_by"],
         )
         climate = [weather(message.day, message.profile.city, need.occasions)]
@@ -206,12 +215,16 @@ class Shopping:
         )
 
     def _why_not(self, item: Item) -> str:
-        why = self.turn.refusal(item)
+        why = self.rack.refusal(item)
         return f"Deixei de fora {priced([item])}, porque {LINES['because'][why.reason if why else 'over budget']}."
 
     @property
     def _try_ons_left(self) -> int:
-        return self.turn.try_ons_allowed - len(self.tried) if self.turn.brief.wants_try_on else 0
+        return (
+            self.decision.try_ons_allowed - len(self.tried)
+            if self.decision.brief.wants_try_on
+            else 0
+        )
 
     def _try(self, items: list[Item]) -> list[Item]:
         tried = [item for item in items if item.kind != "look"][: self._try_ons_left]

@@ -1,187 +1,137 @@
-"""Conversations and their turns. Outside its own row a turn writes only under its lease, which an erasure ends."""
+"""What a turn reads of the conversations, and writes to its own."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
-from uuid import uuid4
 
-from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, literal
+from sqlalchemy import DateTime, Row, Select, bindparam, text, union
 from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import col, delete, insert, select, update
+from sqlmodel import col, delete, insert, select
 
-from doris_agent.catalog.item import Card
-from doris_agent.memory.conversation import Conversation, PastTurn
+from doris_agent.memory.conversation import Conversation
+from doris_agent.memory.past import PastConversation, PastTurn
 from doris_agent.message import Message
+from doris_agent.store import rows
 from doris_agent.store.database import Database
-from doris_agent.store.tables import ConversationRow, TurnRow
+from doris_agent.store.leases import HOLDS, WAS_ERASED, Lease, LeaseLost, NotYourConversation
+from doris_agent.store.tables import ConversationRow, TurnEnding, TurnRow
 
-LEASE_SECONDS = 6  # How long a killed process can keep a conversation waiting.
-CARDS = TypeAdapter(Sequence[Card])
-PAST_TURN = [
-    col(c) for c in (TurnRow.id, TurnRow.created_at, TurnRow.message, TurnRow.answer, TurnRow.cards)
-]
-_WINDOW, _BATCH = 6, 500
+RECENT_CONVERSATIONS = 3
+_LAST_TURNS = 6
+# What a person said in distress is not brought up in another conversation.
+IS_NOT_CARE = col(TurnRow.outcome).is_distinct_from("care")
 
-
-class NotYourConversation(Exception):
-    pass
-
-
-class LeaseLost(Exception):
-    """The conversation was erased, or another turn has taken it."""
+_THIS_AND_THE_RECENT = text(f"""
+    SELECT id, user_id, state, last_turn FROM conversation WHERE id = :conversation
+    UNION ALL
+    SELECT * FROM (
+        SELECT id, user_id, state, last_turn FROM conversation
+        WHERE user_id = :person AND id != :conversation AND last_turn IS NOT NULL
+        ORDER BY last_turn DESC LIMIT {RECENT_CONVERSATIONS}
+    ) AS recent
+""")
+_BEGIN = f"""
+    INSERT INTO turn (conversation_id, user_id, created_at, message,
+                      answer, cards, ledger, transcript)
+    SELECT id, user_id, :created_at, :message, '', '[]', '{{}}', '[]' FROM conversation
+    WHERE {HOLDS} AND NOT {WAS_ERASED}
+"""
+_CREATED_AT = bindparam("created_at", type_=DateTime(timezone=True))
+_BEGIN_ON_SQLITE = text(_BEGIN).bindparams(_CREATED_AT)
+_BEGIN_ON_POSTGRESQL = text(f"{_BEGIN} FOR UPDATE").bindparams(_CREATED_AT)
+_ENDING = ", ".join(f"{column} = :{column}" for column in TurnEnding.model_fields)
+_FINISH = text(f"""
+    UPDATE turn SET {_ENDING}
+    WHERE conversation_id = :conversation AND created_at = :created_at AND NOT {WAS_ERASED}
+""").bindparams(_CREATED_AT)
+_KEEP = text(f"UPDATE conversation SET state = :state WHERE {HOLDS}")
 
 
 @dataclass(frozen=True)
-class Lease:
-    """One turn's hold on its conversation, across workers and replicas."""
+class Conversations:
+    """Where a person's talk with Doris stands."""
 
-    message: Message
-    token: str = field(default_factory=lambda: uuid4().hex)
-
-    @property
-    def holds(self) -> ColumnElement[bool]:
-        return (col(ConversationRow.id) == self.message.conversation_id) & (
-            col(ConversationRow.lease) == self.token
-        )
+    state: Conversation  # Of this conversation.
+    past: tuple[PastTurn, ...]  # Its first turn and its last ones.
+    recent: tuple[PastConversation, ...]  # The others, newest first.
 
 
 @dataclass(frozen=True)
 class History:
     database: Database
-    _leases: dict[str, str] = field(
-        default_factory=dict
-    )  # This process's, as token to conversation id.
-
-    async def take(self, lease: Lease) -> bool:
-        """False while another turn has the conversation."""
-        now, row, message = time.time(), ConversationRow, lease.message
-        held = {"busy_until": now + LEASE_SECONDS, "lease": lease.token}
-        is_free = (col(row.user_id) == message.user_id) & (col(row.busy_until) < now)
-        new = self.database.upsert(row).values(
-            id=message.conversation_id, user_id=message.user_id, **held
-        )
-        if await self.database.write(
-            new.on_conflict_do_update(index_elements=["id"], set_=held, where=is_free)
-        ):
-            self._leases[lease.token] = message.conversation_id
-            return True
-        await self.conversation(message)
-        return False
-
-    async def renew_leases(self) -> None:
-        if self._leases:
-            row, leases = ConversationRow, dict(self._leases)
-            ours = col(row.id).in_(leases.values()) & col(row.lease).in_(leases)
-            await self.database.write(
-                update(row).where(ours).values(busy_until=time.time() + LEASE_SECONDS)
-            )
-
-    def let_lapse(self, lease: Lease) -> None:
-        self._leases.pop(lease.token, None)
 
     async def owner(self, conversation_id: str) -> str | None:
         query = select(ConversationRow.user_id).where(ConversationRow.id == conversation_id)
         return (await self.database.read(query)).scalar()
 
-    async def conversation(self, message: Message) -> Conversation:
-        query = select(ConversationRow.user_id, ConversationRow.state)
-        row = (
-            await self.database.read(query.where(ConversationRow.id == message.conversation_id))
-        ).first()
-        if row and row.user_id != message.user_id:
+    async def conversations(self, message: Message) -> Conversations:
+        this_id = message.conversation_id
+        values = {"conversation": this_id, "person": message.user_id}
+        stored = (await self.database.read(_THIS_AND_THE_RECENT, values=values)).all()
+        if any(row.user_id != message.user_id for row in stored):
             raise NotYourConversation
-        return Conversation.model_validate_json(row.state) if row and row.state else Conversation()
-
-    async def window(self, message: Message) -> list[PastTurn]:
-        """The conversation's first turn and its last ones, oldest first."""
-        ids, number = (
-            select(TurnRow.id).where(TurnRow.conversation_id == message.conversation_id),
-            col(TurnRow.id),
-        )
-        wanted = number.in_(ids.order_by(number.desc()).limit(_WINDOW)) | number.in_(
-            ids.order_by(number).limit(1)
-        )
-        return [
-            past_turn(row)
-            for row in await self.database.read(select(*PAST_TURN).where(wanted).order_by(number))
-        ]
+        stored = sorted(stored, key=lambda row: row.last_turn or 0, reverse=True)
+        with_ends = await both_ends_of(self.database, stored, this_id)
+        this = with_ends.pop(this_id, PastConversation(this_id, (), Conversation()))
+        # A turn that loads again has begun, and is no part of its own past.
+        past = tuple(turn for turn in this.turns if turn.at != message.at)
+        recent = tuple(other for other in with_ends.values() if other.turns)
+        return Conversations(this.state, past, recent)
 
     async def begin(self, lease: Lease) -> None:
-        message = lease.message
-        row = TurnRow(
-            conversation_id=message.conversation_id,
-            user_id=message.user_id,
-            created_at=message.at,
-            message=message.text,
-        )
-        values = row.model_dump(exclude_none=True)
-        literals = [literal(value, getattr(TurnRow, name).type) for name, value in values.items()]
-        if_held = select(*literals).where(lease.holds).with_for_update()
-        _expect_one(await self.database.write(insert(TurnRow).from_select(list(values), if_held)))
+        values = {"created_at": lease.message.at, "message": lease.message.text}
+        statement = _BEGIN_ON_SQLITE if self.database.is_sqlite else _BEGIN_ON_POSTGRESQL
+        _expect_one(await self.database.write(statement, lease.values | values))
 
-    async def finish(self, lease: Lease, **columns: object) -> None:
-        message = lease.message
-        begun = (col(TurnRow.conversation_id) == message.conversation_id) & (
-            col(TurnRow.created_at) == message.at
-        )
-        _expect_one(await self.database.write(update(TurnRow).where(begun).values(**columns)))
+    async def keep(self, lease: Lease, conversation: Conversation) -> None:
+        state = rows.stored_state(conversation)
+        _expect_one(await self.database.write(_KEEP, lease.values | {"state": state}))
 
-    async def keep(
-        self, lease: Lease, conversation: Conversation, *, and_release: bool = False
-    ) -> None:
-        values = {"state": conversation.model_dump_json(exclude_defaults=True)}
-        released = {"busy_until": 0, "lease": None} if and_release else {}
-        _expect_one(
-            await self.database.write(
-                update(ConversationRow).where(lease.holds).values(**values, **released)
-            )
-        )
-
-    async def expire(self, before: datetime) -> int:
-        """Removes older turns, a few at a time so that shoppers need not wait, and conversations left with none."""
-        old = (
-            select(TurnRow.id, TurnRow.conversation_id)
-            .where(TurnRow.created_at < before)
-            .limit(_BATCH)
-        )
-        has_turns = select(TurnRow.id).where(TurnRow.conversation_id == ConversationRow.id).exists()
-        removed = 0
-        while rows := (await self.database.read(old)).all():
-            turn_ids, conversation_ids = zip(*rows, strict=True)
-            removed += await self.database.write(
-                delete(TurnRow).where(col(TurnRow.id).in_(turn_ids))
-            )
-            is_idle = col(ConversationRow.id).in_(conversation_ids) & (
-                col(ConversationRow.busy_until) < time.time()
-            )
-            await self.database.write(delete(ConversationRow).where(is_idle, ~has_turns))
-        return removed
+    async def finish(self, lease: Lease, ending: TurnEnding) -> None:
+        """Completes the turn's own row, even if its lease has lapsed."""
+        values = {"created_at": lease.message.at, **ending.model_dump()}
+        _expect_one(await self.database.write(_FINISH, lease.values | values))
 
     async def check(self) -> None:
         """Raises unless a turn's worth of bytes can really be written."""
 
         async def write_and_remove(connection: AsyncConnection) -> None:
-            await connection.execute(
-                insert(ConversationRow).values(id="", user_id="", busy_until=0, state="x" * 20000)
-            )
+            probe = {"id": "", "user_id": "", "busy_until": 0, "state": "x" * 20000}
+            await connection.execute(insert(ConversationRow).values(probe))
             await connection.execute(delete(ConversationRow).where(col(ConversationRow.id) == ""))
 
         await self.database.transaction(write_and_remove)
 
 
-def past_turn(row: Any) -> PastTurn:
-    cards = tuple(CARDS.validate_json(row.cards))
-    return PastTurn(
-        id=row.id, at=in_utc(row.created_at), message=row.message, answer=row.answer, cards=cards
-    )
+async def both_ends_of(
+    database: Database, conversations: Sequence[Row[Any]], this_id: str = ""
+) -> dict[str, PastConversation]:
+    """Gives each stored conversation its first turn and its last ones. The order is kept."""
+    if not conversations:
+        return {}
+    values = {f"c{place}": row.id for place, row in enumerate(conversations)}
+    stored = await database.read(_ends_query(len(values)), values=values | {"this": this_id})
+    turns: dict[str, list[PastTurn]] = {row.id: [] for row in conversations}
+    for turn in map(rows.past_turn, stored):
+        turns[turn.conversation_id].append(turn)
+    return {
+        row.id: PastConversation(row.id, tuple(turns[row.id]), rows.conversation_state(row.state))
+        for row in conversations
+    }
 
 
-def in_utc(moment: datetime) -> datetime:
-    """SQLite keeps no time zone."""
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+@cache
+def _ends_query(conversations: int) -> Select[Any]:
+    turn_id = col(TurnRow.id)
+    ends = []
+    for place in range(conversations):
+        ids = select(turn_id).where(col(TurnRow.conversation_id) == bindparam(f"c{place}"))
+        ends.append(ids.order_by(turn_id).limit(1).subquery().select())
+        ends.append(ids.order_by(turn_id.desc()).limit(_LAST_TURNS).subquery().select())
+    may_be_read = IS_NOT_CARE | (col(TurnRow.conversation_id) == bindparam("this"))
+    query: Select[Any] = Select(*rows.PAST_TURN_COLUMNS)
+    return query.where(turn_id.in_(union(*ends)), may_be_read).order_by(turn_id)
 
 
 def _expect_one(changed: int) -> None:

@@ -1,39 +1,39 @@
-"""All that is kept about one person: their facts and past turns, and the means to export or erase them."""
+"""One person's facts, and the search of their past turns."""
 
-import json
 from array import array
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 
-import logfire
-from pydantic import TypeAdapter
-from sqlalchemy import bindparam
+import sqlalchemy
+from sqlalchemy import ColumnElement, bindparam, false, func, or_
 from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import col, delete, select, update
+from sqlmodel import col, delete, insert, select, update
 
-from doris_agent.catalog.item import Item
-from doris_agent.memory.conversation import PastTurn
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.past import PastConversation, PastTurn
 from doris_agent.memory.recall import Vector
-from doris_agent.message import BRASILIA, now
+from doris_agent.message import now
+from doris_agent.store import rows, tombstones
 from doris_agent.store.database import Database
-from doris_agent.store.history import PAST_TURN, Lease, LeaseLost, in_utc, past_turn
+from doris_agent.store.history import IS_NOT_CARE, both_ends_of
+from doris_agent.store.leases import Lease
 from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
+from doris_agent.text import stems
 
-_ITEMS = TypeAdapter(tuple[Item, ...])
-_JSON_COLUMNS = (
-    "cards",
-    "ledger",
-    "transcript",
-    "brief",
-    "displaced_facts",
-    "incidents",
-    "state",
-    "items",
-)
-_TURNS_SEARCHED = 500
+_LATEST_TURNS = 300  # Searched by word and by meaning.
+_OLDER_TURNS = 40  # Searched for each of the query's words, however old they are.
+_WORDS_SEARCHED = 6
+_WITH_ACCENTS = {forms[0]: f"[{forms}]" for forms in ("aáàâã", "eéê", "ií", "oóôõ", "uúü", "cç")}
+_FACTS = select(FactRow).where(col(FactRow.user_id) == bindparam("person")).order_by("updated_at")
+
+
+@dataclass(frozen=True)
+class Searchable:
+    """The turns that a search may find, and the embeddings that some of them have."""
+
+    turns: list[PastTurn]
+    vectors: dict[int, Vector]
 
 
 @dataclass(frozen=True)
@@ -43,134 +43,130 @@ class MemoryRepository:
 
     async def facts(self) -> list[Fact]:
         """Oldest first."""
-        query = (
-            select(FactRow).where(FactRow.user_id == self.user_id).order_by(col(FactRow.updated_at))
-        )
-        return [_fact(row) for row in await self.database.read(query)]
+        stored = await self.database.read(_FACTS, values={"person": self.user_id})
+        return [rows.fact(row) for row in stored]
 
     async def save(
-        self, added: Sequence[Fact], removed: Sequence[Fact] = (), lease: Lease | None = None
+        self, facts: Sequence[Fact], withdrawn: Collection[str] = (), lease: Lease | None = None
+    ) -> set[str]:
+        """Stores facts and removes those with the `withdrawn` keys, in one transaction.
+
+        The newest statement wins, so it returns the keys that a later message has settled.
+        """
+        said_at = lease.message.at if lease else now()
+
+        async def write(connection: AsyncConnection) -> set[str]:
+            await lock_person(self.database, connection, self.user_id)
+            if lease:
+                await lease.confirm(connection)
+            keys = {*withdrawn, *(fact.key for fact in facts)}
+            outdated = await self._settled_after(connection, keys, said_at) if lease else set()
+            await connection.execute(delete(FactRow).where(self._has_a_key_in(keys - outdated)))
+            digests = [self._tombstone(key) for key in withdrawn if key not in outdated]
+            await tombstones.lay(connection, digests, said_at.timestamp(), by="")
+            await self._insert(connection, [f for f in facts if f.key not in outdated], said_at)
+            return outdated
+
+        return await self.database.transaction(write)
+
+    async def _settled_after(
+        self, connection: AsyncConnection, keys: set[str], moment: datetime
+    ) -> set[str]:
+        """The keys that were stated or withdrawn after that moment."""
+        newer = select(FactRow.subject).where(self._has_a_key_in(keys), FactRow.updated_at > moment)
+        stated = set(await connection.scalars(newer))
+        digests = {self._tombstone(key): key for key in keys}
+        withdrawn = await tombstones.laid_after(connection, digests, moment.timestamp())
+        return stated | {digests[digest] for digest in withdrawn}
+
+    async def _insert(
+        self, connection: AsyncConnection, facts: Sequence[Fact], said_at: datetime
     ) -> None:
-        """In one transaction. A row is one subject, so tastes told at once in two conversations are both kept."""
+        new_rows = []
+        for order, fact in enumerate(facts):
+            updated_at = (fact.updated_at or said_at) + timedelta(microseconds=order)
+            new_rows.append(rows.fact_row(self.user_id, fact, updated_at).model_dump())
+        if new_rows:
+            await connection.execute(insert(FactRow), new_rows)
 
-        async def write(connection: AsyncConnection) -> None:
-            if lease and not await connection.scalar(
-                select(ConversationRow.id).where(lease.holds).with_for_update()
-            ):
-                raise LeaseLost
-            if removed:
-                theirs = delete(FactRow).where(col(FactRow.user_id) == self.user_id)
-                await connection.execute(
-                    theirs.where(col(FactRow.subject).in_([fact.subject for fact in removed]))
-                )
-            if rows := [self._row(fact, order) for order, fact in enumerate(added)]:
-                new, key = self.database.upsert(FactRow), ["user_id", "subject"]
-                values = {name: new.excluded[name] for name in rows[0]}
-                await connection.execute(
-                    new.on_conflict_do_update(index_elements=key, set_=values), rows
-                )
+    def _has_a_key_in(self, keys: Collection[str]) -> ColumnElement[bool]:
+        return (col(FactRow.user_id) == self.user_id) & col(FactRow.subject).in_(keys)
 
-        await self.database.transaction(write)
+    def _tombstone(self, key: str) -> str:
+        return tombstones.of_a_fact(self.user_id, key)
 
-    def _row(self, fact: Fact, order: int) -> dict[str, Any]:
-        return fact.model_dump() | {
-            "user_id": self.user_id,
-            "subject": fact.subject,
-            "items": _ITEMS.dump_json(fact.items, exclude_defaults=True).decode(),
-            "updated_at": (fact.updated_at or now()) + timedelta(microseconds=order),
-        }
+    async def searchable(
+        self, query: str, since: date | None, until: date | None, model: str
+    ) -> Searchable:
+        """Their latest answered turns of those days, and older ones with words of the query."""
+        turn_id = col(TurnRow.id)
+        ids = select(turn_id).where(*self._answered_between(since, until)).order_by(turn_id.desc())
+        picked = [ids.limit(_LATEST_TURNS)]
+        for stem in sorted(stems(query), key=len, reverse=True)[:_WORDS_SEARCHED]:
+            picked.append(ids.where(_may_hold(stem)).limit(_OLDER_TURNS))
+        columns = (*rows.PAST_TURN_COLUMNS, col(TurnRow.embedding), col(TurnRow.embedding_model))
+        turns = sqlalchemy.select(*columns).where(or_(*map(turn_id.in_, picked)))
+        stored = (await self.database.read(turns.order_by(turn_id.desc()))).all()
+        embedded = [row for row in stored if row.embedding and row.embedding_model == model]
+        return Searchable(
+            turns=[rows.past_turn(row) for row in stored],
+            vectors={row.id: array("f", row.embedding) for row in embedded},
+        )
 
-    async def turns(
-        self, since: date | None, until: date | None, model: str
-    ) -> tuple[list[PastTurn], dict[int, Vector]]:
-        """Their latest answered turns of those days, in any conversation, and any embeddings by that model."""
-        query = select(*PAST_TURN).add_columns(col(TurnRow.embedding), col(TurnRow.embedding_model))
-        query = query.where(col(TurnRow.user_id) == self.user_id, col(TurnRow.answer) != "")
+    def _answered_between(
+        self, since: date | None, until: date | None
+    ) -> list[ColumnElement[bool]]:
+        conditions = [col(TurnRow.user_id) == self.user_id, col(TurnRow.answer) != "", IS_NOT_CARE]
         if since:
-            query = query.where(col(TurnRow.created_at) >= start_of(since))
+            conditions.append(col(TurnRow.created_at) >= rows.start_of(since))
         if until and until < now().date():
-            query = query.where(col(TurnRow.created_at) < start_of(until) + timedelta(days=1))
-        rows = (
-            await self.database.read(query.order_by(col(TurnRow.id).desc()).limit(_TURNS_SEARCHED))
-        ).all()
-        vectors: dict[int, Vector] = {
-            r.id: array("f", r.embedding) for r in rows if r.embedding_model == model
-        }
-        return [past_turn(row) for row in rows], vectors
+            conditions.append(col(TurnRow.created_at) < rows.start_of(until) + timedelta(days=1))
+        return conditions
 
     async def keep_embeddings(self, model: str, vectors: Mapping[int, Vector]) -> None:
-        if rows := [
-            {"turn": turn, "vector": array("f", vector).tobytes()}
-            for turn, vector in vectors.items()
-        ]:
-            each = update(TurnRow).where(col(TurnRow.id) == bindparam("turn"))
-            await self.database.transaction(
-                lambda db: db.execute(
-                    each.values(embedding=bindparam("vector"), embedding_model=model), rows
-                )
-            )
+        each = update(TurnRow).where(col(TurnRow.id) == bindparam("turn"))
+        statement = each.values(embedding=bindparam("vector"), embedding_model=model)
+        values = [{"turn": key, "vector": array("f", v).tobytes()} for key, v in vectors.items()]
+        if values:
+            await self.database.transaction(lambda db: db.execute(statement, values))
 
-    async def export(self) -> dict[str, Any]:
-        export: dict[str, Any] = {"user": self.user_id}
-        for name, table in (
-            ("facts", FactRow),
-            ("turns", TurnRow),
-            ("conversations", ConversationRow),
-        ):
-            rows = await self.database.read(
-                select(table).where(table.user_id == self.user_id), seconds=60
-            )
-            export[name] = [
-                {column: _readable(column, row[column]) for column in row}
-                for row in rows.mappings()
-            ]
-        return export
-
-    async def erase(self, conversation_id: str | None = None) -> int:
-        """Everything, or one conversation. Returns the number of rows removed."""
-        # Conversations go first: with them go the leases, without which no running turn can write.
-        conversations = delete(ConversationRow).where(col(ConversationRow.user_id) == self.user_id)
-        turns = delete(TurnRow).where(col(TurnRow.user_id) == self.user_id)
-        statements = [
-            conversations,
-            turns,
-            delete(FactRow).where(col(FactRow.user_id) == self.user_id),
-        ]
-        if conversation_id:
-            statements = [
-                conversations.where(col(ConversationRow.id) == conversation_id),
-                turns.where(col(TurnRow.conversation_id) == conversation_id),
-            ]
-
-        async def remove(connection: AsyncConnection) -> int:
-            return sum([(await connection.execute(statement)).rowcount for statement in statements])
-
-        removed = await self.database.transaction(remove, seconds=30)
-        if not await self.database.scrub():
-            logfire.error(
-                "erased rows remain in SQLite's log, as a reader holds it; run `memory erase` again"
-            )
-        return removed
+    async def conversations_of(self, matches: Sequence[PastTurn]) -> list[PastConversation]:
+        """The conversations of these turns, best match first, then the last to resume one."""
+        ids = list(dict.fromkeys(turn.conversation_id for turn in matches))
+        theirs = select(ConversationRow).where(ConversationRow.user_id == self.user_id)
+        stored = (await self.database.read(theirs.where(col(ConversationRow.id).in_(ids)))).all()
+        stored = sorted(stored, key=lambda row: ids.index(row.id))
+        newest_first = theirs.order_by(col(ConversationRow.last_turn).desc())
+        sequel = newest_first.where(_has_resumed(ids), col(ConversationRow.id).not_in(ids)).limit(1)
+        stored += (await self.database.read(sequel)).all()
+        conversations = await both_ends_of(self.database, stored)
+        with_matches = [_with_its_matches(each, matches) for each in conversations.values()]
+        return [conversation for conversation in with_matches if conversation.turns]
 
 
-def start_of(day: date) -> datetime:
-    return datetime.combine(day, time.min, BRASILIA).astimezone(UTC)
+async def lock_person(database: Database, connection: AsyncConnection, user_id: str) -> None:
+    """Makes one person's transactions take turns. SQLite has only one writer anyway."""
+    if not database.is_sqlite:
+        await connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(user_id))))
 
 
-def _fact(row: Any) -> Fact:
-    stored = {
-        "about": row.about or "",
-        "items": json.loads(row.items or "[]"),
-        "updated_at": in_utc(row.updated_at),
-    }
-    return Fact(
-        kind=row.kind, value=row.value, stance=row.stance, quote=row.quote, day=row.day, **stored
-    )
+def _has_resumed(conversation_ids: Collection[str]) -> ColumnElement[bool]:
+    """Whether a conversation's state names one of these. It may rarely hold by chance."""
+    state = col(ConversationRow.state)
+    named = [state.contains(rows.as_json(each), autoescape=True) for each in conversation_ids]
+    return or_(false(), *named)
 
 
-def _readable(column: str, value: Any) -> Any:
-    if isinstance(value, date):
-        return (in_utc(value) if isinstance(value, datetime) else value).isoformat()
-    if isinstance(value, bytes):
-        return array("f", value).tolist()
-    return json.loads(value) if value and column in _JSON_COLUMNS else value
+def _may_hold(stem: str) -> ColumnElement[bool]:
+    """SQL knows no accents, so each letter that can have one is matched in all its forms."""
+    pattern = "".join(_WITH_ACCENTS.get(letter, letter) for letter in stem)
+    return (col(TurnRow.message) + " " + col(TurnRow.answer)).regexp_match(f"(?i){pattern}")
+
+
+def _with_its_matches(
+    conversation: PastConversation, matches: Sequence[PastTurn]
+) -> PastConversation:
+    own = {turn.id: turn for turn in matches if turn.conversation_id == conversation.id}
+    turns = {turn.id: turn for turn in conversation.turns} | own
+    in_order = tuple(turns[turn_id] for turn_id in sorted(turns))
+    return replace(conversation, turns=in_order, matched=frozenset(own))

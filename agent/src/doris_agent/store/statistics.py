@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, select, true
 from sqlmodel import col, func
 
 from doris_agent.store.database import Database
-from doris_agent.store.memory import start_of
+from doris_agent.store.rows import start_of
 from doris_agent.store.tables import SpendingRow, TurnRow
 
 # SQLite cannot empty its write-ahead log while a read is open, so each read is kept this short.

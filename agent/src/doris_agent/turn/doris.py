@@ -7,7 +7,7 @@ from typing import Self
 
 import logfire
 
-from doris_agent.agent.prompt import Instructions
+from doris_agent.agent.instructions import Instructions
 from doris_agent.events import Done, Event, Text
 from doris_agent.message import Message, day_of, now
 from doris_agent.models.hosts import Hosts
@@ -17,6 +17,7 @@ from doris_agent.rules.router import Route, Router
 from doris_agent.settings import Settings
 from doris_agent.store.database import Database
 from doris_agent.store.history import History
+from doris_agent.store.leases import Leases
 from doris_agent.store.spending import SpendingRepository
 from doris_agent.turn import phrases
 from doris_agent.turn.pace import Pace
@@ -36,27 +37,32 @@ class Doris:
     @classmethod
     @asynccontextmanager
     async def open(cls, settings: Settings, *, with_upkeep: bool = True) -> AsyncIterator[Self]:
-        """Raises `SettingsError` for anything that an operator must mend. Closing lets running turns finish."""
-        instructions, router = (
-            Instructions.load(settings.doris_prompts_dir),
-            Router.load(settings.doris_routing_file),
-        )
+        """Raises `SettingsError` for what an operator must mend. Closing lets turns finish."""
+        instructions = Instructions.load(settings.doris_prompts_dir)
+        router = Router.load(settings.doris_routing_file)
         async with (
             Hosts.open(settings) as hosts,
             Database.open(settings.database_url) as database,
             http_client(str(settings.proxy_url)) as proxy_http,
         ):
-            caps = SpendingCaps(settings, SpendingRepository(database))
-            doris = cls(
-                Services(settings, instructions, router, hosts, proxy_http, History(database), caps)
+            services = Services(
+                settings=settings,
+                instructions=instructions,
+                router=router,
+                hosts=hosts,
+                proxy_http=proxy_http,
+                history=History(database),
+                leases=Leases(database),
+                caps=SpendingCaps(settings, SpendingRepository(database)),
             )
+            doris = cls(services)
             upkeep = asyncio.create_task(
                 keep_up(doris.services) if with_upkeep else asyncio.sleep(0)
             )
             try:
                 yield doris
                 await asyncio.gather(*doris._running, return_exceptions=True)
-                await caps.save()
+                await services.caps.save()
             finally:
                 upkeep.cancel()
                 await asyncio.gather(upkeep, return_exceptions=True)
@@ -87,11 +93,11 @@ class Doris:
         return await Turn(self.services, message, lambda _: None).route()
 
     async def why_basic_mode(self) -> str:
-        """Why the hosted models, if there are any, do not answer. Raises unless the database takes writes."""
+        """Says why no hosted model answers. It raises unless the database takes writes."""
         await self.services.history.check()
-        return self.services.hosts.why_none_answers or await self.services.caps.reached(
-            day_of(now())
-        )
+        if why := self.services.hosts.why_none_answers:
+            return why
+        return await self.services.caps.reached(day_of(now()))
 
     def _refusal(self, message: Message) -> str | None:
         settings = self.services.settings

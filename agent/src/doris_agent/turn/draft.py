@@ -1,98 +1,114 @@
-"""A reply on its way to the screen: sentence by sentence while it streams, then whatever was held back."""
+"""A reply on its way to the screen: sentence by sentence while it streams, then the rest."""
 
-import json
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from itertools import takewhile
 
-from pydantic_ai import PartDeltaEvent, PartStartEvent, ToolCallPart, ToolCallPartDelta
-from pydantic_core import from_json
-
-from doris_agent.agent.deps import TurnState
-from doris_agent.agent.reply import Reply
-from doris_agent.agent.review import Selection, checked_sentences, omissions, select
-from doris_agent.text import sentences
+from doris_agent.agent.lookups import Lookups
+from doris_agent.agent.reviewer import Reviewer
+from doris_agent.agent.runs import Styled
+from doris_agent.agent.tasks import Awaited
+from doris_agent.policy.decision import Decision
+from doris_agent.policy.reply import Reply
+from doris_agent.policy.review import Review, review
+from doris_agent.policy.selection import Selection
 from doris_agent.turn import phrases
+from doris_agent.turn.fitting_room import FittingRoom
+from doris_agent.turn.partial_reply import PartialReply, SoFar
 from doris_agent.turn.presenter import Presenter
-from doris_agent.turn.try_on import FittingRoom
+
+_CVV = "188"
 
 
 @dataclass(eq=False)
 class Draft:
-    turn: TurnState
+    decision: Awaited[Decision]
+    lookups: Lookups
+    reviewer: Reviewer
     presenter: Presenter
     fitting_room: FittingRoom
-    _arguments: str | None = (
-        None  # Of `reply`, while it is the response's only call and all of it has passed.
-    )
-    _calls: int = 0
-    _progress: tuple[int, int] = (0, 0)  # Ids to try on, and sentences, that have been looked at.
+    selection: Selection = field(default_factory=Selection)  # Of the reply that was settled on.
+    _partial: PartialReply = field(default_factory=PartialReply)
+    _last_looked_at: tuple[list[str], str] | None = None
 
     def follow(self, event: object) -> None:
-        match event:
-            case PartStartEvent(index=index, part=part):
-                self._calls = (self._calls if index else 0) + isinstance(part, ToolCallPart)
-                self._arguments, self._progress = None, (0, 0)
-                if (
-                    isinstance(part, ToolCallPart)
-                    and part.tool_name == "reply"
-                    and self._calls == 1
-                ):
-                    self._arguments = (
-                        json.dumps(part.args) if isinstance(part.args, dict) else part.args or ""
-                    )
-            case PartDeltaEvent(delta=ToolCallPartDelta(args_delta=str(piece))) if (
-                self._arguments is not None
-            ):
-                self._arguments += piece
+        """Takes one event of the stylist's stream."""
+        self._partial.follow(event)
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Nothing that the stylist writes is shown before the brief is in."""
-        if self._arguments and self.turn.briefed.is_set():
-            with suppress(ValueError):  # What cannot be read yet waits for `settle`.
-                written = from_json(self._arguments, allow_partial="trailing-strings")
-                self._advance(Reply.model_validate(written), list(written))
+        """Starts the garments and says the sentences that have passed. It needs the decision."""
+        decision = self.decision.so_far
+        if decision is None or decision.brief.needs_care:
+            return
+        so_far = self._partial.so_far()
+        if so_far and (so_far.reply.try_on, so_far.reply.text) != self._last_looked_at:
+            self._last_looked_at = (so_far.reply.try_on, so_far.reply.text)
+            self._advance(so_far, decision)
 
-    def _advance(self, reply: Reply, fields: list[str]) -> None:
-        if "show" not in fields and "]" not in (self._arguments or ""):
-            return  # The last id may be half written.
-        progress = (len(reply.try_on), len(sentences(reply.text)) - 1)
-        if progress == self._progress:
-            return
-        self._progress, selection = progress, select(reply, self.turn)
-        for item in selection.try_on:
-            self.fitting_room.prepare(item)
-        needed = (
-            {"try_on", "show", "outfit"} if self.turn.limits.budget.is_total else {"try_on", "show"}
-        )
-        if not (progress[1] and needed <= set(fields[: fields.index("text")])):
-            return
-        if selection.refusals or (not self.turn.was_sent_back and omissions(selection, self.turn)):
-            self._arguments = None
-            return
-        finished = reply.model_copy(update={"text": "".join(sentences(reply.text)[:-1])})
-        checked = takewhile(
-            lambda each: not each[1], checked_sentences(finished, selection, self.turn)
-        )
-        self.presenter.say(*(sentence for sentence, _ in checked))
+    def _advance(self, so_far: SoFar, decision: Decision) -> None:
+        reviewed = review(so_far.reply, decision, self.lookups.found)
+        for item in reviewed.selection.try_on:
+            self.fitting_room.prepare(item, decision.after.conversation)
 
-    def settle(self, reply: Reply) -> Selection:
-        """Says the sound part of the final reply, with a plain true sentence in place of the rest."""
-        self._arguments, selection = None, select(reply, self.turn)
-        checked = checked_sentences(reply, selection, self.turn)
-        # Text written around a refused card would speak of something that is not there.
-        sound = (
-            []
-            if selection.refusals
-            else [sentence for sentence, objection in checked if not objection]
-        )
+        is_under_a_total = decision.after.limits.budget.is_total
+        needed = {"try_on", "show", "outfit"} if is_under_a_total else {"try_on", "show"}
+        if not (reviewed.sentences and needed <= so_far.fields_before_the_text):
+            return
+        will_go_back = reviewed.omission and not self.reviewer.has_sent_back
+        if reviewed.selection.faults or will_go_back:
+            self._partial.drop()
+            return
+        sound = takewhile(lambda sentence: not sentence.fault, reviewed.sentences)
+        self.presenter.say(*(sentence.text for sentence in sound))
+
+    def settle(self, styled: Styled, decision: Decision) -> Selection:
+        """Says what is sound of the final reply, and returns the cards that may go with it."""
+        self._partial.drop()
+        reviewed = review(styled.reply, decision, self.lookups.found)
+        if decision.brief.needs_care:
+            self._say_with_care(styled.reply, reviewed)
+        else:
+            self._say_the_rest(reviewed)
+            self._own_up_to_unchecked_colours(reviewed.selection, styled.listings_seen, decision)
+        self.selection = reviewed.selection
+        return self.selection
+
+    def _say_the_rest(self, reviewed: Review) -> None:
+        """Puts a plain true sentence in place of any that may not be said."""
+        sound = [sentence.text for sentence in reviewed.sentences if not sentence.fault]
+        if reviewed.selection.faults:  # The text would speak of a card that is not there.
+            sound = []
         self.presenter.say(*sound)
-        if len(sound) < len(checked) or not checked:
-            if selection.cards:
-                self.presenter.say(phrases.plainly(selection.cards))
-            elif self.turn.found.failed:
-                self.presenter.say(phrases.LOOKUP_FAILED)
-            elif not (sound or (self.presenter.text and not checked)):
-                self.presenter.say(phrases.AT_A_LOSS)
-        return selection
+        if sound and len(sound) == len(reviewed.sentences):
+            return
+        was_said_already = self.presenter.text and not reviewed.sentences
+        if reviewed.selection.cards:
+            self.presenter.say(phrases.plainly(reviewed.selection.cards))
+        elif self.lookups.found.failed:
+            self.presenter.say(phrases.LOOKUP_FAILED)
+        elif not (sound or was_said_already):
+            self.presenter.say(phrases.AT_A_LOSS)
+
+    def _say_with_care(self, reply: Reply, reviewed: Review) -> None:
+        """The stylist's words fit the moment better, if it saw the need too."""
+        saw_the_need = _CVV in reply.text and not (reply.try_on or reply.show)
+        if saw_the_need and not reviewed.faults:
+            self.presenter.say(*(sentence.text for sentence in reviewed.sentences))
+        else:
+            self.presenter.say(phrases.CARE)
+
+    def _own_up_to_unchecked_colours(
+        self, selection: Selection, listings_seen: Collection[str], decision: Decision
+    ) -> None:
+        """Tells of new cards that neither their listing nor a picture could clear of a dislike."""
+        after = decision.after
+        unchecked = {}
+        for item in selection.cards:
+            if item.id not in listings_seen and item.id not in after.conversation.cards:
+                doubts = after.limits.doubts(item)
+                if unsaid := [doubt.words for doubt in doubts if doubt.grade == "unsaid"]:
+                    unchecked[item] = unsaid
+        if unchecked:
+            avoided = dict.fromkeys(words for unsaid in unchecked.values() for words in unsaid)
+            self.presenter.say_apart(phrases.colour_unchecked([*unchecked], [*avoided]))

@@ -1,11 +1,13 @@
 """What Doris says when code speaks for her."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from doris_agent.catalog.item import Item
-from doris_agent.catalog.wording import label, priced
-from doris_agent.memory.changes import MOST_FACTS, Trouble
+from doris_agent.catalog.wording import named, priced
 from doris_agent.memory.conversation import Erasure
+from doris_agent.memory.revision import MOST_FACTS, Trouble
+from doris_agent.text import joined
 
 EMPTY = "Sua mensagem chegou vazia. Me conta o que você procura?"
 TOO_LONG = "Essa mensagem ficou longa demais para mim. Pode resumir em até 8.000 caracteres?"
@@ -21,9 +23,17 @@ TRY_ON_FAILED = "Não consegui gerar o try-on agora. É só pedir que eu tento d
 TRY_ON_LATE = "O try-on demorou mais do que eu posso esperar. É só pedir que eu tento de novo."
 OUT_OF_TIME = "Demorei demais e não consegui terminar. Pode pedir de novo?"
 CARD_FAILED = "Tive um problema para exibir as imagens, então pode faltar alguma aqui."
-AT_A_LOSS = "Não consegui chegar a uma boa resposta para isso. Pode me dizer de outro jeito o que você procura?"
+AT_A_LOSS = (
+    "Não consegui chegar a uma boa resposta para isso. "
+    "Pode me dizer de outro jeito o que você procura?"
+)
 LOOKUP_FAILED = "A consulta falhou e não consegui conferir isso agora. Tenta de novo em instantes?"
 BUG = "Tive um problema inesperado. Pode tentar de novo?"
+CARE = (
+    "Sinto muito que esteja doendo assim, e que bom que você falou. Você importa muito mais do "
+    "que qualquer roupa. Conversa agora com alguém de confiança ou com o CVV: é só ligar 188, "
+    "de graça, a qualquer hora. Se houver perigo imediato, liga 192. Eu sigo aqui."
+)
 
 FACTS_NOT_SAVED = (
     "Minha memória está fora do ar, então não consegui guardar nem apagar nada desta mensagem."
@@ -32,54 +42,105 @@ TURN_NOT_SAVED = (
     "Não consegui salvar esta resposta, então posso não me lembrar dela na próxima mensagem."
 )
 MEMORY_TROUBLES: dict[Trouble, str] = {
-    "unclear": "Não consegui anotar uma coisa. Se era para guardar ou esquecer, me diz com outras palavras?",
-    "unknown": "Não achei isso nas minhas anotações, então não havia o que apagar.",
-    "full": f"Não anotei: já guardo {MOST_FACTS} coisas sobre você, que é o meu limite. Me peça para esquecer alguma.",
+    "unclear": "Não consegui anotar uma coisa. "
+    "Se era para guardar ou esquecer, me diz com outras palavras?",
+    "unknown": "Não achei isso nas minhas anotações. "
+    "Se quiser que eu apague o assunto das nossas conversas, é só pedir.",
+    "full": f"Não anotei: já guardo {MOST_FACTS} coisas sobre você, que é o meu limite. "
+    "Me peça para esquecer alguma.",
 }
 ASK_TO_ERASE: dict[Erasure, str] = {
-    "everything": "Quer que eu apague tudo o que sei sobre você: gostos, medidas, anotações e conversas? "
-    "Não dá para desfazer. Se for isso, responda sim; se não, é só me dizer o que procura.",
-    "conversation": "Quer que eu apague esta conversa? Não dá para desfazer, e o que anotei sobre você continua. "
-    "Se for isso, responda sim.",
+    "everything": "Quer que eu apague tudo o que sei sobre você: gostos, medidas, anotações e "
+    "conversas? Não dá para desfazer. Se for isso, responda sim; se não, é só me dizer o que "
+    "procura.",
+    "conversation": "Quer que eu apague esta conversa? Não dá para desfazer, e o que anotei "
+    "sobre você continua. Se for isso, responda sim.",
 }
 ERASED: dict[Erasure, str] = {
-    "everything": "Pronto, apaguei tudo o que eu sabia sobre você. Seu armário e seus looks continuam no app.",
+    "everything": "Pronto, apaguei tudo o que eu sabia sobre você. "
+    "Seu armário e seus looks continuam no app.",
     "conversation": "Pronto, apaguei esta conversa. O que anotei sobre você continua guardado.",
 }
+SENT_BEFORE_AN_ERASURE = (
+    "Esta mensagem chegou enquanto eu apagava o que você pediu, então não a guardei. "
+    "Se ainda quiser, manda de novo?"
+)
 
-# Each step's feedback line: running, slow, done and failed.
+_WIDER_ERASURES = (
+    "Se preferir, posso apagar esta conversa (“apaga esta conversa”) "
+    "ou tudo (“apaga tudo que você sabe sobre mim”)."
+)
+CANNOT_FORGET = (
+    "No modo básico eu não consigo separar um assunto só, então nada foi apagado. "
+    f"{_WIDER_ERASURES}"
+)
+NOT_FORGOTTEN = (
+    "Não consegui esquecer isso agora, e nada foi apagado. "
+    f"Pode pedir de novo em instantes? {_WIDER_ERASURES}"
+)
+NOTHING_TO_FORGET = "Nada a apagar: não achei esse assunto no que reli"
+ASKED_TO_FORGET = "(pediu para esquecer um assunto)"  # Stored in place of that message.
+
+
+class Step(NamedTuple):
+    """The words of one feedback line, for each way that its work can stand."""
+
+    running: str
+    slow: str
+    done: str
+    failed: str
+
+
 STEPS = {
-    "catalog": (
+    "queue": Step(
+        "Terminando sua mensagem anterior…",
+        "Ainda terminando a anterior…",
+        "Mensagem anterior respondida",
+        "Esta mensagem ficou sem resposta",
+    ),
+    "catalog": Step(
         "Buscando no catálogo…",
         "A busca está demorando, sigo esperando…",
         "Busca concluída",
         "A busca falhou",
     ),
-    "wardrobe": (
+    "wider": Step(
+        "Procurando mais opções…",
+        "Ainda procurando mais opções…",
+        "Busca ampliada",
+        "A busca ampliada falhou",
+    ),
+    "wardrobe": Step(
         "Olhando seu armário…",
         "O armário está demorando…",
         "Armário conferido",
         "O armário não abriu",
     ),
-    "looks": (
+    "looks": Step(
         "Abrindo seus looks…",
         "Os looks estão demorando…",
         "Looks conferidos",
         "Os looks não abriram",
     ),
-    "recall": (
+    "recall": Step(
         "Relendo nossas conversas…",
         "Ainda relendo…",
         "Conversas relidas",
         "As conversas não abriram",
     ),
-    "garment": (
+    "forget": Step(
+        "Procurando esse assunto no que guardei…",
+        "Ainda procurando…",
+        "Procura encerrada",
+        "A procura falhou",
+    ),
+    "garment": Step(
         "Preparando a peça…",
         "A peça está demorando, sigo esperando…",
         "Peça pronta",
         "A peça não ficou pronta",
     ),
-    "tryon": (
+    "tryon": Step(
         "Gerando seu try-on…",
         "O try-on está demorando, sigo esperando…",
         "Try-on pronto",
@@ -89,8 +150,14 @@ STEPS = {
 
 
 def plainly(items: Sequence[Item]) -> str:
-    """A true sentence about the cards, to stand in for one that was not. It has none of the shop's text."""
-    pieces = [
-        item.model_copy(update={"name": label(item)}) for item in items if item.kind != "look"
-    ]
+    """A true sentence about the cards, to stand in for one that was not."""
+    pieces = [item for item in items if item.kind != "look"]
     return f"Separei {priced(pieces)}." if pieces else "Aqui está o seu look."
+
+
+def colour_unchecked(items: Sequence[Item], avoided: Sequence[str]) -> str:
+    pieces = joined([named(item) for item in items])
+    return (
+        f"A loja não informa a cor e eu não vi a foto, então confere no card se {pieces} "
+        f"{'fogem' if len(items) > 1 else 'foge'} de {joined(avoided)}."
+    )

@@ -1,26 +1,28 @@
+"""What all of a process's turns share."""
+
 from dataclasses import dataclass
 
 import httpx
 from pydantic_ai import UsageLimits
 
-from doris_agent.agent.prompt import Instructions
+from doris_agent.agent.instructions import Instructions
 from doris_agent.models.hosts import Hosts
 from doris_agent.models.spending import SpendingCaps
 from doris_agent.rules.router import Router
 from doris_agent.settings import Settings
 from doris_agent.store.history import History
+from doris_agent.store.leases import Leases
 
 
 @dataclass(frozen=True)
 class Services:
-    """What all turns share."""
-
     settings: Settings
     instructions: Instructions
     router: Router
     hosts: Hosts
     proxy_http: httpx.AsyncClient
     history: History
+    leases: Leases
     caps: SpendingCaps
 
     @property

@@ -1,137 +1,166 @@
-"""One turn's dealings with the database. Whatever fails, the turn goes on with what could be read."""
+"""One turn's dealings with the database. Whatever fails, the turn goes on with what it has."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import timedelta
 from decimal import Decimal
 
 import logfire
-from pydantic_ai import ModelMessagesTypeAdapter
-from pydantic_core import to_json
 
-from doris_agent.agent.deps import TurnState
-from doris_agent.catalog.item import Card
-from doris_agent.memory.changes import Revision
-from doris_agent.memory.conversation import Conversation, Erasure, PastTurn
-from doris_agent.memory.facts import Fact
+from doris_agent.agent.pictures import picture
+from doris_agent.agent.screen import Screen
+from doris_agent.memory.conversation import Conversation, Erasure
+from doris_agent.memory.forgetting import Forgetting
+from doris_agent.memory.revision import Revision
 from doris_agent.message import Message
-from doris_agent.models.spending import SpendingCaps
+from doris_agent.policy.situation import Situation
 from doris_agent.store.database import StoreUnavailable
-from doris_agent.store.history import CARDS, History, Lease, LeaseLost
+from doris_agent.store.erasure import Eraser, Version
+from doris_agent.store.history import Conversations
+from doris_agent.store.leases import Lease, LeaseLost
 from doris_agent.store.memory import MemoryRepository
+from doris_agent.store.rows import stored_state
+from doris_agent.turn import phrases
+from doris_agent.turn.record import TurnRecord
+from doris_agent.turn.services import Services
 
 _QUESTION_LASTS = timedelta(minutes=5)
+_POLL_SECONDS = 0.1
+_RELEASE_SECONDS = 1  # If it takes longer, the lease is left to lapse.
 
 
 class ConversationBusy(Exception):
-    pass
+    """An earlier turn kept the conversation for longer than this one can wait."""
 
 
 class TurnStorage:
-    """Each method that writes returns whether it did."""
+    """Each method that writes says whether it did."""
 
-    def __init__(self, history: History, caps: SpendingCaps, message: Message) -> None:
-        self.memory = MemoryRepository(history.database, message.user_id)
-        self.is_writable = False
-        self._history, self._caps, self._message, self._lease = (
-            history,
-            caps,
-            message,
-            Lease(message),
-        )
-        self._displaced: list[Fact] = []
+    def __init__(self, services: Services, message: Message) -> None:
+        self.memory = MemoryRepository(services.history.database, message.user_id)
+        self.eraser = Eraser(services.history.database, message.user_id)
+        self._history = services.history
+        self._leases = services.leases
+        self._caps = services.caps
+        self._message = message
+        self._lease = Lease(message)
+        self._may_write = False
 
-    async def take_the_conversation(self, patience: float) -> None:
-        """One turn at a time in a conversation, across workers and replicas."""
+    @asynccontextmanager
+    async def lease_scope(self) -> AsyncIterator[None]:
+        """However the turn ends, a lease that it still holds is released here."""
+        try:
+            yield
+        finally:
+            with _tolerating_an_outage(), suppress(TimeoutError, LeaseLost):
+                async with asyncio.timeout(_RELEASE_SECONDS):
+                    await self._leases.release(self._lease)
+
+    async def take_the_conversation(self, patience: float, screen: Screen) -> None:
+        """Waits behind the running turn, and behind any message that was sent before this one."""
         with _tolerating_an_outage():
-            for _ in range(round(patience / 0.1) + 1):
-                if await self._history.take(self._lease):
-                    self.is_writable = True
-                    return
-                await asyncio.sleep(0.1)
-            raise ConversationBusy
+            is_free = await self._leases.take(self._lease)
+            if not is_free:
+                await self._wait_in_line(patience, screen)
+            self._may_write = True
 
-    async def load(self) -> tuple[list[Fact], Conversation, list[PastTurn]] | None:
+    async def _wait_in_line(self, patience: float, screen: Screen) -> None:
+        try:
+            await self._leases.stand_in_line(self._lease)
+            with screen.step("queue"):
+                for _ in range(round(patience / _POLL_SECONDS)):
+                    await asyncio.sleep(_POLL_SECONDS)
+                    if await self._leases.take(self._lease):
+                        return
+                    await self._leases.stand_in_line(self._lease)
+                raise ConversationBusy
+        finally:
+            await asyncio.shield(self._leases.leave_the_line(self._lease))
+
+    async def load(self) -> Situation:
+        opened = [await picture(url) for url in self._message.photos]
+        photos = tuple(photo for photo in opened if photo)
         with _tolerating_an_outage():
-            history, message = self._history, self._message
-            reads = self.memory.facts(), history.conversation(message), history.window(message)
-            facts, conversation, past = await asyncio.gather(*reads)
-            # A turn since then may have been killed or gone unsaved, and "sim" must not answer an old question.
-            if not (past and past[-1].answer and message.at - past[-1].at < _QUESTION_LASTS):
-                conversation = conversation.but(asked_to_erase=None)
-            return facts, conversation, past
-        self.is_writable = False  # Or an empty state would replace the one that could not be read.
-        return None
+            facts, stored = await asyncio.gather(
+                self.memory.facts(), self._history.conversations(self._message)
+            )
+            conversation = self._without_a_stale_question(stored)
+            return Situation(
+                self._message, photos, tuple(facts), conversation, stored.past, stored.recent
+            )
+        self._may_write = False  # Or an empty state would replace the one that could not be read.
+        return Situation(self._message, photos, is_memory_readable=False)
+
+    def _without_a_stale_question(self, stored: Conversations) -> Conversation:
+        """Only the very next message can say yes to an erasure, and only for a few minutes."""
+        erasure = stored.state.asked_to_erase
+        if erasure and stored.past:
+            last = stored.past[-1]
+            was_just_asked = phrases.ASK_TO_ERASE[erasure] in last.answer
+            if was_just_asked and self._message.at - last.at < _QUESTION_LASTS:
+                return stored.state
+        return stored.state.but(asked_to_erase=None)
 
     async def cap_reached(self) -> str:
-        with _tolerating_an_outage():
-            return await self._caps.reached(self._message.day, self._message.user_id)
-        return ""
+        return await self._caps.reached(self._message.day, self._message.user_id)
 
     async def save_message(self) -> bool:
-        """Before any slow work, so that a kill loses nothing that the person said."""
+        """It comes before any slow work, so that a kill loses nothing that the person said."""
         with _tolerating_an_outage():
-            if self.is_writable:
+            if self._may_write:
                 await self._history.begin(self._lease)
                 return True
-        self.is_writable = False
+        self._may_write = False
         return False
 
-    async def save_facts(self, revision: Revision) -> bool:
+    async def save_facts(self, revision: Revision) -> set[str] | None:
+        """Returns the keys that a later message had already settled, or None if it failed."""
         with _tolerating_an_outage():
-            if self.is_writable:
-                await self.memory.save(
-                    revision.added, displaced := revision.forgotten + revision.replaced, self._lease
-                )
-                self._displaced = displaced
-                return True
-        return False
+            if self._may_write:
+                stated = [*revision.repeated, *revision.added]
+                return await self.memory.save(stated, revision.withdrawn_keys, self._lease)
+        return None
 
     async def save_limits(self, conversation: Conversation) -> None:
         with _tolerating_an_outage():
-            if self.is_writable:
+            if self._may_write:
                 await self._history.keep(self._lease, conversation)
 
     async def erase(self, erasure: Erasure) -> bool:
+        """It goes on to the end even if the person leaves."""
         with _tolerating_an_outage():
-            conversation_id = self._message.conversation_id if erasure == "conversation" else None
-            await asyncio.shield(
-                self.memory.erase(conversation_id)
-            )  # To the end, even if the person leaves.
+            if erasure == "everything":
+                await asyncio.shield(self.eraser.everything())
+            else:
+                await asyncio.shield(self.eraser.conversation(self._message.conversation_id))
             return True
         return False
 
-    async def save_answer(self, turn: TurnState, cards: Sequence[Card], **figures: object) -> bool:
+    async def forget(self, forgetting: Forgetting, read_at: Version) -> bool:
+        """Raises `ChangedMeanwhile` if there is more to read first."""
         with _tolerating_an_outage():
-            if self.is_writable:
-                await self._history.finish(
-                    self._lease,
-                    answer=turn.screen.text,
-                    cards=CARDS.dump_json(cards, exclude_defaults=True).decode(),
-                    transcript=ModelMessagesTypeAdapter.dump_json(
-                        [*turn.transcript], exclude_none=True
-                    ).decode(),
-                    brief=turn.brief.model_dump_json(exclude_defaults=True)
-                    if turn.briefed.is_set()
-                    else None,
-                    displaced_facts=to_json(self._displaced).decode(),
-                    incidents=to_json(turn.incidents).decode(),
-                    **figures,
-                )
-                await self._history.keep(self._lease, turn.conversation, and_release=True)
+            if self._may_write:
+                await self.eraser.subject(forgetting, read_at, self._lease, phrases.ASKED_TO_FORGET)
+                return True
+        return False
+
+    async def save_answer(self, record: TurnRecord) -> bool:
+        with _tolerating_an_outage():
+            if self._may_write:
+                await self._history.finish(self._lease, record.ending())
+                state = stored_state(record.conversation) if record.conversation else None
+                await self._leases.release(self._lease, state)
                 return True
         return False
 
     async def save_spending(self, cost_by_model: Mapping[str, Decimal]) -> None:
         await self._caps.add(self._message.day, self._message.user_id, cost_by_model)
 
-    def close(self) -> None:
-        self._history.let_lapse(self._lease)
-
 
 @contextmanager
 def _tolerating_an_outage() -> Iterator[None]:
+    """Logs a failure of the store, and lets the code after the block run."""
     try:
         yield
     except StoreUnavailable as error:

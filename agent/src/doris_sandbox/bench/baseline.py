@@ -11,7 +11,7 @@ from pydantic_ai import Agent, RunContext
 from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-from doris_agent.agent.prompt import Instructions
+from doris_agent.agent.instructions import Instructions
 from doris_agent.api.completion import streamed
 from doris_agent.api.request import ChatRequest
 from doris_agent.catalog.item import Item
@@ -40,7 +40,7 @@ async def search(ctx: RunContext[Session], query: str) -> dict[str, list[Item]]:
 
 @agent.tool
 async def looks(ctx: RunContext[Session]) -> dict[str, list[Item]]:
-    return ctx.deps.keep(await ctx.deps.proxy.looks())
+    return ctx.deps.keep(await ctx.deps.proxy.looks(20))
 
 
 @agent.tool

@@ -44,20 +44,21 @@ def _move_ledgers() -> None:
         "SELECT conversation_id, message, cards, ledger FROM turn WHERE conversation_id IN :ids "
         "ORDER BY conversation_id, id"
     ).bindparams(sa.bindparam("ids", expanding=True))
+    update = sa.text("UPDATE conversation SET state = :state WHERE id = :id")
     for start in range(0, len(ids), _BATCH):
-        rows = groupby(
-            database.execute(turns, {"ids": ids[start : start + _BATCH]}), lambda row: row[0]
-        )
-        if states := [{"id": key, "state": json.dumps(_state(list(group)))} for key, group in rows]:
-            database.execute(
-                sa.text("UPDATE conversation SET state = :state WHERE id = :id"), states
-            )
+        rows = database.execute(turns, {"ids": ids[start : start + _BATCH]})
+        conversations = groupby(rows, lambda row: row.conversation_id)
+        states = [{"id": key, "state": json.dumps(_state([*own]))} for key, own in conversations]
+        if states:
+            database.execute(update, states)
 
 
 def _state(turns: Sequence[sa.Row[Any]]) -> dict[str, object]:
     ledger = json.loads(turns[-1].ledger)
-    need, items = ledger.get("need", {}), ledger.get("items", {})
-    focus, listed = ledger.get("offer") or ledger.get("focus"), ledger.get("listed", [])
+    need = ledger.get("need", {})
+    items = ledger.get("items", {})
+    focus = ledger.get("offer") or ledger.get("focus")
+    listed = ledger.get("listed", [])
     cards = {card["item"]["id"]: card["item"] for turn in turns for card in json.loads(turn.cards)}
     cards |= {item_id: items[item_id] for item_id in [*listed, focus] if item_id in items}
     return {

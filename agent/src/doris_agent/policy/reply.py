@@ -1,11 +1,12 @@
+"""The stylist's answer."""
+
 from pydantic import Field
 
 from doris_agent.lenient import Lenient, required
 
 
 class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):
-    """The stylist's answer. The ids come before the text, so that work can start while it is being written."""
-
+    # The ids come before the text, so that work can start while it is being written.
     try_on: list[str] = Field(
         default=[], description="Ids to try on the avatar. Each gets its own card too."
     )
@@ -13,6 +14,13 @@ class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):
         default=[], description="Ids of other products, owned pieces or looks, in card order."
     )
     outfit: list[str] = Field(
-        default=[], description="Under a total budget: every piece of the look, kept ones too."
+        default=[], description="If pieces form a set (a look, a capsule): all of it as it now is."
+    )
+    skipped: str = Field(
+        default="", description="If you leave out a try-on or card that they want: why."
     )
     text: str = Field(default="", description="What Doris says.")
+
+    @property
+    def ids(self) -> list[str]:
+        return [*self.try_on, *self.show, *self.outfit]

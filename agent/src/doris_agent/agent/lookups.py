@@ -1,0 +1,196 @@
+"""A turn's reads from the shop and the person's past. The guess, tools and rules share them."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import date
+
+from doris_agent.agent.recall import Recall
+from doris_agent.agent.screen import Screen
+from doris_agent.agent.tasks import SharedTasks
+from doris_agent.catalog.item import Item
+from doris_agent.catalog.limits import Limits
+from doris_agent.catalog.searching import (
+    PAGE,
+    Search,
+    further_queries,
+    in_order,
+    is_as_asked,
+    wants_more,
+)
+from doris_agent.memory.past import PastConversation
+from doris_agent.policy.found import Found, Results, Source
+from doris_agent.proxy.client import Proxy, ProxyError
+from doris_agent.store.database import StoreUnavailable
+
+MOST_FURTHER_QUERIES = 16  # In one turn.
+_MOST_CHECKED = 12
+_NEWEST_LOOKS = 20
+_MOST_LOOKS = 500
+
+
+class LookupFailed(Exception):
+    """Its text is for the stylist."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(
+            f"FAILED: the {source} lookup is down. "
+            "Say so; you do not know what it holds. Do not retry."
+        )
+
+
+class Lookups:
+    """The one owner of what has been found, and so of the ids known. No read is made twice."""
+
+    def __init__(self, proxy: Proxy, recall: Recall, screen: Screen) -> None:
+        self._proxy = proxy
+        self._recall = recall
+        self._screen = screen
+        self._tasks = SharedTasks()
+        self._found = Found()
+        self._further: dict[Search, list[str]] = {}  # The other ways that a search was asked.
+        self._has_reopened_the_shop = False
+
+    @property
+    def found(self) -> Found:
+        return self._found
+
+    async def search(self, *searches: Search) -> None:
+        """Reads the first page of each. One that fails does not sink the rest."""
+        new = [search for search in searches if search not in self._found.searches]
+        if not new:
+            return
+        with suppress(LookupFailed), self._reading("catalog"):
+            were_read = await asyncio.gather(*map(self._first_page, new))
+            if not all(were_read):
+                raise LookupFailed("catalog")
+        made = self._found.searches
+        in_the_order_asked = {search: made[search] for search in searches if search in made}
+        if not in_the_order_asked:
+            raise LookupFailed("catalog")
+        earlier = {search: made[search] for search in made if search not in searches}
+        self._found = replace(self._found, searches=earlier | in_the_order_asked)
+
+    async def _first_page(self, search: Search) -> bool:
+        (page,) = await self._pages([search.query])
+        if page is not None and search not in self._found.searches:
+            self._add(search, [page])
+        return page is not None
+
+    async def widen(self, search: Search, limits: Limits) -> None:
+        """Asks in several more ways at once, if the first page is not enough. It never fails."""
+        if not self._further.get(search):
+            self._further[search] = self._further_queries(search, limits)
+        if self._further[search]:
+            await self._tasks.once(self._ask_further, search)
+
+    def _further_queries(self, search: Search, limits: Limits) -> list[str]:
+        if search not in self._found.searches:
+            return []
+        page = self._found.searches[search].products
+        if not wants_more(search, page, _passing(search, page, limits)):
+            return []
+        left = MOST_FURTHER_QUERIES - sum(map(len, self._further.values()))
+        return further_queries(search, page, limits)[:left]
+
+    async def _ask_further(self, search: Search) -> None:
+        with self._screen.step("wider"):
+            pages = await self._pages(self._further[search])
+        self._add(search, [self._found.searches[search].products, *filter(None, pages)])
+
+    def reopen_the_shop(self) -> None:
+        """A search that failed on a guess may be tried again when the stylist asks, but once."""
+        if not self._has_reopened_the_shop:
+            self._has_reopened_the_shop = True
+            self._tasks.drop_failures()
+            self._found = replace(self._found, failed=self._found.failed - {"catalog"})
+
+    async def check(self, products: Sequence[Item]) -> None:
+        """Looks in today's shop for products that are known from another day."""
+        wanted = [item for item in products if item.id not in self._found.checked][:_MOST_CHECKED]
+        if not wanted:
+            return
+        with self._reading("catalog"):
+            pages = await self._pages([product.name for product in wanted])
+            for product, page in zip(wanted, pages, strict=True):
+                if page is not None:
+                    self._learn([item for item in page if item.id == product.id])
+                    self._found = replace(self._found, checked=(*self._found.checked, product.id))
+            if None in pages:
+                raise LookupFailed("catalog")
+
+    async def named(self, phrases: Sequence[str]) -> list[Item]:
+        """Returns what the shop has under these words, for code's own use. It never fails."""
+        pages = await self._pages(phrases)
+        return [product for page in pages for product in page or ()]
+
+    async def wardrobe(self) -> None:
+        if self._found.wardrobe is None:
+            with self._reading("wardrobe"):
+                wardrobe = await self._tasks.once(self._proxy.wardrobe)
+            self._found = replace(self._found, wardrobe=tuple(wardrobe))
+
+    async def looks(self) -> None:
+        if self._found.looks is None:
+            with self._reading("looks"):
+                looks = await self._tasks.once(self._all_looks)
+            self._found = replace(self._found, looks=tuple(looks))
+
+    async def _all_looks(self) -> list[Item]:
+        """Most people's fit in one short page."""
+        looks = await self._proxy.looks(_NEWEST_LOOKS)
+        if len(looks) == _NEWEST_LOOKS:
+            with suppress(ProxyError):
+                return await self._proxy.looks(_MOST_LOOKS)
+        return looks
+
+    async def recall(
+        self, query: str, since: date | None = None, until: date | None = None
+    ) -> list[PastConversation]:
+        with self._reading("recall"):
+            conversations = await self._recall.conversations(query, since, until)
+        self._found = replace(self._found, recalled=(*(self._found.recalled or ()), *conversations))
+        return conversations
+
+    async def cancel(self) -> None:
+        await self._tasks.cancel()
+
+    async def _pages(self, queries: Sequence[str]) -> list[list[Item] | None]:
+        """Sends the queries at once. A page is None if its search failed."""
+
+        async def page(query: str) -> list[Item] | None:
+            with suppress(ProxyError):
+                return await self._tasks.once(self._proxy.search, query)
+            return None
+
+        return await asyncio.gather(*map(page, queries))
+
+    def _add(self, search: Search, pages: Sequence[Sequence[Item]]) -> None:
+        products = {product.id: product for page in pages for product in page}
+        came_back_full = any(len(page) >= PAGE for page in pages)
+        results = Results(tuple(products.values()), may_be_more=came_back_full)
+        self._learn(results.products)
+        self._found = replace(self._found, searches={**self._found.searches, search: results})
+
+    def _learn(self, products: Sequence[Item]) -> None:
+        by_id = {product.id: product for product in products}
+        self._found = replace(self._found, products={**self._found.products, **by_id})
+
+    @contextmanager
+    def _reading(self, source: Source) -> Iterator[None]:
+        """Shows a feedback line for the read, and turns its failure into a `LookupFailed`."""
+        if source in self._found.failed:  # The client has already retried.
+            raise LookupFailed(source)
+        try:
+            with self._screen.step(source):
+                yield
+        except (ProxyError, StoreUnavailable, LookupFailed):
+            self._found = replace(self._found, failed=self._found.failed | {source})
+            raise LookupFailed(source) from None
+
+
+def _passing(search: Search, products: Sequence[Item], limits: Limits) -> int:
+    """Counts the products that are what was sought, and that the limits allow."""
+    allowed = [item for item in in_order(products, search) if not limits.refusal(item)]
+    return sum(is_as_asked(item, search) for item in allowed)

@@ -1,0 +1,55 @@
+"""Searches a person's past. Turns are embedded when first searched, so other turns pay nothing."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from doris_agent.memory.past import PastConversation, PastTurn
+from doris_agent.memory.recall import Meanings, gist, nearest
+from doris_agent.models.embeddings import EmbeddingFailed, Embeddings
+from doris_agent.store.database import StoreUnavailable
+from doris_agent.store.memory import MemoryRepository
+
+_TURNS_FOUND = 4
+
+
+@dataclass(frozen=True)
+class Recall:
+    memory: MemoryRepository
+    embeddings: Embeddings | None
+    charge: Callable[[str, Decimal], None]  # Takes a model's name and what it cost.
+
+    async def conversations(
+        self, query: str, since: date | None, until: date | None
+    ) -> list[PastConversation]:
+        """Returns the conversations of the turns that match best, with how each ended."""
+        turns, meanings = await self._searched(query, since, until)
+        matches = nearest(query, turns, meanings, is_dated=bool(since or until))[:_TURNS_FOUND]
+        return await self.memory.conversations_of(matches) if matches else []
+
+    async def meanings(self, query: str) -> Meanings:
+        _, meanings = await self._searched(query, None, None)
+        return meanings
+
+    async def _searched(
+        self, query: str, since: date | None, until: date | None
+    ) -> tuple[list[PastTurn], Meanings]:
+        embeddings = self.embeddings
+        model = embeddings.model if embeddings else ""
+        stored = await self.memory.searchable(query, since, until, model)
+        if not (embeddings and query and stored.turns):
+            return stored.turns, Meanings()
+
+        new = [turn for turn in stored.turns if turn.id not in stored.vectors]
+        try:
+            embedded = await embeddings.of([query, *map(gist, new)])
+        except EmbeddingFailed:
+            return stored.turns, Meanings()
+        self.charge(model, embedded.cost)
+        of_the_query, *of_the_new = embedded.vectors
+        made = {turn.id: vector for turn, vector in zip(new, of_the_new, strict=True)}
+        with suppress(StoreUnavailable):  # They can be made again.
+            await self.memory.keep_embeddings(model, made)
+        return stored.turns, Meanings(of_the_query, {**stored.vectors, **made})

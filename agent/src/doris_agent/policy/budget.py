@@ -1,0 +1,70 @@
+"""What a brief does to the conversation's budget."""
+
+from decimal import Decimal
+
+from doris_agent.catalog.money import Budget, numbers_in
+from doris_agent.memory.conversation import Conversation
+from doris_agent.memory.limits import usual_budget
+from doris_agent.memory.revision import Revision
+from doris_agent.policy.brief import Brief
+
+
+def next_budget(
+    brief: Brief, before: Conversation, revision: Revision, message: str
+) -> Budget | None:
+    """Returns None for the remembered budget, which a conversation does not copy."""
+    usual = usual_budget(revision.facts)
+    in_force = before.budget or usual
+    amount = _if_grounded(brief.amount, before, in_force, message)
+    floor = _if_grounded(brief.floor, before, in_force, message)
+
+    if brief.budget in ("piece", "total") and amount:
+        ceiling = Budget(amount, is_total=brief.budget == "total")
+    elif brief.budget == "lifted":
+        ceiling = Budget()
+    elif brief.budget == "usual":
+        ceiling = usual
+    elif floor:
+        ceiling = in_force
+    elif _gives_way_to_a_new_usual(in_force, usual, revision):
+        return None
+    else:
+        return before.budget
+
+    budget = _with_floor(ceiling, floor, message)
+    return None if budget == usual else budget
+
+
+def figures_in(text: str) -> list[Decimal]:
+    """The numbers that are large enough to be money."""
+    return [number for number in numbers_in(text) if number >= 10]
+
+
+def _if_grounded(
+    amount: Decimal | None, before: Conversation, in_force: Budget, message: str
+) -> Decimal | None:
+    """A weak reader invents limits, so an amount needs some number of the person's behind it."""
+    if not amount:
+        return None
+    known = {*before.figures, *(card.price for card in before.cards.values())}
+    can_be_worked_out = numbers_in(message) or in_force.ceiling or in_force.floor
+    return round(amount, 2) if can_be_worked_out or amount in known else None
+
+
+def _with_floor(budget: Budget, floor: Decimal | None, message: str) -> Budget:
+    """A floor above the ceiling would let nothing pass, so one of the two must give way."""
+    if not (floor and budget.ceiling and floor > budget.ceiling):
+        return Budget(budget.ceiling, floor, budget.is_total)
+    ceiling_was_just_stated = budget.ceiling in numbers_in(message)
+    if ceiling_was_just_stated:
+        return Budget(budget.ceiling, None, budget.is_total)
+    return Budget(floor=floor)
+
+
+def _gives_way_to_a_new_usual(in_force: Budget, usual: Budget, revision: Revision) -> bool:
+    """A ceiling that has just been remembered takes the place of a looser one for each piece."""
+    if not any(fact.kind == "budget" for fact in revision.added):
+        return False
+    if not in_force.ceiling:
+        return True
+    return not in_force.is_total and in_force.ceiling >= (usual.ceiling or 0)

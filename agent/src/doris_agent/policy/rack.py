@@ -1,0 +1,163 @@
+"""The pieces within a turn's reach, and which of them its limits allow."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
+
+from doris_agent.catalog.dress_codes import weather
+from doris_agent.catalog.item import Item
+from doris_agent.catalog.limits import Limits, Refusal
+from doris_agent.catalog.ranking import Preference, ranked
+from doris_agent.catalog.searching import Search, in_order
+from doris_agent.catalog.traits import named_by, traits
+from doris_agent.catalog.wardrobe import shortlist
+from doris_agent.memory.limits import tastes_of
+from doris_agent.policy.found import Found
+from doris_agent.policy.situation import Situation
+from doris_agent.policy.terms import is_one_of
+
+_LEFT_OUT = 5
+_WARDROBE_SHORTLIST = 40
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """What some searches found, each list best first."""
+
+    offered: list[Item]
+    left_out: list[Item]  # The few that the person is likeliest to ask about.
+
+
+@dataclass(frozen=True, eq=False)
+class Rack:
+    situation: Situation
+    found: Found = Found()
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        """All that may be shown if the limits allow: what tools have returned to this person."""
+        conversation = self.situation.conversation
+        has_no_price = [item for item in self.saved.values() if item.kind != "product"]
+        from_this_conversation = [
+            item
+            for item in conversation.items.values()
+            if item.id not in conversation.priced_earlier
+        ]
+        theirs = [*(self.found.wardrobe or ()), *(self.found.looks or ())]
+        earlier = _by_id([*has_no_price, *from_this_conversation, *theirs])
+        return {**earlier, **self.found.products, **self.situation.bought}
+
+    @cached_property
+    def saved(self) -> dict[str, Item]:
+        """The pieces of notes and other conversations. A product's price there is an old one."""
+        situation = self.situation
+        notes = [fact for fact in situation.facts if fact.kind == "note"]
+        saved = _by_id(item for note in notes for item in note.items)
+        for earlier in (*(self.found.recalled or ()), *reversed(situation.recent)):
+            saved |= earlier.items
+        taken_over = situation.conversation.items.values()
+        return saved | _by_id(
+            i for i in taken_over if i.id in situation.conversation.priced_earlier
+        )
+
+    @cached_property
+    def known(self) -> dict[str, Item]:
+        """All that Doris may speak of."""
+        return self.saved | self.items
+
+    def id_meant(self, written: str) -> str:
+        """Takes a small model's near miss, such as "<p07>" or "id: p07", for the id within it."""
+        if written in self.known:
+            return written
+        words = {written.strip(" \t\n<>[](){}\"'`#,.").lower()}
+        words.update(re.findall(r"[\w-]+", written.lower()))
+        meant = [item_id for item_id in self.known if item_id.lower() in words]
+        return meant[0] if len(meant) == 1 else written
+
+    def to_check(self, ids: Iterable[str]) -> list[Item]:
+        """The products among these that are known only by an old price."""
+        meant = dict.fromkeys(map(self.id_meant, ids))
+        return [self.saved[key] for key in meant if key in self.saved and key not in self.items]
+
+    def refusal(self, item: Item) -> Refusal | None:
+        """Why the item may not be offered to the present wearer."""
+        return self._refusal(item, self.situation.limits)
+
+    def refusal_to_show_again(self, item: Item) -> Refusal | None:
+        """As `refusal`, but a card that was shown for another wearer is judged as theirs."""
+        conversation = self.situation.conversation
+        wearer = conversation.shown_for.get(item.id, "")
+        if item.id not in conversation.cards or wearer == conversation.wearer:
+            return self.refusal(item)
+        theirs = self.situation.limits_in(conversation.but(wearer=wearer, cut=item.cut))
+        return self.refusal(item) and self._refusal(item, theirs)
+
+    def _refusal(self, item: Item, limits: Limits) -> Refusal | None:
+        in_any_cut = not limits.fits_cut(item) and self._comes_in_no_other_cut(item, limits)
+        refusal = limits.refusal(item, in_any_cut=in_any_cut)
+        if refusal and refusal.reason == "over budget" and self.is_freed(item):
+            return None
+        return refusal
+
+    def is_freed(self, item: Item) -> bool:
+        """Whether they insist on this piece, whatever it costs."""
+        situation = self.situation
+        return item.id in situation.conversation.freed or is_one_of(item, situation.insisted_on)
+
+    def _comes_in_no_other_cut(self, item: Item, limits: Limits) -> bool:
+        """A man who asks for a skirt gets skirts, and goes on seeing those that he was shown."""
+        if item.id in self.situation.conversation.in_another_cut:
+            return True
+        for search, results in self.found.searches.items():
+            sought = named_by(search.query).garment
+            if sought.piece and sought.describes(traits(item)):
+                in_their_cut = filter(limits.fits_cut, results.products)
+                if not any(sought.describes(traits(other)) for other in in_their_cut):
+                    return True
+        return False
+
+    def products(self, searches: Sequence[Search], preference: Preference) -> list[Item]:
+        """What those searches found, allowed or not, best first."""
+        made = [search for search in searches if search in self.found.searches]
+        pages = [in_order(self.found.searches[search].products, search) for search in made]
+        # They alternate, so that no search crowds out another.
+        alternating = [item for row in zip_longest(*pages) for item in row if item]
+        products = _by_id(self.situation.bought.get(item.id, item) for item in alternating)
+        if any(search.order != "best" for search in made):
+            return list(products.values())
+        return self.best_first(list(products.values()), preference)
+
+    def candidates(self, searches: Sequence[Search], preference: Preference) -> Candidates:
+        offered: list[Item] = []
+        left_out: list[Item] = []
+        for item in self.products(searches, preference):
+            may_be_offered = item.kind == "product" and not self.refusal(item)
+            (offered if may_be_offered else left_out).append(item)
+        cheapest_first = sorted(left_out, key=lambda item: item.price or 0)
+        nearest = self.best_first(
+            cheapest_first, Preference(preference.wanted, preference.occasions)
+        )
+        return Candidates(offered, nearest[:_LEFT_OUT])
+
+    def owned(self, preference: Preference, about: str = "") -> list[Item]:
+        """Their pieces that matter to the message, bought ones too, allowed or not, best first."""
+        situation = self.situation
+        last_messages = [turn.message[:200] for turn in situation.past[-1:]]
+        topic = " ".join([about, situation.message.text[:600], *last_messages])
+        wardrobe = shortlist(self.found.wardrobe or (), topic, _WARDROBE_SHORTLIST)
+        return self.best_first([*situation.bought.values(), *wardrobe], preference)
+
+    def best_first(self, items: Sequence[Item], preference: Preference) -> list[Item]:
+        message = self.situation.message
+        tastes = tastes_of(self.situation.facts, self.situation.conversation.wearer)
+        likes = [named_by(taste.value) for taste in tastes if taste.stance == "like"]
+        climate = weather(message.day, message.profile.city, preference.occasions)
+        # The hinted limits only put pieces last, and must not do that to a child's own cut.
+        hinted = replace(preference.limits, cut=self.situation.limits.cut)
+        return ranked(items, replace(preference, limits=hinted), likes, climate)
+
+
+def _by_id(items: Iterable[Item]) -> dict[str, Item]:
+    return {item.id: item for item in items}

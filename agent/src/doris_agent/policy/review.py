@@ -1,0 +1,66 @@
+"""`review`: a reply held to the decision. It says what may be shown, and what is wrong."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from doris_agent.policy.claims import fault_in
+from doris_agent.policy.decision import Decision
+from doris_agent.policy.found import Found
+from doris_agent.policy.prose import sentences_of
+from doris_agent.policy.rack import Rack
+from doris_agent.policy.reply import Reply
+from doris_agent.policy.selection import Fault, Selection, select
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    fault: Fault | None
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    selection: Selection
+    sentences: tuple[Sentence, ...]
+    omission: Fault | None  # Something wanted that is missing, with no reason given.
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        """All that would send the reply back."""
+        in_the_text = [sentence.fault for sentence in self.sentences]
+        return [fault for fault in (*self.selection.faults, *in_the_text, self.omission) if fault]
+
+
+def review(reply: Reply, decision: Decision, found: Found) -> Review:
+    rack = Rack(decision.after, found)
+    selection = select(reply, decision, rack)
+    at_hand = [*selection.cards, *selection.outfit]
+    texts = sentences_of(reply.text, rack.known)
+    sentences = [
+        Sentence(text, fault_in(text, before, at_hand, decision, rack))
+        for before, text in pairwise(["", *texts])
+        if text.strip()
+    ]
+    is_explained = reply.skipped or selection.faults
+    omission = None if is_explained else _omission(selection, decision, rack)
+    return Review(selection, tuple(sentences), omission)
+
+
+def _omission(selection: Selection, decision: Decision, rack: Rack) -> Fault | None:
+    """Finds what the stylist may have missed by not seeing the brief."""
+    if selection.try_on or decision.brief.needs_care:
+        return None
+    pieces = [item for item in rack.items.values() if item.kind != "look"]
+    is_try_on_due = decision.brief.wants_try_on and decision.try_ons_allowed
+    if is_try_on_due and not all(map(rack.refusal, pieces)):
+        return Fault("no try-on", "they want a try-on: add one, or give your reason in `skipped`")
+    if selection.cards:
+        return None
+    before = Rack(decision.before, rack.found)
+    products = [item for item in pieces if item.price]
+    freed = [item.id for item in products if before.refusal(item) and not rack.refusal(item)]
+    if not freed:
+        return None
+    ids = ", ".join(freed[:6])
+    return Fault("no card", f"this message frees {ids}: show any they want, or fill `skipped`")

@@ -1,0 +1,68 @@
+"""Every row that is kept about one person."""
+
+import json
+from array import array
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Self, TypeVar
+
+from sqlmodel import SQLModel, select
+
+from doris_agent.store.database import Database
+from doris_agent.store.rows import in_utc
+from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
+
+PersonalRow = TypeVar("PersonalRow", FactRow, TurnRow, ConversationRow)
+_JSON_COLUMNS = {
+    *("cards", "ledger", "transcript", "brief", "displaced_facts", "incidents"),
+    *("state", "items"),
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    user_id: str
+    facts: list[FactRow]
+    turns: list[TurnRow]
+    conversations: list[ConversationRow]
+
+    @classmethod
+    async def of(cls, database: Database, user_id: str) -> Self:
+        return cls(
+            user_id,
+            facts=await _rows(database, FactRow, user_id),
+            turns=await _rows(database, TurnRow, user_id),
+            conversations=await _rows(database, ConversationRow, user_id),
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        """What `doris-agent memory export` prints."""
+        return {
+            "user": self.user_id,
+            "facts": [*map(_readable, self.facts)],
+            "turns": [*map(_readable, self.turns)],
+            "conversations": [*map(_readable, self.conversations)],
+        }
+
+
+async def _rows(database: Database, table: type[PersonalRow], user_id: str) -> list[PersonalRow]:
+    stored = await database.read(select(table).where(table.user_id == user_id), seconds=60)
+    return [table(**row) for row in stored.mappings()]
+
+
+def _readable(row: SQLModel) -> dict[str, Any]:
+    columns = type(row).model_fields
+    return {column: _readable_value(column, getattr(row, column)) for column in columns}
+
+
+def _readable_value(column: str, value: Any) -> Any:
+    match value:
+        case datetime():
+            return in_utc(value).isoformat()
+        case date():
+            return value.isoformat()
+        case bytes():
+            return array("f", value).tolist()
+        case str() if value and column in _JSON_COLUMNS:
+            return json.loads(value)
+    return value

@@ -1,0 +1,45 @@
+"""Short-lived marks of what was removed. They keep an older, slower message from restoring it."""
+
+from collections.abc import Collection
+from hashlib import sha256
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlmodel import col, delete, insert, select
+
+from doris_agent.store.database import Database
+from doris_agent.store.tables import TombstoneRow
+
+
+def of_a_person(user_id: str) -> str:
+    return _digest("person", user_id)
+
+
+def of_a_conversation(user_id: str, conversation_id: str) -> str:
+    return _digest("conversation", user_id, conversation_id)
+
+
+def of_a_fact(user_id: str, key: str) -> str:
+    return _digest("fact", user_id, key)
+
+
+async def lay(connection: AsyncConnection, digests: Collection[str], at: float, by: str) -> None:
+    """Call it under the person's lock, since it is not one statement."""
+    if digests:
+        await connection.execute(delete(TombstoneRow).where(col(TombstoneRow.digest).in_(digests)))
+        rows = [{"digest": digest, "removed_at": at, "removed_by": by} for digest in digests]
+        await connection.execute(insert(TombstoneRow), rows)
+
+
+async def laid_after(connection: AsyncConnection, digests: Collection[str], at: float) -> set[str]:
+    query = select(TombstoneRow.digest).where(
+        col(TombstoneRow.digest).in_(digests), col(TombstoneRow.removed_at) > at
+    )
+    return set(await connection.scalars(query))
+
+
+async def clear(database: Database, before: float) -> None:
+    await database.write(delete(TombstoneRow).where(col(TombstoneRow.removed_at) < before))
+
+
+def _digest(*parts: str) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:32]

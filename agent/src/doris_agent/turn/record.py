@@ -1,0 +1,68 @@
+"""What a turn leaves behind. It is built once, at the end."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal, Self
+
+from pydantic_ai import ModelMessagesTypeAdapter, ModelResponse
+
+from doris_agent.catalog.item import Card
+from doris_agent.memory.conversation import Conversation
+from doris_agent.memory.facts import Fact
+from doris_agent.policy.brief import Brief
+from doris_agent.store.rows import CARDS, as_json
+from doris_agent.store.tables import TurnEnding
+
+Outcome = Literal[
+    "answered",  # By a hosted model.
+    "offline",  # By basic mode.
+    "care",
+    "asked to erase",
+    "erased",
+    "not forgotten",
+    "busy",
+    "deadline",
+    "abandoned",
+    "error",
+]
+
+
+@dataclass(frozen=True)
+class TurnRecord:
+    outcome: Outcome
+    model: str  # The one that wrote the reply, if one did.
+    answer: str
+    cards: tuple[Card, ...]
+    conversation: Conversation | None  # Its next state. None leaves it as it was.
+    brief: Brief | None
+    displaced: tuple[Fact, ...]  # The facts that the message replaced or forgot.
+    transcript: Sequence[ModelResponse]
+    incidents: tuple[tuple[str, str], ...]
+    cost_by_model: Mapping[str, Decimal]
+    first_word_seconds: float | None
+    seconds: float
+
+    @property
+    def label(self) -> str:
+        """What the report and the metrics count it under."""
+        return self.model if self.outcome == "answered" else self.outcome
+
+    def without_words(self, receipt: str) -> Self:
+        """For the turn that forgot a subject: any of its own words may name that subject."""
+        conversation = self.conversation and self.conversation.but(mentioned=(), left_out=())
+        return replace(self, answer=receipt, conversation=conversation, displaced=(), transcript=())
+
+    def ending(self) -> TurnEnding:
+        transcript = ModelMessagesTypeAdapter.dump_json([*self.transcript], exclude_none=True)
+        return TurnEnding(
+            answer=self.answer,
+            cards=CARDS.dump_json(self.cards, exclude_defaults=True).decode(),
+            transcript=transcript.decode(),
+            brief=self.brief.model_dump_json(exclude_defaults=True) if self.brief else None,
+            displaced_facts=as_json(self.displaced),
+            incidents=as_json(self.incidents),
+            outcome=self.label,
+            first_word_seconds=self.first_word_seconds,
+            seconds=self.seconds,
+        )

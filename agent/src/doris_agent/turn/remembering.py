@@ -1,0 +1,62 @@
+"""Carries out what a decision does to the memory, and tells the person what really happened."""
+
+from dataclasses import replace
+
+from doris_agent.memory.conversation import Erasure
+from doris_agent.memory.facts import Fact
+from doris_agent.memory.revision import Revision
+from doris_agent.policy.decision import Decision
+from doris_agent.rules.reading import Reading
+from doris_agent.turn import phrases, receipts
+from doris_agent.turn.presenter import Presenter
+from doris_agent.turn.record import Outcome
+from doris_agent.turn.storage import TurnStorage
+
+
+class Remembering:
+    def __init__(self, storage: TurnStorage, presenter: Presenter) -> None:
+        self._storage = storage
+        self._presenter = presenter
+        self.displaced: tuple[Fact, ...] = ()  # The facts that this turn replaced or forgot.
+
+    async def save(self, decision: Decision) -> None:
+        """Stores the new facts and limits, each with a receipt."""
+        if decision.brief.memory and not decision.before.is_memory_readable:
+            self._presenter.say_at_the_end(phrases.FACTS_NOT_SAVED)
+        else:
+            await self.save_facts(decision.revision)
+        if lines := receipts.for_limits(decision):
+            self._presenter.give_receipts(lines)
+            await self._storage.save_limits(decision.after.conversation)
+
+    async def save_facts(self, revision: Revision) -> None:
+        if revision.added or revision.repeated or revision.withdrawn_keys:
+            outdated = await self._storage.save_facts(revision)
+            if outdated is None:
+                self._presenter.say_at_the_end(phrases.FACTS_NOT_SAVED)
+                return
+            self.displaced = revision.forgotten + revision.replaced
+            self._presenter.give_receipts(receipts.for_facts(revision, outdated))
+        for trouble in sorted(revision.troubles):
+            self._presenter.say_at_the_end(phrases.MEMORY_TROUBLES[trouble])
+
+    def is_sure_of(self, erasure: Erasure, decision: Decision, reading: Reading) -> bool:
+        """It cannot be undone, so it takes a yes, or an order that the rules also find plain."""
+        is_firm = erasure == decision.erasure_asked(firmly=True)
+        was_asked = erasure == decision.before.conversation.asked_to_erase
+        return is_firm and (was_asked or erasure == reading.orders_erasure)
+
+    async def erase(self, erasure: Erasure) -> Outcome:
+        was_erased = await self._storage.erase(erasure)
+        if not was_erased:
+            self._presenter.say(phrases.FACTS_NOT_SAVED)
+            return "error"
+        self._presenter.say(phrases.ERASED[erasure])
+        return "erased"
+
+    async def ask_before(self, erasure: Erasure, decision: Decision) -> Decision:
+        """Returns the decision with the question in it, for the next message to answer."""
+        await self.save(decision)
+        self._presenter.say(phrases.ASK_TO_ERASE[erasure])
+        conversation = decision.after.conversation.but(asked_to_erase=erasure)
+        return replace(decision, after=replace(decision.after, conversation=conversation))

@@ -1,0 +1,164 @@
+"""A shopper who comes back finds things as they left them."""
+
+import re
+
+import pytest
+from world import (
+    DEAR_SHIRT,
+    JACKET,
+    SHIRT,
+    STRIPED_SHIRT,
+    brief,
+    change,
+    dislike,
+    fence,
+    prompt_text,
+    receipts,
+    reply,
+    search,
+)
+
+from doris_sandbox.host import calling
+
+
+@pytest.fixture
+async def hosted(start):
+    return await start(hosted=True)
+
+
+def recent_in(request):
+    return re.search("<recent>.*</recent>", prompt_text(request), re.DOTALL)[0]
+
+
+async def settle_on_the_striped_shirt(world):
+    await world.say(
+        "camisa pro casamento de sábado", brief(), search("camisa"), reply("Esta.", SHIRT)
+    )
+    await world.say(
+        "a noiva vetou linho, outra",
+        brief(avoid=["linho"], turned_down=[1], notes=["a noiva vetou linho"]),
+        search("camisa"),
+        reply("Então esta.", STRIPED_SHIRT),
+    )
+
+
+async def test_both_runs_see_how_the_last_conversation_ended(hosted):
+    await settle_on_the_striped_shirt(hosted)
+    hosted.new_conversation()
+
+    await hosted.say("qual camisa ficou?", brief(), reply("A listrada."))
+
+    for_the_stylist = recent_in(hosted.stylings[-1])
+    for_the_reader = recent_in(hosted.readings[-1])
+    assert f"outra” → [{STRIPED_SHIRT}] Camisa de tricoline listrada R$ 175,00" in for_the_stylist
+    assert f"avoid linho; turned down [{SHIRT}]; a noiva vetou linho" in for_the_stylist
+    assert "camisa de tricoline listrada" in for_the_reader
+    assert not re.search("Camisa de|Então esta|s04", for_the_reader)
+
+
+async def test_resuming_restores_the_ban_with_a_receipt_and_the_piece_can_be_tried_on(hosted):
+    await settle_on_the_striped_shirt(hosted)
+    hosted.new_conversation()
+
+    back = await hosted.say(
+        "voltei, quero provar", brief(resumes=1), reply("Vamos.", try_on=[STRIPED_SHIRT])
+    )
+    more = await hosted.say("e outra?", brief(), search("camisa"), reply("Olha.", DEAR_SHIRT))
+
+    assert back.tried_on == [STRIPED_SHIRT]
+    assert back.usage["model_calls"] == 2
+    assert [line.split()[0] for line in receipts(back)] == ["Retomando", "Sem"]
+    assert more.shown == []
+
+
+async def test_a_new_purchase_is_free_of_the_old_ban(hosted):
+    await settle_on_the_striped_shirt(hosted)
+    hosted.new_conversation()
+
+    turn = await hosted.say("camisa pra praia", brief(), search("camisa"), reply("Esta.", SHIRT))
+
+    assert turn.shown == [SHIRT]
+
+
+async def test_a_resumed_card_is_held_to_the_budget_at_todays_price(hosted):
+    limit = brief(budget="piece", amount=300)
+    await hosted.say("camisa até 300", limit, search("camisa"), reply("Esta.", SHIRT))
+    shop = hosted.chat.proxy.shop
+    shop.catalog = [each.model_copy(update={"price": 350}) for each in shop.catalog]
+    hosted.new_conversation()
+
+    turn = await hosted.say("mostra de novo", brief(resumes=1), reply("Esta.", SHIRT))
+
+    assert turn.shown == []
+
+
+async def test_recall_gives_an_older_conversation_with_its_ending_and_its_prices(hosted):
+    await settle_on_the_striped_shirt(hosted)
+    for _ in range(3):
+        hosted.new_conversation()
+        await hosted.say("oi", brief(), reply("Oi."))
+    hosted.new_conversation()
+
+    turn = await hosted.say(
+        "quanto era?", brief(), calling("recall", query="casamento"), reply("Custava R$ 175,00.")
+    )
+
+    assert "casamento" not in recent_in(hosted.stylings[-1])
+    assert "a noiva vetou linho" in hosted.last_said_to_stylist()
+    assert (turn.text, turn.usage["sent_back"]) == ("Custava R$ 175,00.", [])
+
+
+async def test_recent_conversations_take_at_most_1500_characters_and_keep_their_ends(hosted):
+    for visit in range(4):
+        hosted.new_conversation()
+        for step in range(8):
+            await hosted.say(
+                f"visita {visit} passo {step}. " + "Uma frase bem comprida sobre roupas. " * 20,
+                brief(notes=[f"nota {step} " + "comprida " * 20]),
+                search("camisa"),
+                reply("Olha que boas. " * 20, SHIRT, DEAR_SHIRT, STRIPED_SHIRT),
+            )
+    hosted.new_conversation()
+
+    await hosted.say("oi", brief(), reply("Oi."))
+
+    for request in (hosted.readings[-1], hosted.stylings[-1]):
+        recent = recent_in(request)
+        assert len(recent) <= 1500
+        assert re.findall(r"visita (\d) passo 7", recent) == ["3", "2", "1"]
+
+
+async def test_a_purchase_with_no_card_is_found_by_one_search_and_can_be_worn(hosted):
+    bought = change("bought", "jaqueta de couro preta", "comprei")
+    await hosted.say("comprei aquela, chegou", brief(bought), reply("Que bom."))
+    hosted.new_conversation()
+
+    turn = await hosted.say("prova o que comprei", brief(), reply("Vamos.", try_on=[JACKET]))
+
+    assert turn.tried_on == [JACKET]
+
+
+async def test_the_stylist_sees_why_something_is_avoided(hosted):
+    await hosted.say("sou vegana", brief(dislike("couro", "sou vegana")), reply("Certo."))
+
+    await hosted.say("oi")
+
+    assert fence(hosted.stylings[-1])["memory"] == ["evita couro (“sou vegana”)"]
+
+
+async def test_among_200_looks_the_stylist_gets_the_one_asked_about(hosted):
+    shop = hosted.chat.proxy.shop
+    hers = shop.looks["u_lia"][0]
+    newer = [
+        hers.model_copy(update={"look_id": f"look_{n}", "description": f"Dia {n} no escritório"})
+        for n in range(200)
+    ]
+    oldest = {"look_id": "look_old", "description": "Formatura da Bia", "created_at": "2020-01-01"}
+    shop.looks["u_lia"] = [*newer, hers.model_copy(update=oldest)]
+    hosted.new_person()
+
+    turn = await hosted.say("o que achou do meu look da formatura?", reply("Lindo.", "look_old"))
+
+    assert turn.shown == ["look_old"]
+    assert fence(hosted.stylings[-1])["pictures_attached"][0] == "look_old"
+    assert len(fence(hosted.stylings[-1], "found")["looks"]["newest_first"]) < 12

@@ -1,0 +1,145 @@
+"""`review`, as tables: a reply and a decision go in, and cards and faults come out."""
+
+import pytest
+from test_decide import (
+    BLUE_SHIRT,
+    DEAR_JACKET,
+    WHITE_SHIRT,
+    decided,
+    earlier,
+    product,
+    showing,
+)
+
+from doris_agent.catalog.money import Budget
+from doris_agent.catalog.ranking import Preference
+from doris_agent.memory.conversation import Conversation
+from doris_agent.policy.aftermath import Seen, next_conversation
+from doris_agent.policy.found import Found
+from doris_agent.policy.rack import Rack
+from doris_agent.policy.reply import Reply
+from doris_agent.policy.review import review
+
+TROUSERS = product("p07", "Calça de alfaiataria bege", 84)
+MENS_POLO = product("polo", "Polo verde", 120, cut="masculino")
+SHOP = Found({item.id: item for item in (WHITE_SHIRT, BLUE_SHIRT, DEAR_JACKET, TROUSERS)})
+TOTAL_OF_400 = {"budget": "total", "amount": 400}
+
+
+def reviewed(decision, found=SHOP, **reply):
+    return review(Reply.model_validate({"text": "Olha.", **reply}), decision, found)
+
+
+def ids(items):
+    return [item.id for item in items]
+
+
+def reasons(result):
+    return [fault.reason for fault in result.faults]
+
+
+@pytest.mark.parametrize(
+    ("show", "outfit", "shown", "faults"),
+    [
+        (["white", "blue"], [], ["white", "blue"], []),
+        (["white", "blue", "p07"], [], ["white", "blue"], ["over the total"]),
+        (["white", "blue", "p07"], ["white", "p07"], ["white", "blue"], ["over the total"]),
+        (["p07"], ["white", "blue"], [], ["over the total"]),
+        (["p07"], ["white", "p07"], ["p07"], []),
+    ],
+)
+def test_a_total_binds_the_cards_together_with_the_outfit(show, outfit, shown, faults):
+    result = reviewed(decided("400 no total", **TOTAL_OF_400), show=show, outfit=outfit)
+
+    assert (ids(result.selection.cards), reasons(result)) == (shown, faults)
+
+
+def test_a_piece_insisted_on_is_outside_the_total():
+    decision = decided("400, mais a jaqueta", **TOTAL_OF_400, insists_on=["jaqueta"])
+
+    result = reviewed(decision, show=["jacket", "white", "blue"])
+
+    assert (len(result.selection.cards), reasons(result)) == (3, [])
+
+
+def test_a_piece_of_the_outfit_that_had_no_card_is_not_counted_as_one():
+    rack = Rack(decided("um look").after, SHOP)
+    seen = Seen(cards=[BLUE_SHIRT, TROUSERS], outfit=[WHITE_SHIRT, BLUE_SHIRT, TROUSERS])
+
+    after = next_conversation(rack, seen, Preference())
+
+    assert after.numbered == [BLUE_SHIRT, TROUSERS]
+    assert [after.items[item_id] for item_id in after.outfit] == seen.outfit
+
+
+@pytest.mark.parametrize("written", ["<p07>", " p07", "p07\n", "[p07]", "id: p07", "P07", "'p07'"])
+def test_an_id_with_something_around_it_is_taken(written):
+    result = reviewed(decided("oi"), try_on=[written], show=["p07"])
+
+    assert (ids(result.selection.cards), ids(result.selection.try_on)) == (["p07"], ["p07"])
+    assert reasons(result) == []
+
+
+@pytest.mark.parametrize("written", ["p070", "xp07", "white, blue", "p0"])
+def test_an_id_that_is_only_like_one_is_not(written):
+    assert reasons(reviewed(decided("oi"), show=[written])) == ["unknown id"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "faults"),
+    [
+        ({"show": ["white"]}, ["no try-on"]),
+        ({"show": ["white"], "skipped": "substitute"}, []),
+        ({"skipped": "a funeral"}, []),
+        ({"try_on": ["white"]}, []),
+        ({"show": ["nothing"], "skipped": "substitute"}, ["unknown id"]),
+    ],
+)
+def test_a_wanted_try_on_is_missed_only_when_no_reason_is_given(reply, faults):
+    assert reasons(reviewed(decided("quero uma camisa", wants_try_on=True), **reply)) == faults
+
+
+@pytest.mark.parametrize(
+    ("reply", "budget", "faults"),
+    [
+        ({"show": ["polo"]}, None, []),
+        ({"try_on": ["polo"]}, None, ["other cut"]),
+        ({"show": ["polo"]}, Budget(100), ["over budget"]),
+    ],
+)
+def test_a_gift_can_be_shown_again_after_the_talk_has_moved_on(reply, budget, faults):
+    for_him = showing(MENS_POLO, wearer="pai", cut="masculino", budget=budget)
+    decision = decided("agora pra mim", conversation=for_him, wearer="eu", cut="feminino")
+
+    assert reasons(reviewed(decision, Found(), **reply)) == faults
+    assert Rack(decision.after).refusal(MENS_POLO)
+
+
+@pytest.mark.parametrize(
+    ("text", "faults"),
+    [
+        ("Ontem a calça custava R$ 84,00.", []),
+        ("A calça e a camisa azul davam R$ 284,00.", []),
+        ("Ontem a calça custava R$ 79,77.", ["amount"]),
+    ],
+)
+def test_an_earlier_days_price_may_be_quoted(text, faults):
+    decision = decided("quanto custava?", recent=earlier(showing(TROUSERS, BLUE_SHIRT)))
+
+    assert reasons(reviewed(decision, Found(), text=text)) == faults
+
+
+@pytest.mark.parametrize(
+    ("found", "faults"),
+    [(Found(), ["not checked"]), (Found(checked=("p07",)), ["left the shop"]), (SHOP, [])],
+)
+def test_a_resumed_card_is_shown_only_at_todays_price(found, faults):
+    decision = decided("de novo", recent=earlier(showing(TROUSERS)), resumes=1)
+
+    assert reasons(reviewed(decision, found, show=["p07"])) == faults
+
+
+def test_nothing_is_shown_to_someone_who_needs_care():
+    decision = decided("quero morrer", conversation=Conversation(), needs_care=True)
+
+    assert reviewed(decision, try_on=["white"], show=["blue"]).selection.cards == ()
