@@ -151,12 +151,16 @@ def bench(
     ] = 1,
     workers: Annotated[int, typer.Option(min=1, help="The agent's processes.")] = 2,
     timeline: Annotated[Path, typer.Option(help="Where to draw the two agents' turns.")] = TIMELINE,
+    against: Annotated[
+        Path | None,
+        typer.Option(exists=True, help="The Python of another release, to compare CPU with."),
+    ] = None,
 ) -> None:
     """Time Doris beside a plain tool loop, in a crowd and in long use, with a scripted model."""
 
     async def run() -> bool:
         proxy = StandInProxy(Shop.load(shop), latency, steady=True)
-        await run_bench(proxy, only, model_seconds, workers, timeline)
+        await run_bench(proxy, only, model_seconds, workers, timeline, against)
         return True
 
     run_command(run())

@@ -80,14 +80,19 @@ def free_port() -> int:
 
 @asynccontextmanager
 async def agent_process(
-    settings: Mapping[str, str], *, quiet: bool = True, port: int = 0, workers: int = 1
+    settings: Mapping[str, str],
+    *,
+    quiet: bool = True,
+    port: int = 0,
+    workers: int = 1,
+    python: str = sys.executable,
 ) -> AsyncIterator[RunningAgent]:
     """Runs `doris-agent serve`, on a throwaway database unless `settings` names one."""
     port = port or free_port()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         environment = {**os.environ, "DATABASE_URL": f"sqlite:///{folder}/doris.db", **settings}
         options = ["--port", str(port), "--workers", str(workers)]
-        command = [sys.executable, "-m", "doris_agent", "serve", *options]
+        command = [python, "-m", "doris_agent", "serve", *options]
         output = log if quiet else None
         process = await asyncio.create_subprocess_exec(
             *command, env=environment, stdout=output, stderr=output

@@ -1,6 +1,7 @@
 """The assistant as its callers see it: a message in, events out."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Self
@@ -20,6 +21,7 @@ from doris_agent.store.history import History
 from doris_agent.store.leases import Leases
 from doris_agent.store.spending import SpendingRepository
 from doris_agent.turn import phrases
+from doris_agent.turn.load import Load
 from doris_agent.turn.pace import Pace
 from doris_agent.turn.services import Services
 from doris_agent.turn.turn import Turn
@@ -32,6 +34,7 @@ class Doris:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._pace = Pace(services.settings.doris_turns_per_minute)
+        self._load = Load()
         self._running: set[asyncio.Task[Done]] = set()
 
     @classmethod
@@ -56,16 +59,16 @@ class Doris:
                 caps=SpendingCaps(settings, SpendingRepository(database)),
             )
             doris = cls(services)
-            upkeep = asyncio.create_task(
-                keep_up(doris.services) if with_upkeep else asyncio.sleep(0)
-            )
+            beside_the_turns = [keep_up(services), doris._load.watch()] if with_upkeep else []
+            upkeep = [asyncio.create_task(work) for work in beside_the_turns]
             try:
                 yield doris
                 await asyncio.gather(*doris._running, return_exceptions=True)
                 await services.caps.save()
             finally:
-                upkeep.cancel()
-                await asyncio.gather(upkeep, return_exceptions=True)
+                for task in upkeep:
+                    task.cancel()
+                await asyncio.gather(*upkeep, return_exceptions=True)
 
     async def answer(self, message: Message) -> AsyncGenerator[Event]:
         """The turn runs as a task of its own, so it can save after the person has gone."""
@@ -100,13 +103,17 @@ class Doris:
         return await self.services.caps.reached(day_of(now()))
 
     def _refusal(self, message: Message) -> str | None:
-        settings = self.services.settings
         if len(message.text) > MOST_CHARACTERS:
             return phrases.TOO_LONG
         if not (message.text or message.photos):
             return phrases.EMPTY
-        if len(self._running) >= settings.doris_concurrent_turns:
+        if self._is_full():
             return phrases.CROWDED
         if not self._pace.admit(message.user_id):
             return phrases.TOO_FAST
         return None
+
+    def _is_full(self) -> bool:
+        running = len(self._running)
+        is_at_the_cap = running >= self.services.settings.doris_concurrent_turns
+        return is_at_the_cap or self._load.is_too_high(running, time.monotonic())

@@ -1,4 +1,4 @@
-"""The usual design, to compare with: the proxy's tools as they are, and one model call for each step."""
+"""The usual design, to compare with: the proxy's bare tools, and a model call for each step."""
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
@@ -63,7 +63,8 @@ async def show(
 
 
 def baseline_app(host_url: str, proxy_http: httpx.AsyncClient) -> FastAPI:
-    app, settings = FastAPI(), load_settings()
+    app = FastAPI()
+    settings = load_settings()
     model = OpenRouterModel(
         "openai/gpt-6-luna", provider=OpenRouterProvider(api_key="local", base_url=host_url)
     )

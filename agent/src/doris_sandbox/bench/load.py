@@ -1,113 +1,112 @@
-"""Doris in a crowd, past her capacity, over thousands of turns, and with one person who has a long past."""
+"""What a turn costs, and how Doris holds up as people pile up."""
 
 import asyncio
+import time
 from collections.abc import Sequence
+from functools import partial
+from itertools import count
 from statistics import quantiles
 
-import psutil
 from rich.progress import track
 
-from doris_agent.catalog.traits import named_by
-from doris_agent.catalog.vocabulary import SPELLINGS
-from doris_agent.memory.facts import Fact
+from doris_agent.turn.pace import Pace
 from doris_agent.turn.phrases import CROWDED
-from doris_sandbox.bench.script import LINES, NAMED_PIECE
-from doris_sandbox.bench.subject import Subject, console
+from doris_sandbox.bench.runner import Runner, console, cpu_of_each, end_of
+from doris_sandbox.bench.script import NAMED_PIECE
 from doris_sandbox.chat import Exchange
-from doris_sandbox.host import prompt_of, tokens
-from doris_sandbox.seeding import seed
 
-Workers = Sequence[psutil.Process]
-_SEARCH = next(line for line in LINES if line.action == "search")
+_OVERLOAD_SECONDS = 30
+_visitors = count()
 
 
-async def crowd(doris: Subject, workers: Workers, shoppers: int, seconds: float) -> None:
-    """Try-on shoppers who arrive evenly over those seconds."""
+async def cpu(doris: Runner, other: Runner | None) -> None:
+    """Prints the CPU of a try-on turn, beside that of another release if one is given."""
+    runners = [doris, other] if other else [doris]
+    with console.status("CPU"):
+        seconds = await _cpu_of_a_try_on(runners, rounds=30)
+    line = f"CPU: {seconds[doris.name] * 1000:.0f} ms for a turn with a try-on"
+    if other:
+        ratio = seconds[doris.name] / seconds[other.name]
+        line += f", {ratio:.2f} × the other release ({seconds[other.name] * 1000:.0f} ms)"
+    console.print(f"{line}.")
+
+
+async def crowd(doris: Runner) -> None:
+    console.print(f"Crowd: {await _arrivals(doris, shoppers=500, seconds=40)}")
+
+
+async def overload(doris: Runner) -> None:
+    """Sends twice as many turns as the workers could serve if each had a core to itself."""
+    seconds = (await _cpu_of_a_try_on([doris], rounds=10))[doris.name]
+    capacity = len(doris.workers) / seconds
+    result = await _arrivals(doris, round(2 * capacity * _OVERLOAD_SECONDS), _OVERLOAD_SECONDS)
+    console.print(f"Overload, at twice {capacity:.0f} turns a second: {result}")
+
+
+async def many_people(doris: Runner) -> None:
+    """Weighs the rate limiter, with everyone inside its one minute, against a whole turn."""
+    a_turn = (await _cpu_of_a_try_on([doris], rounds=4))[doris.name]
+    pace = Pace(turns_per_minute=50)
+    people = count()
+    ratios = []
+    for crowd_size in (100_000, 300_000):
+        while (person := next(people)) < crowd_size:
+            pace.admit(str(person))
+        started = time.process_time()
+        for _ in range(1000):
+            pace.admit(str(next(people)))
+        limiter = (time.process_time() - started) / 1000
+        ratios.append(f"{(a_turn + limiter) / a_turn:.2f} × at {crowd_size:,}")
+    console.print(f"Many people: the rate limiter makes a turn cost {' and '.join(ratios)}.")
+
+
+async def endurance(doris: Runner) -> None:
+    """Plays 5,000 try-on turns of new people, 20 at a time, and prints each worker's memory."""
+    with doris.without_latency():
+        for thousand in range(1, 6):
+            for _ in track(range(50), f"Thousand {thousand}", transient=True):
+                await asyncio.gather(*(_try_on(doris) for _ in range(20)))
+            sizes = ", ".join(f"{megabytes:.0f}" for megabytes in doris.megabytes())
+            console.print(f"After {thousand},000 turns: {sizes} MB.")
+
+
+async def _arrivals(doris: Runner, shoppers: int, seconds: float) -> str:
+    """Plays try-on shoppers who arrive evenly over those seconds, and says how they fared."""
 
     async def shop(number: int) -> Exchange:
         await asyncio.sleep(number * seconds / shoppers)
-        return await doris.visit(NAMED_PIECE, f"{shoppers}-{number}")
+        return await _try_on(doris)
 
-    with console.status("One shopper alone"):
-        alone = _end(await shop(0))
-    cpu, everyone, peak = _cpu(workers), asyncio.gather(*map(shop, range(1, shoppers + 1))), 0.0
-    with console.status(f"{shoppers} shoppers"):
+    with console.status(f"One shopper alone, and then {shoppers}"):
+        alone = end_of(await _try_on(doris))
+        everyone = asyncio.gather(*map(shop, range(shoppers)))
+        peak_megabytes = 0.0
         while not everyone.done():
-            peak = max(peak, *_megabytes(workers))
+            peak_megabytes = max(peak_megabytes, *doris.megabytes())
             await asyncio.wait([everyone], timeout=0.5)
+
     turns = everyone.result()
-    served = [
-        turn
-        for turn in turns
-        if turn.ended_cleanly and turn.tried_on and turn.usage["model_calls"] == 2
-    ]
-    refused, p95 = (
-        [turn for turn in turns if turn.text == CROWDED],
-        quantiles(map(_end, served), n=20)[-1],
-    )
-    console.print(
-        f"{shoppers} shoppers over {seconds:.0f} s, {len(workers)} workers: {len(served)} served, p95 {p95:.2f} s, "
-        f"{p95 / alone:.2f} × one alone ({alone:.2f} s); {len(refused)} asked to come back, the last within "
-        f"{max(map(_end, refused), default=0):.2f} s; {len(turns) - len(served) - len(refused)} failed. "
-        f"{(_cpu(workers) - cpu) / len(served) * 1000:.0f} ms of CPU a turn; at most {peak:.0f} MB a worker."
+    served = [turn for turn in turns if _was_served(turn)]
+    refused = [turn for turn in turns if turn.text == CROWDED]
+    failed = len(turns) - len(served) - len(refused)
+    p95 = quantiles(map(end_of, served), n=20)[-1]
+    return (
+        f"{shoppers} shoppers in {seconds:.0f} s on {len(doris.workers)} worker(s). "
+        f"{len(served)} served, with a p95 of {p95:.2f} s, {p95 / alone:.2f} × one alone; "
+        f"{len(refused)} asked to come back, within {max(map(end_of, refused), default=0):.2f} s; "
+        f"{failed} failed. At most {peak_megabytes:.0f} MB a worker."
     )
 
 
-async def endurance(doris: Subject, workers: Workers) -> None:
-    """5,000 try-on turns of new people, 20 at a time and with no latency."""
-    for thousand in range(1, 6):
-        for batch in track(range(50), f"Thousand {thousand}", transient=True):
-            await asyncio.gather(
-                *(doris.visit(NAMED_PIECE, f"{thousand}-{batch}-{n}") for n in range(20))
-            )
-        console.print(
-            f"After {thousand},000 turns: {', '.join(f'{mb:.0f}' for mb in _megabytes(workers))} MB."
-        )
+async def _cpu_of_a_try_on(runners: Sequence[Runner], rounds: int) -> dict[str, float]:
+    plays = {runner.name: (runner, partial(_try_on, runner)) for runner in runners}
+    return await cpu_of_each(plays, rounds)
 
 
-async def long_use(doris: Subject, workers: Workers, database_url: str) -> None:
-    """Each conversation is measured in alternate rounds, so that the machine's noise falls on all alike."""
-    turns_before = {"turn 20": 20, "turn 500": 500, "turn 20 with 500 facts": 20}
-    conversations = {name: doris.open(_SEARCH, name) for name in turns_before}
-    await seed(database_url, {conversations["turn 20 with 500 facts"].user_id: _facts(500)})
-    for name in track(
-        [name for name, count in turns_before.items() for _ in range(count)], "Long conversations"
-    ):
-        await doris.chat.say(conversations[name], _SEARCH.text)
-    cpu, largest, rounds = dict.fromkeys(conversations, 0.0), {}, 8
-    for name in [*conversations] * rounds:
-        before = _cpu(workers)
-        for _ in range(5):
-            await doris.chat.say(conversations[name], _SEARCH.text)
-        cpu[name] += (_cpu(workers) - before) / (5 * rounds)
-        largest[name] = max(tokens(prompt_of(request)) for request in doris.host.requests[-2:])
-    for name, seconds in cpu.items():
-        console.print(
-            f"From {name}: {seconds * 1000:.0f} ms of CPU ({seconds / cpu['turn 20']:.2f} ×), {largest[name]} tokens."
-        )
+async def _try_on(runner: Runner) -> Exchange:
+    return await runner.visit(NAMED_PIECE, next(_visitors))
 
 
-def _facts(count: int) -> list[Fact]:
-    """Likes, dislikes and notes, none of which hides the jacket that the measured turn finds."""
-    jacket = named_by("jaqueta de couro preta")
-    words = list(dict.fromkeys(term.name for term in SPELLINGS if term not in jacket.families))[
-        : count * 3 // 5
-    ]
-    tastes = [
-        Fact(kind="taste", value=w, stance="like" if n % 2 else "dislike", quote=w)
-        for n, w in enumerate(words)
-    ]
-    notes = [f"compromisso número {number} com a família" for number in range(count - len(tastes))]
-    return tastes + [Fact(kind="note", value=note, stance="is", quote=note) for note in notes]
-
-
-def _end(turn: Exchange) -> float:
-    return float(turn.events[-1]["at"])
-
-
-def _cpu(workers: Workers) -> float:
-    return sum(sum(worker.cpu_times()[:2]) for worker in workers)
-
-
-def _megabytes(workers: Workers) -> list[float]:
-    return [worker.memory_info().rss / 1e6 for worker in workers]
+def _was_served(turn: Exchange) -> bool:
+    is_whole = turn.ended_cleanly and bool(turn.tried_on)
+    return is_whole and "mode" not in {line["id"] for line in turn.of_type("feedback")}

@@ -1,6 +1,8 @@
 """Starts what the benchmark needs, and runs its parts."""
 
+import sys
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,11 +10,11 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from doris_agent.proxy.client import http_client
-from doris_sandbox.bench import load
+from doris_sandbox.bench import growth, load
 from doris_sandbox.bench.baseline import baseline_app
+from doris_sandbox.bench.runner import Runner
 from doris_sandbox.bench.scenarios import play_scenarios
 from doris_sandbox.bench.script import scripted
-from doris_sandbox.bench.subject import Subject
 from doris_sandbox.chat import Chat
 from doris_sandbox.host import LocalHost
 from doris_sandbox.proxy import StandInProxy
@@ -21,49 +23,82 @@ from doris_sandbox.servers import agent_client, agent_process, serving
 
 class Part(StrEnum):
     SCENARIOS = "scenarios"
+    CPU = "cpu"
     CROWD = "crowd"
     OVERLOAD = "overload"
+    PEOPLE = "people"
     LONG = "long"
+    HISTORY = "history"
     ENDURANCE = "endurance"
 
 
 async def run_bench(
-    proxy: StandInProxy, only: Part | None, model_seconds: float, workers: int, picture: Path
+    proxy: StandInProxy,
+    only: Part | None,
+    model_seconds: float,
+    workers: int,
+    picture: Path,
+    against: Path | None = None,
 ) -> None:
-    parts = [only] if only else list(Part)
+    """`against` is the Python of another release."""
     async with AsyncExitStack() as stack:
-        start = stack.enter_async_context
-        proxy_url = await start(serving(proxy.app))
-        database_url = f"sqlite:///{stack.enter_context(TemporaryDirectory())}/bench.db"
-        host, plain_host = LocalHost(scripted, model_seconds), LocalHost(scripted, model_seconds)
+        proxy_url = await stack.enter_async_context(serving(proxy.app))
+        stage = _Stage(stack, proxy, proxy_url, model_seconds)
+        doris = await stage.doris("Doris", workers)
+        for part in [only] if only else list(Part):
+            match part:
+                case Part.SCENARIOS:
+                    await play_scenarios(doris, await stage.plain_loop(), picture)
+                case Part.CPU:
+                    other = await stage.doris("Other", workers, str(against)) if against else None
+                    await load.cpu(doris, other)
+                case Part.CROWD:
+                    await load.crowd(doris)
+                case Part.OVERLOAD:
+                    # One worker, so that two cores are enough for it and for the load.
+                    await load.overload(await stage.doris("Alone", workers=1))
+                case Part.PEOPLE:
+                    await load.many_people(doris)
+                case Part.LONG:
+                    await growth.long_use(doris)
+                case Part.HISTORY:
+                    await growth.long_history(doris)
+                case Part.ENDURANCE:
+                    await load.endurance(doris)
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """Starts agents in front of one proxy. They stop when the stack closes."""
+
+    stack: AsyncExitStack
+    proxy: StandInProxy
+    proxy_url: str
+    model_seconds: float
+
+    async def doris(self, name: str, workers: int, python: str = sys.executable) -> Runner:
+        host = LocalHost(scripted, self.model_seconds)
+        database_url = f"sqlite:///{self.stack.enter_context(TemporaryDirectory())}/bench.db"
         settings = {
-            "PROXY_URL": proxy_url,
+            "PROXY_URL": self.proxy_url,
             "DATABASE_URL": database_url,
             "OPENROUTER_API_KEY": "local",
-            "OPENROUTER_BASE_URL": await start(serving(host.app)),
+            "OPENROUTER_BASE_URL": await self.stack.enter_async_context(serving(host.app)),
             "DORIS_TURNS_PER_MINUTE": "100000",
         }
-        agent = await start(agent_process(settings, workers=workers))
-        doris, parent = (
-            Subject("Doris", Chat(proxy, agent.http), host),
-            psutil.Process(agent.process.pid),
+        process = agent_process(settings, workers=workers, python=python)
+        agent = await self.stack.enter_async_context(process)
+        parent = psutil.Process(agent.process.pid)
+        children = [child for child in parent.children() if "spawn_main" in str(child.cmdline())]
+        runner = Runner(
+            name, Chat(self.proxy, agent.http), host, children or [parent], database_url
         )
-        processes = [
-            child for child in parent.children() if "spawn_main" in str(child.cmdline())
-        ] or [parent]
-        await doris.warm_up(workers)
-        if Part.SCENARIOS in parts:
-            plain_app = baseline_app(
-                await start(serving(plain_host.app)), await start(http_client(proxy_url))
-            )
-            plain_chat = Chat(proxy, await start(agent_client(await start(serving(plain_app)))))
-            await play_scenarios([doris, Subject("Plain loop", plain_chat, plain_host)], picture)
-        if Part.CROWD in parts:
-            await load.crowd(doris, processes, shoppers=500, seconds=40)
-        if Part.OVERLOAD in parts:
-            await load.crowd(doris, processes, shoppers=1000, seconds=20)
-        proxy.latency = host.seconds = 0
-        if Part.LONG in parts:
-            await load.long_use(doris, processes, database_url)
-        if Part.ENDURANCE in parts:
-            await load.endurance(doris, processes)
+        await runner.warm_up()
+        return runner
+
+    async def plain_loop(self) -> Runner:
+        start = self.stack.enter_async_context
+        host = LocalHost(scripted, self.model_seconds)
+        app = baseline_app(await start(serving(host.app)), await start(http_client(self.proxy_url)))
+        http = await start(agent_client(await start(serving(app))))
+        return Runner("Plain loop", Chat(self.proxy, http), host)

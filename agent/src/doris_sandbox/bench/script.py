@@ -31,6 +31,8 @@ _TASTES = [
         "quote": "gosto de estilo minimalista",
     },
 ]
+GREETING = Line("greeting", 1, "Oi", "talk")
+MISSING_PIECE = Line("missing piece", 0, "Vocês têm jaqueta jeans?", "search", "jaqueta jeans")
 NAMED_PIECE = Line(
     "named piece",
     0,
@@ -65,7 +67,7 @@ LINES = [
         brief={"memory": _TASTES},
     ),
     Line("dinner", 0, "Me sugere alguma coisa para um jantar", "try on", "jantar"),
-    Line("missing piece", 0, "Vocês têm jaqueta jeans?", "search", "jaqueta jeans"),
+    MISSING_PIECE,
     Line(
         "its alternative",
         0,
@@ -74,51 +76,74 @@ LINES = [
         "jaqueta",
         is_follow_up=True,
     ),
-    Line("greeting", 1, "Oi", "talk"),
+    GREETING,
     Line("off topic", 1, "Qual é a capital da França?", "talk", is_follow_up=True),
 ]
-_ADVICE = "Combina com tons neutros e um calçado discreto, e funciona de dia ou à noite. Quer ver mais alguma opção?"
+# These two are played against a long history, and are not among the scenarios.
+RECALL = Line("recall", 0, "E aquela da formatura?", "talk")
+FORGET = Line(
+    "forget",
+    0,
+    "Esquece a formatura",
+    "talk",
+    brief={
+        "memory": [
+            {"kind": "subject", "value": "formatura", "stance": "forget", "quote": "Esquece"}
+        ]
+    },
+)
+_UNCHANGED: Json = {"budget": "same", "amount": 0, "avoid": [], "allow": [], "memory": []}
+_ADVICE = (
+    "Combina com tons neutros e um calçado discreto, e funciona de dia ou à noite. "
+    "Quer ver mais alguma opção?"
+)
 
 
 async def scripted(request: Json) -> Answer:
     messages = request["messages"]
-    start, line = [
-        (i, ln) for i, m in enumerate(messages) for ln in LINES if text_of(m).endswith(ln.text)
-    ][-1]
-    results = [text_of(message) for message in messages[start:] if message["role"] == "tool"]
+    tools = [tool["function"]["name"] for tool in request["tools"]]
+    if "forget" in tools:
+        entries = re.findall(r"(?m)^(\d+)\. .*formatura", text_of(messages[-1]))
+        return calling("forget", entries=entries)
+
+    start, line = _last_line_in(messages)
     if is_for_the_reader(request):
-        unchanged: Json = {
-            "budget": "same",
-            "amount": None,
-            "avoid": [],
-            "allow": [],
-            "try_ons": 1,
-            "memory": [],
-        }
-        return calling(
-            "brief", **unchanged | {"wants_try_on": line.action == "try on"} | line.brief
-        )
-    if any(tool["function"]["name"] == "reply" for tool in request["tools"]):
+        try_ons = {"try_ons": 1, "wants_try_on": line.action == "try on"}
+        return calling("brief", **_UNCHANGED | try_ons | line.brief)
+    if line is RECALL and messages[-1]["role"] != "tool":
+        return calling("recall", query="roupa da formatura")
+    if "reply" in tools:
         return _as_stylist(line, text_of(messages[start]))
+    results = [text_of(message) for message in messages[start:] if message["role"] == "tool"]
     return _as_plain_agent(line, [json.loads(result) for result in results])
+
+
+def _last_line_in(messages: list[Json]) -> tuple[int, Line]:
+    """Finds the person's latest message, and its position."""
+    for position, message in reversed(list(enumerate(messages))):
+        for line in (*LINES, RECALL, FORGET):
+            if text_of(message).endswith(line.text):
+                return position, line
+    raise LookupError("the script has no line for this request")
 
 
 def _as_stylist(line: Line, prompt: str) -> Answer:
     if line.action == "talk":
         return calling("reply", try_on=[], show=[], text=_ADVICE)
-    data = {
-        key: value
-        for block in re.findall(r">({.*})</", prompt)
-        for key, value in json.loads(block).items()
-    }
-    listed = data["catalog"]["candidates"] if "catalog" in data else data.get("on_screen", [])
-    best = (data["looks"]["newest_first"] if line.action == "look" else listed)[line.pick]
+    best = _listed_in(prompt, line)[line.pick]
     if line.action == "try on":
         pitch = f"{best['name']}, por {best['price']}, é a minha escolha."
         return calling("reply", try_on=[best["id"]], show=[], text=f"{pitch} {_ADVICE}")
-    return calling(
-        "reply", try_on=[], show=[best["id"]], text=f"Dá uma olhada nesta aqui. {_ADVICE}"
-    )
+    return calling("reply", try_on=[], show=[best["id"]], text=f"Olha esta aqui. {_ADVICE}")
+
+
+def _listed_in(prompt: str, line: Line) -> list[Json]:
+    data: Json = {}
+    for block in re.findall(r">({.*})</", prompt):
+        data |= json.loads(block)
+    if line.action == "look":
+        return list(data["looks"]["newest_first"])
+    return list(data["catalog"]["candidates"] if "catalog" in data else data["on_screen"])
 
 
 def _as_plain_agent(line: Line, results: list[Json]) -> Answer:
