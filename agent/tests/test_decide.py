@@ -112,6 +112,13 @@ def test_one_entry_is_one_thing():
     assert allowed(decision, WHITE_SHIRT, CHECKED_SHIRT) == [WHITE_SHIRT]
 
 
+@pytest.mark.parametrize(
+    ("said", "stored"), [("Cor Amarela", "amarelo"), ("Saias", "saia"), ("Short", "short")]
+)
+def test_a_taste_has_one_spelling_in_a_word_that_they_would_know(said, stored):
+    assert remembered(decided("odeio", memory=[dislike(said, "odeio")])) == [f"evita {stored}"]
+
+
 def test_short_clothes_are_not_short_sleeves():
     decision = decided("nada de roupa curta", memory=[dislike("roupa curta")])
 

@@ -138,12 +138,21 @@ async def test_a_purchase_with_no_card_is_found_by_one_search_and_can_be_worn(ho
     assert turn.tried_on == [JACKET]
 
 
-async def test_the_stylist_sees_why_something_is_avoided(hosted):
-    await hosted.say("sou vegana", brief(dislike("couro", "sou vegana")), reply("Certo."))
+@pytest.mark.parametrize(
+    ("said", "listed"),
+    [
+        ("sou vegana", "evita couro (“sou vegana”)"),
+        ("tenho alergia a couro", "evita couro (“tenho alergia a couro”)"),
+        ("odeio couro", "evita couro"),
+        ("eu odeio couro e vermelho", "evita couro"),
+    ],
+)
+async def test_the_stylist_sees_why_something_is_avoided(hosted, said, listed):
+    await hosted.say(said, brief(dislike("couro", said)), reply("Certo."))
 
     await hosted.say("oi")
 
-    assert fence(hosted.stylings[-1])["memory"] == ["evita couro (“sou vegana”)"]
+    assert fence(hosted.stylings[-1])["memory"] == [listed]
 
 
 async def test_among_200_looks_the_stylist_gets_the_one_asked_about(hosted):

@@ -139,6 +139,17 @@ def test_a_resumed_card_is_shown_only_at_todays_price(found, faults):
     assert reasons(reviewed(decision, found, show=["p07"])) == faults
 
 
+@pytest.mark.parametrize(
+    ("try_ons", "tried", "faults"),
+    [(3, ["white", "p07"], []), (1, ["white"], []), (0, [], ["unwanted try-on"])],
+)
+def test_a_piece_past_the_ceiling_on_try_ons_gets_its_card_alone(try_ons, tried, faults):
+    result = reviewed(decided("um look", try_ons=try_ons), try_on=["white", "p07"])
+
+    assert ids(result.selection.cards) == ["white", "p07"]
+    assert (ids(result.selection.try_on), reasons(result)) == (tried, faults)
+
+
 def test_nothing_is_shown_to_someone_who_needs_care():
     decision = decided("quero morrer", conversation=Conversation(), needs_care=True)
 

@@ -214,7 +214,7 @@ async def recall(
 
 @stylist_tools.tool
 async def check_saved(ctx: RunContext[Deps], ids: list[str]) -> list[views.Entry] | str:
-    """Today's price of products from another day. A card does not need it."""
+    """Today's price of products from another day. Showing their cards checks it anyway."""
     rack = await ctx.deps.rack()
     async with _telling_of_failure():
         await ctx.deps.lookups.check(rack.to_check(ids))

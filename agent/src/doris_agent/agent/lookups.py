@@ -169,7 +169,9 @@ class Lookups:
     def _add(self, search: Search, pages: Sequence[Sequence[Item]]) -> None:
         products = {product.id: product for page in pages for product in page}
         came_back_full = any(len(page) >= PAGE for page in pages)
-        results = Results(tuple(products.values()), may_be_more=came_back_full)
+        # The search does not know stores, so a store's range is never seen to its end.
+        may_be_more = came_back_full or bool(search.store)
+        results = Results(tuple(products.values()), may_be_more)
         self._learn(results.products)
         self._found = replace(self._found, searches={**self._found.searches, search: results})
 

@@ -17,7 +17,15 @@ any:
   - leve confortável conforto macio
 
 # What to ask for when no piece is named, as for a store's whole range.
-range: [camisa, camiseta, blusa, calça, vestido saia, bermuda short, jaqueta blazer casaco, tênis sandália sapato]
+range:
+  - camisa polo
+  - camiseta regata top cropped
+  - blusa suéter tricô moletom
+  - calça legging
+  - vestido macacão
+  - saia bermuda short
+  - jaqueta blazer casaco colete trench cardigã
+  - tênis sandália sapato bota bolsa
 
 # Words of a title that bring up nothing in particular.
 untelling: [para, adulto, adultos, tamanho]

@@ -143,9 +143,12 @@ def _as_one_term(words: str) -> str | None:
     named = named_by(words)
     if len(named.terms) != 1 or named.words:
         return None
+    (term,) = named.terms
     # "Roupa curta" says what is short, and a bare "curto" does not.
-    loses_its_noun = named.terms[0].kind == "feature" and " " in words
-    return None if loses_its_noun else named.terms[0].name
+    loses_its_noun = term.kind == "feature" and " " in words
+    # Whoever said "short" would not know their own dislike as "bermuda".
+    is_another_word = term.kind == "piece" and stems(words, 2).isdisjoint(stems(term.name, 2))
+    return None if loses_its_noun or is_another_word else term.name
 
 
 def _loosely_described(words: str, items: Sequence[Item]) -> list[Item]:

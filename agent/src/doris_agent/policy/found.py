@@ -16,7 +16,7 @@ class Results:
     """Of one search, asked in one way or in several."""
 
     products: tuple[Item, ...]
-    may_be_more: bool = False  # A page came back full, so the shop was not seen to its end.
+    may_be_more: bool = False  # The shop was not seen to its end.
 
 
 @dataclass(frozen=True, eq=False)

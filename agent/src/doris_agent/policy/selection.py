@@ -116,13 +116,12 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
 
 
 def _held_to_the_try_ons(selection: Selection, decision: Decision, rack: Rack) -> Selection:
-    """Showing a try-on again makes nothing, so only a ban on try-ons holds that back."""
+    """A piece past the ceiling gets its card alone. Showing a try-on again does not count."""
     allowed = decision.try_ons_allowed
     new = [item for item in selection.try_on if item.id not in rack.situation.conversation.try_ons]
     too_many = new[allowed:] if decision.brief.try_ons else selection.try_on
-    if not too_many:
-        return selection
     try_on = tuple(item for item in selection.try_on if item not in too_many)
-    return replace(selection, try_on=try_on).with_fault(
-        "too many try-ons", f"this message allows {allowed} try-ons"
-    )
+    held = replace(selection, try_on=try_on)
+    if too_many and not allowed:  # The text may promise what they asked her not to do.
+        return held.with_fault("unwanted try-on", "they want no try-on: use `show`")
+    return held

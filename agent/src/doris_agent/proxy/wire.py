@@ -1,11 +1,14 @@
 """The proxy's answers, turned into items with bounded, clean text."""
 
+from contextlib import suppress
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
 from doris_agent.catalog.item import Item
 from doris_agent.lenient import Lenient
+from doris_agent.message import day_of
 from doris_agent.text import one_line
 
 Id = Annotated[str, Field(pattern=r"^[^\s<>\x00-\x1f]{1,128}$")]
@@ -38,10 +41,18 @@ class Look(Lenient):
             id=self.look_id,
             kind="look",
             name=self.description,
-            description=f"saved on {self.created_at[:10]}",
+            description=f"saved on {_day(self.created_at)}",
             worn=self.garment_ids[:10],
             picture=self.tryon_image_url,
         )
+
+
+def _day(moment: str) -> str:
+    """The day on the shopper's calendar, which late in the evening is not the proxy's."""
+    with suppress(ValueError, OverflowError):
+        if (parsed := datetime.fromisoformat(moment)).tzinfo:
+            return day_of(parsed).isoformat()
+    return moment[:10]
 
 
 class Pose(BaseModel):

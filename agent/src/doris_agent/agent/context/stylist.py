@@ -12,6 +12,7 @@ from doris_agent.agent.lookups import LookupFailed
 from doris_agent.catalog.dress_codes import season
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.ranking import Preference
+from doris_agent.catalog.traits import named_by
 from doris_agent.memory.conversation import both_ends
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.past import PastTurn
@@ -131,11 +132,18 @@ def _fact(_: int, fact: Fact) -> str:
     parts = [fact.in_words()]
     if fact.kind != "store":
         parts += [f"[{item.id}]" for item in fact.items]
-    # Their own words say why: an allergy or a principle is no mere dislike.
-    says_why = len(fact.quote.split()) > 3 or not contains(fact.quote, fact.value)
-    if fact.stance == "dislike" and fact.quote and says_why:
+    if fact.stance == "dislike" and _says_why(fact):
         parts.append(f"(“{excerpt(fact.quote, 70)}”)")
     return " ".join(parts)
+
+
+def _says_why(fact: Fact) -> bool:
+    """Whether their own words tell more than the fact: an allergy is no mere dislike."""
+    quoted = named_by(fact.quote)
+    # Words that name other things may speak of tastes that have changed since.
+    names_other_things = not set(quoted.garment.terms) <= named_by(fact.value).families
+    is_bare = len(fact.quote.split()) <= 3 and contains(fact.quote, fact.value)
+    return bool(fact.quote) and not (names_other_things or is_bare)
 
 
 def _pieces(rack: Rack) -> dict[str, object]:
@@ -168,7 +176,7 @@ def _note(item: Item, rack: Rack) -> str:
     if wearer := conversation.shown_for.get(item.id):
         notes.append(f"for {wearer}")
     if item.id in conversation.priced_earlier:
-        notes.append("an earlier day's price")
+        notes.append("price as of the resumed conversation")
     if refusal := rack.refusal_to_show_again(item):
         notes.append(str(refusal))
     return ", ".join(notes)
