@@ -14,7 +14,7 @@ from pydantic import (
 from pydantic.config import JsonDict
 from pydantic_core import from_json
 
-_NOTHING = (None, "", "null")
+_NOTHING: tuple[object, ...] = (None, "", "null", {})
 
 
 class Lenient(BaseModel, coerce_numbers_to_str=True):

@@ -115,6 +115,7 @@ class Conversation(BaseModel, frozen=True):
             wearer=wearer_from.wearer,
             cut=wearer_from.cut,
             in_another_cut=wearer_from.in_another_cut,
+            try_on_only_when_asked=self.try_on_only_when_asked or earlier.try_on_only_when_asked,
             notes=both_ends([*earlier.notes, *self.notes], MOST_NOTES),
             figures=both_ends([*earlier.figures, *self.figures], MOST_FIGURES),
             cards=earlier.cards | self.cards,

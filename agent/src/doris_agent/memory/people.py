@@ -8,7 +8,9 @@ from doris_agent.message import Message
 from doris_agent.text import contains, fold, one_line
 
 _LEAD = re.compile(r"^(?:(?:pra|para|pro|for) )?(?:(?:a|o|the) )?(?:(?:meu|minha|my) )?")
-_MYSELF = re.compile(r"(?:eu|mim|me|self|myself|speaker|none|null)?(?: mesm[ao])?")
+_MYSELF = re.compile(r"(?:eu|mim|me|self|myself|speaker)(?: mesm[ao])?")
+# What a model writes in a field that it has nothing for.
+_PLACEHOLDER = re.compile(r"[\W\d_]*|same|unchanged|none|null|false|n/?a|nenhum[a]?|ninguem")
 # What a model calls the one who speaks to it. The person may mean another by the same word.
 _THE_USER = re.compile(
     r"(?:propri[ao] )?(?:usuari[ao]|user|cliente|client|customer|shopper|pessoa|person|falante)"
@@ -17,9 +19,15 @@ _THE_USER = re.compile(
 _OF_SOMEONE = re.compile(" d[aeo] ")  # "Mãe da Bia" is neither "mãe" nor "Bia".
 
 
+def is_a_placeholder(words: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(fold(words.strip())))
+
+
 def person_named(words: str, facts: Iterable[Fact], message: Message) -> str:
     """One name for each person: "Minha Mãe" is "mãe", and "Bia" is an earlier "namorada bia"."""
     name = _LEAD.sub("", one_line(words, 40).lower())
+    if is_a_placeholder(name):
+        return ""
     known = {fact.about for fact in facts if contains(fact.about, name)}
     if _is_the_speaker(name, message, is_known=name in known):
         return ""

@@ -27,7 +27,8 @@ class Revision:
     forgotten: tuple[Fact, ...] = ()
     replaced: tuple[Fact, ...] = ()
     withdrawn_keys: frozenset[str] = frozenset()  # Also of facts that another turn is yet to save.
-    withdrawn_notes: tuple[str, ...] = ()  # Of the conversation.
+    withdrawn_notes: tuple[str, ...] = ()  # Of the conversation, as is the next.
+    withdrawn_avoid: tuple[str, ...] = ()
     troubles: frozenset[Trouble] = frozenset()
 
 
@@ -60,6 +61,7 @@ class _Reviser:
     replaced: list[Fact] = field(default_factory=list)
     withdrawn_keys: set[str] = field(default_factory=set)
     withdrawn_notes: list[str] = field(default_factory=list)
+    withdrawn_avoid: list[str] = field(default_factory=list)
     troubles: set[Trouble] = field(default_factory=set)
 
     def __post_init__(self) -> None:
@@ -74,6 +76,7 @@ class _Reviser:
             replaced=tuple(self.replaced),
             withdrawn_keys=frozenset(self.withdrawn_keys - self.facts.keys()),
             withdrawn_notes=tuple(self.withdrawn_notes),
+            withdrawn_avoid=tuple(self.withdrawn_avoid),
             troubles=frozenset(self.troubles),
         )
 
@@ -149,13 +152,19 @@ class _Reviser:
     def _withdraw(self, fact: Fact, number: int) -> None:
         """Removes the fact, or the conversation's note, with that number or those words."""
         self.withdrawn_keys.add(fact.key)
+        is_the_wearers = fold(fact.about) in ("", fold(self.conversation.wearer))
+        is_avoided = (
+            fact.kind == "taste" and is_the_wearers and fact.value in self.conversation.avoid
+        )
+        if is_avoided:
+            self.withdrawn_avoid.append(fact.value)
         if note := self._note_numbered(number):
             self.withdrawn_notes.append(note)
         elif meant := self._fact_numbered(number) or self._fact_described_by(fact):
             self._forget([meant])
         elif notes := [note for note in self.conversation.notes if contains(note, fact.value)]:
             self.withdrawn_notes += notes
-        elif fact.value not in self.conversation.avoid:
+        elif not is_avoided:
             self.troubles.add("unknown")
 
     def _fact_numbered(self, number: int) -> Fact | None:

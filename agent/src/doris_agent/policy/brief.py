@@ -1,5 +1,6 @@
 """What the reader makes of a message. agent/reader.md says what each field means."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -34,6 +35,11 @@ def _strings_in(written: object) -> list[str]:
     return [written] if isinstance(written, str) else []
 
 
+def _numbers_in(written: object) -> list[str]:
+    """Takes "1, 2" and [[1], 2] for [1, 2]."""
+    return re.findall(r"\d{1,6}", str(written))
+
+
 def _as_shop_words(entries: list[str]) -> list[str]:
     return [canonical("taste", words) for words in entries[:_MOST_WORDS]]
 
@@ -54,12 +60,13 @@ Reais = Annotated[
     WithJsonSchema({"type": "number"}),
 ]
 ShopWords = Annotated[list[str], BeforeValidator(_strings_in), AfterValidator(_as_shop_words)]
+Numbers = Annotated[list[int], BeforeValidator(_numbers_in)]
 TryOns = Annotated[int, AfterValidator(lambda count: min(max(count, 0), MOST_TRY_ONS))]
 _ALWAYS_ASKED = required("budget", "amount", "avoid", "allow", "try_ons", "wants_try_on", "memory")
 
 
 class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
-    never_defaulted = frozenset({"try_ons"})
+    never_defaulted = frozenset({"try_ons", "needs_care"})
 
     budget: Literal["same", "piece", "total", "lifted", "usual"]
     amount: Reais = None
@@ -69,7 +76,7 @@ class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
     wants_try_on: bool = False
     memory: list[Annotated[Change, WrapValidator(_or_unclear)]] = []
     floor: Reais = None
-    turned_down: list[int] = []
+    turned_down: Numbers = []
     insists_on: list[str] = []
     resumes: int = 0
     wearer: str = ""

@@ -18,20 +18,19 @@ def next_budget(
     amount = _if_grounded(brief.amount, before, in_force, message)
     floor = _if_grounded(brief.floor, before, in_force, message)
 
-    if brief.budget in ("piece", "total") and amount:
-        ceiling = Budget(amount, is_total=brief.budget == "total")
-    elif brief.budget == "lifted":
-        ceiling = Budget()
-    elif brief.budget == "usual":
-        ceiling = usual
-    elif floor:
-        ceiling = in_force
-    elif _gives_way_to_a_new_usual(in_force, usual, revision):
-        return None
-    else:
-        return before.budget
+    if _gives_way_to_a_new_usual(in_force, usual, revision):
+        in_force = usual
 
-    budget = _with_floor(ceiling, floor, message)
+    if brief.budget in ("piece", "total") and amount:
+        budget = _with_floor(Budget(amount, is_total=brief.budget == "total"), floor, message)
+    elif brief.budget == "lifted":
+        return Budget(floor=floor)
+    elif brief.budget == "usual":
+        budget = _with_floor(usual, floor, message)
+    elif floor:
+        budget = _with_floor(in_force, floor, message)
+    else:
+        return None if in_force is usual else before.budget
     return None if budget == usual else budget
 
 

@@ -12,7 +12,7 @@ from doris_agent.memory.past import PastConversation
 from doris_agent.memory.revision import Revision, revise
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.situation import Situation
-from doris_agent.policy.terms import with_the_terms_of, without_outdated_bans
+from doris_agent.policy.terms import pieces_meant, with_the_terms_of, without_outdated_bans
 from doris_agent.text import one_line
 
 _MOST_PURCHASES_SOUGHT = 3
@@ -70,7 +70,7 @@ def decide(situation: Situation, brief: Brief, in_the_shop: Sequence[Item] = ())
         facts=revision.facts,
         conversation=with_the_terms_of(brief, conversation, revision, situation.message, pieces),
         allowed=tuple(brief.allowed),
-        insisted_on=tuple(words for words in brief.insists_on if not words.isdecimal()),
+        insisted_on=tuple(words for words in brief.insists_on if not pieces_meant(words, pieces)),
     )
     return Decision(brief, situation, after, revision, resumed)
 

@@ -1,8 +1,15 @@
 """The stylist's answer."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
 
 from doris_agent.lenient import Lenient, required
+
+
+def _as_a_reason(written: object) -> str:
+    """Only whether there is a reason matters, so any form of one will do."""
+    return str(written) if written else ""
 
 
 class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):
@@ -16,7 +23,7 @@ class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):
     outfit: list[str] = Field(
         default=[], description="If pieces form a set (a look, a capsule): all of it as it now is."
     )
-    skipped: str = Field(
+    skipped: Annotated[str, BeforeValidator(_as_a_reason)] = Field(
         default="", description="If you leave out a try-on or card that they want: why."
     )
     text: str = Field(default="", description="What Doris says.")

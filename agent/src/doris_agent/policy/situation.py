@@ -31,7 +31,7 @@ class Situation:
 
     # These hold for this message alone, so they are empty before it.
     allowed: tuple[str, ...] = ()  # What they ask to see in spite of a remembered dislike.
-    insisted_on: tuple[str, ...] = ()  # Their words for pieces that the budget does not bind.
+    insisted_on: tuple[str, ...] = ()  # Words for pieces not yet found that no budget binds.
 
     @cached_property
     def limits(self) -> Limits:
@@ -42,7 +42,7 @@ class Situation:
 
     @property
     def tries_on_only_when_asked(self) -> bool:
-        is_remembered = any(fact.kind == "try_on_rule" for fact in self.facts)
+        is_remembered = any(fact.kind == "try_on_rule" and not fact.about for fact in self.facts)
         return is_remembered or self.conversation.try_on_only_when_asked
 
     @property

@@ -16,7 +16,7 @@ from doris_agent.memory.conversation import (
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.limits import tastes_of
 from doris_agent.memory.past import PastConversation
-from doris_agent.memory.people import person_named
+from doris_agent.memory.people import is_a_placeholder, person_named
 from doris_agent.memory.revision import Revision
 from doris_agent.message import Message
 from doris_agent.policy.brief import Brief
@@ -64,7 +64,7 @@ def _with_wearer(
     before: Conversation, brief: Brief, revision: Revision, message: Message
 ) -> Conversation:
     after = before
-    if brief.wearer.lower() not in ("", "same", "none"):
+    if not is_a_placeholder(brief.wearer):
         wearer = person_named(brief.wearer, revision.facts, message)
         if fold(wearer) != fold(before.wearer):
             after = before.but(wearer=wearer, cut=None, in_another_cut=())
@@ -73,10 +73,9 @@ def _with_wearer(
 
 def _with_avoided(before: Conversation, brief: Brief, revision: Revision) -> Conversation:
     """Drops what is now allowed or liked, and leaves out what a remembered dislike already says."""
-    changed = (*revision.forgotten, *revision.added)
-    freed = [*brief.allowed, *(fact.value for fact in changed if fact.kind == "taste")]
-    withdrawn = {change.value for change in brief.memory if change.stance == "forget"}
-    kept = [w for w in before.avoid if w not in withdrawn and not _is_covered(w, freed)]
+    changed = tastes_of([*revision.forgotten, *revision.added], before.wearer)
+    freed = [*brief.allowed, *(taste.value for taste in changed), *revision.withdrawn_avoid]
+    kept = [words for words in before.avoid if not _is_covered(words, freed)]
     tastes = tastes_of(revision.facts, before.wearer)
     disliked = {taste.value for taste in tastes if taste.stance == "dislike"}
     avoid = [words for words in (*kept, *brief.avoid) if words and words not in disliked]
@@ -87,8 +86,7 @@ def _with_verdicts(before: Conversation, brief: Brief, pieces: Pieces) -> Conver
     """Applies what they say of single pieces: those turned down, and those insisted on."""
     numbered = dict(enumerate(pieces.numbered, 1))
     rejected = [numbered[number].id for number in brief.turned_down if number in numbered]
-    numbers = [int(entry[:6]) for entry in brief.insists_on if entry.isdecimal()]
-    insisted = [numbered[number].id for number in numbers if number in numbered]
+    insisted = [item.id for entry in brief.insists_on for item in pieces_meant(entry, pieces)]
 
     asked_for = [*brief.allowed, *brief.insists_on]
     wanted_back = {key for key, item in before.cards.items() if is_one_of(item, asked_for)}
@@ -115,6 +113,13 @@ def _with_notes(before: Conversation, brief: Brief, revision: Revision) -> Conve
     return before.but(notes=both_ends(filter(None, [*kept, *new]), MOST_NOTES))
 
 
+def pieces_meant(entry: str, pieces: Pieces) -> list[Item]:
+    """The piece with that number, or those that the words describe."""
+    if entry.isdecimal():
+        return [item for number, item in enumerate(pieces.numbered, 1) if str(number) == entry]
+    return [item for item in pieces.numbered if is_one_of(item, [entry])]
+
+
 def is_one_of(item: Item, phrases: Sequence[str]) -> bool:
     """Whether one of the phrases names a kind of piece, and describes this one."""
     garments = [named_by(words).garment for words in phrases]
@@ -122,4 +127,4 @@ def is_one_of(item: Item, phrases: Sequence[str]) -> bool:
 
 
 def _is_covered(words: str, by: Sequence[str]) -> bool:
-    return any(named_by(other).describes(named_by(words)) for other in by)
+    return words in by or any(named_by(other).describes(named_by(words)) for other in by)

@@ -12,12 +12,11 @@ from doris_agent.policy.decision import Decision
 from doris_agent.policy.reply import Reply
 from doris_agent.policy.review import Review, review
 from doris_agent.policy.selection import Selection
+from doris_agent.text import contains
 from doris_agent.turn import phrases
 from doris_agent.turn.fitting_room import FittingRoom
 from doris_agent.turn.partial_reply import PartialReply, SoFar
 from doris_agent.turn.presenter import Presenter
-
-_CVV = "188"
 
 
 @dataclass(eq=False)
@@ -66,13 +65,20 @@ class Draft:
         """Says what is sound of the final reply, and returns the cards that may go with it."""
         self._partial.drop()
         reviewed = review(styled.reply, decision, self.lookups.found)
-        if decision.brief.needs_care:
-            self._say_with_care(styled.reply, reviewed)
-        else:
-            self._say_the_rest(reviewed)
-            self._own_up_to_unchecked_colours(reviewed.selection, styled.listings_seen, decision)
+        self._say_the_rest(reviewed)
+        self._own_up_to_unchecked_colours(reviewed.selection, styled.listings_seen, decision)
         self.selection = reviewed.selection
         return self.selection
+
+    def settle_with_care(self, reply: Reply, decision: Decision) -> None:
+        """The stylist's words fit the moment better than code's, if it saw the need too."""
+        reviewed = review(reply, decision, self.lookups.found)
+        gives_the_helpline = contains(reply.text, "CVV") and contains(reply.text, "188")
+        is_selling = reply.try_on or reply.show or "R$" in reply.text
+        if gives_the_helpline and not (is_selling or reviewed.faults):
+            self.presenter.say(*(sentence.text for sentence in reviewed.sentences))
+        else:
+            self.presenter.say(phrases.CARE)
 
     def _say_the_rest(self, reviewed: Review) -> None:
         """Puts a plain true sentence in place of any that may not be said."""
@@ -89,14 +95,6 @@ class Draft:
             self.presenter.say(phrases.LOOKUP_FAILED)
         elif not (sound or was_said_already):
             self.presenter.say(phrases.AT_A_LOSS)
-
-    def _say_with_care(self, reply: Reply, reviewed: Review) -> None:
-        """The stylist's words fit the moment better, if it saw the need too."""
-        saw_the_need = _CVV in reply.text and not (reply.try_on or reply.show)
-        if saw_the_need and not reviewed.faults:
-            self.presenter.say(*(sentence.text for sentence in reviewed.sentences))
-        else:
-            self.presenter.say(phrases.CARE)
 
     def _own_up_to_unchecked_colours(
         self, selection: Selection, listings_seen: Collection[str], decision: Decision

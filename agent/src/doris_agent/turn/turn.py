@@ -21,6 +21,7 @@ from doris_agent.agent.agent import Deps
 from doris_agent.agent.lookups import Lookups
 from doris_agent.agent.recall import Recall
 from doris_agent.agent.reviewer import Reviewer
+from doris_agent.agent.runs import Styled
 from doris_agent.agent.tasks import Awaited
 from doris_agent.events import Done, Event
 from doris_agent.incidents import Incidents
@@ -30,6 +31,7 @@ from doris_agent.policy.aftermath import next_conversation, unmet_demand
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import Decision, decide
 from doris_agent.policy.rack import Rack
+from doris_agent.policy.reply import Reply
 from doris_agent.policy.situation import Situation
 from doris_agent.proxy.client import Proxy
 from doris_agent.rules.brief import brief_by_rules
@@ -145,11 +147,20 @@ class Turn:
 
         await self._remembering.save(decision)
         self._decision.give(decision)
-        self._draft.catch_up()
+        if decision.brief.needs_care:
+            return await self._answer_with_care(styling, decision)
 
+        self._draft.catch_up()
         selection = self._draft.settle(await styling, decision)
         await self._fitting_room.present(selection, decision)
-        return "care" if decision.brief.needs_care else self._stylist.outcome
+        return self._stylist.outcome
+
+    async def _answer_with_care(self, styling: asyncio.Task[Styled], decision: Decision) -> Outcome:
+        """Someone in distress waits only briefly for the stylist, since code has words too."""
+        await asyncio.wait([styling], timeout=self._clock.guess)
+        reply = styling.result().reply if styling.done() else Reply()
+        self._draft.settle_with_care(reply, decision)
+        return "care"
 
     async def _load(self) -> Situation:
         situation = await self._storage.load()
@@ -199,20 +210,17 @@ class Turn:
         await self._fitting_room.cancel()
         self._presenter.end_feedback(has_failed=outcome in ("deadline", "error"))
         if outcome == "deadline":
-            self._presenter.say_apart(self._words_for_the_deadline())
+            is_a_try_on = bool(self._fitting_room.unfinished)
+            self._presenter.say_apart(phrases.TRY_ON_LATE if is_a_try_on else phrases.OUT_OF_TIME)
         self._presenter.say_the_afterwords()
-
-    def _words_for_the_deadline(self) -> str:
-        decision = self._decision.so_far
-        if decision and decision.brief.needs_care:
-            return phrases.CARE
-        return phrases.TRY_ON_LATE if self._fitting_room.unfinished else phrases.OUT_OF_TIME
 
     def _record(self, outcome: Outcome) -> TurnRecord:
         """Gathers from each owner what is to be stored."""
         conversation = None
         incidents = [*self._incidents, *(("tool failed", t) for t in self._proxy.failed_tools)]
         if decision := self._decision.so_far:
+            if decision.brief.needs_care:
+                outcome = "care"  # However it ended: this keeps it out of other conversations.
             rack = Rack(decision.after, self._lookups.found)
             seen = self._fitting_room.seen(self._draft.selection)
             conversation = next_conversation(rack, seen, self._stylist.preference)
