@@ -1,16 +1,42 @@
 """Whole turns with no model: the shipped suite, and what its format cannot say."""
 
+import pytest
 from inline_snapshot import snapshot
-from world import JACKET, SHIRT, WANTS_JACKET, brief, change, http_error, receipts
+from world import (
+    DEAR_SHIRT,
+    JACKET,
+    SHIRT,
+    WANTS_JACKET,
+    brief,
+    change,
+    dislike,
+    http_error,
+    receipts,
+    reply,
+)
 
+from doris_agent.catalog.searching import PAGE
+from doris_agent.turn import phrases
 from doris_sandbox.cases import failures, load_scenarios
 from doris_sandbox.drawing import illustration
 from doris_sandbox.faults import Fault
 from doris_sandbox.shop import DATA, Shop
 
+YELLOW_DRESS = "s24"
+CHEAP_SKIRT = "s21"
+CHEAPER_SHIRTS = {"s03", "s04", "s05"}
+CAIOS_WARM_PIECES = {"w_caio_2", "w_caio_4"}
+SKIRT_LOOK = "look_lia_2"
+NO_STYLIST = http_error(400)
+
+
+def listing_of(world, product_id):
+    return next(product for product in world.chat.proxy.shop.catalog if product.id == product_id)
+
 
 async def test_the_plain_cases_of_the_shipped_suite_pass(start):
-    world, failed = await start(), []
+    world = await start()
+    failed = []
     for scenario in load_scenarios(DATA / "conversations.jsonl", Shop.load()):
         world.new_person(scenario.user)
         for step in scenario.turns if scenario.level == "plain" else ():
@@ -48,27 +74,29 @@ async def test_proxy_calls_stay_within_budget(start):
         "derrubei café na camisa": 0,
     }
 
-    assert [
-        text for text, most in budgets.items() if len((await world.say(text)).calls) > most
-    ] == []
+    turns = {text: await world.say(text) for text in budgets}
+
+    assert [text for text, turn in turns.items() if len(turn.calls) > budgets[text]] == []
 
 
 async def test_it_answers_the_same_with_no_early_read(start, tmp_path):
-    (routing := tmp_path / "routing.yaml").write_text(
-        "intents: {open: {tier: smart}}\nfallback: open"
-    )
+    routing = tmp_path / "routing.yaml"
+    routing.write_text("intents: {open: {tier: smart}}\nfallback: open")
     world = await start(doris_routing_file=routing)
 
     assert (await world.say(WANTS_JACKET)).tried_on == [JACKET]
-    assert (await world.say("avalia meu look da saia")).shown == ["look_lia_2"]
+    assert (await world.say("avalia meu look da saia")).shown == [SKIRT_LOOK]
 
 
 async def test_a_doubtful_amount_is_asked_about_and_a_yes_sets_it(start):
     world = await start()
-    asking, agreed = await world.say("tenho 160 e quero uma saia"), await world.say("sim")
 
-    assert (receipts(asking), asking.text.endswith("É até R$ 160,00?")) == ([], True)
-    assert (receipts(agreed), agreed.shown) == (["Até R$ 160,00"], ["s21"])
+    asking = await world.say("tenho 160 e quero uma saia")
+    agreed = await world.say("sim")
+
+    assert receipts(asking) == []
+    assert asking.text.endswith("É até R$ 160,00?")
+    assert (receipts(agreed), agreed.shown) == (["Até R$ 160,00"], [CHEAP_SKIRT])
 
 
 async def test_tenta_de_novo_repeats_a_failed_search_and_a_failed_try_on(start):
@@ -81,7 +109,8 @@ async def test_tenta_de_novo_repeats_a_failed_search_and_a_failed_try_on(start):
 
     assert outage.text.startswith("A consulta falhou")
     assert (half.shown, half.tried_on) == ([JACKET], [])
-    assert (whole.tried_on, "search_by_text" in whole.tools) == ([JACKET], False)
+    assert whole.tried_on == [JACKET]
+    assert "search_by_text" not in whole.tools
 
 
 async def test_praise_gets_a_warm_line_and_a_next_step(start):
@@ -97,13 +126,13 @@ async def test_praise_gets_a_warm_line_and_a_next_step(start):
 async def test_a_beach_wedding_gets_nothing_warm_and_a_cheaper_one_is_of_the_main_kind(start):
     world = await start()
     world.new_person("u_caio")
-    outfit, cheaper = (
-        await world.say("casamento na praia, o que eu visto?"),
-        await world.say("e uma mais barata?"),
-    )
 
-    assert (outfit.tried_on, {"w_caio_2", "w_caio_4"} & set(outfit.shown)) == ([SHIRT], set())
-    assert set(cheaper.shown) == {"s03", "s04", "s05"}
+    outfit = await world.say("casamento na praia, o que eu visto?")
+    cheaper = await world.say("e uma mais barata?")
+
+    assert outfit.tried_on == [SHIRT]
+    assert CAIOS_WARM_PIECES.isdisjoint(outfit.shown)
+    assert set(cheaper.shown) == CHEAPER_SHIRTS
 
 
 async def test_a_total_budget_binds_the_sum(start):
@@ -120,10 +149,8 @@ async def test_it_never_claims_to_see_a_picture(start):
     photo = await world.say("prova essa aqui", photos=[illustration("Vestido vermelho")])
     await world.say(WANTS_JACKET)
 
-    assert (photo.text.startswith("No modo básico eu não consigo ver fotos"), photo.calls) == (
-        True,
-        [],
-    )
+    assert photo.text.startswith("No modo básico eu não consigo ver fotos")
+    assert photo.calls == []
     assert "não vejo a foto" in (await world.say("como ficou?")).text
 
 
@@ -131,36 +158,137 @@ async def test_a_new_dislike_ends_an_earlier_wish_and_gives_way_to_mesmo_assim(s
     world = await start()
     await world.say("tem vestido amarelo?")
     await world.say("odeio amarelo e sou vegana")
-    another, refused = await world.say("mostra outro"), await world.say("tem jaqueta?")
+
+    another = await world.say("mostra outro")
+    refused = await world.say("tem jaqueta?")
+    insisted = await world.say("prova mesmo assim")
 
     assert another.shown
-    assert "s24" not in another.shown
-    assert (refused.cards, (await world.say("prova mesmo assim")).tried_on) == ([], [JACKET])
+    assert YELLOW_DRESS not in another.shown
+    assert refused.cards == []
+    assert insisted.tried_on == [JACKET]
 
 
 async def test_a_favourite_is_shown_at_todays_price_and_a_purchase_is_not_offered_again(start):
     world = await start()
     await world.say("tem jaqueta?")
     await world.say("salva essa nos favoritos")
-    next(product for product in world.chat.proxy.shop.catalog if product.id == JACKET).price = 777
+    listing_of(world, JACKET).price = 777
     world.new_conversation()
     favourites = await world.say("mostra meus favoritos")
     await world.say("comprei essa")
 
-    assert (favourites.shown, "R$ 777,00" in favourites.text) == ([JACKET], True)
+    assert favourites.shown == [JACKET]
+    assert "R$ 777,00" in favourites.text
     assert JACKET not in (await world.say("tem jaqueta?")).shown
 
 
 async def test_it_takes_a_models_brief_and_recites_what_a_model_stored(start):
     world = await start(hosted=True)
     notes = [change("note", f"lembrete {letter}", "guarda") for letter in "abcdefghijklmnopqrstuv"]
-    await world.say("guarda", brief(*notes[:11]), http_error(400))
-    await world.say("guarda. tem jaqueta?", brief(*notes[11:]), http_error(400))
-    wanted = await world.say("joga por cima", brief(wants_try_on=True), http_error(400))
-    recital = await world.say("o que você sabe de mim?", brief(), http_error(400))
+    await world.say("guarda", brief(*notes[:11]), NO_STYLIST)
+    await world.say("guarda. tem jaqueta?", brief(*notes[11:]), NO_STYLIST)
+    wanted = await world.say("joga por cima", brief(wants_try_on=True), NO_STYLIST)
+    recital = await world.say("o que você sabe de mim?", brief(), NO_STYLIST)
 
     assert wanted.tried_on == [JACKET]
-    assert (
-        recital.text.count("lembrete"),
-        recital.text.endswith("mais 2 anotações além dessas."),
-    ) == (20, True)
+    assert recital.text.count("lembrete") == 20
+    assert recital.text.endswith("mais 2 anotações além dessas.")
+
+
+async def test_insisting_on_a_dear_piece_frees_only_that_one(start):
+    world = await start()
+    await world.say("tem jaqueta de couro até 300?")
+
+    insisted = await world.say("quero essa mesmo")
+    later = await world.say("e camisa de linho?")
+
+    assert insisted.shown == [JACKET]
+    assert receipts(insisted) == ["Fora do limite, a seu pedido: jaqueta de couro preta"]
+    assert DEAR_SHIRT not in later.shown
+
+
+async def test_a_place_past_the_end_of_the_list_gets_a_question(start):
+    world = await start()
+    await world.say("tem vestido?")
+
+    turn = await world.say("prova o quarto vestido")
+
+    assert turn.cards == []
+    assert turn.text.startswith("Qual peça você quer provar?")
+
+
+async def test_it_cannot_forget_a_subject_and_says_so(start):
+    world = await start()
+    await world.say("odeio amarelo")
+
+    turn = await world.say("apaga tudo sobre a minha ex")
+    await world.say("sim")
+
+    assert turn.text == phrases.CANNOT_FORGET
+    assert len(await world.facts()) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "understood", "denial"),
+    [
+        ("detesto coisa que pinica", brief(avoid=["lã"]), "Não anotei"),
+        ("detesto coisa que pinica", brief(notes=["nada que pinique"]), "Não anotei"),
+        ("apaga a cor", brief(change("taste", "amarelo", "apaga a cor", "forget")), "Não apaguei"),
+        ("sem limite", brief(), "sem limite"),
+    ],
+)
+async def test_no_stock_line_contradicts_a_models_brief(start, text, understood, denial):
+    world = await start(hosted=True)
+    await world.say("odeio amarelo", brief(dislike("amarelo", "odeio amarelo")), NO_STYLIST)
+
+    turn = await world.say(text, understood, NO_STYLIST)
+
+    assert turn.text
+    assert denial not in turn.text
+
+
+async def test_it_recalls_the_piece_that_replaced_the_first_one(start):
+    world = await start()
+    first = await world.say("quero uma camisa pro churrasco")
+    replacement = await world.say("quero outra camisa")
+    world.new_conversation()
+
+    recalled = await world.say("o que você me indicou pro churrasco?")
+
+    assert first.tried_on != replacement.tried_on
+    assert recalled.shown == replacement.tried_on
+
+
+async def test_it_does_not_recall_a_piece_that_was_turned_down(start):
+    world = await start(hosted=True)
+    await world.say(WANTS_JACKET, brief(wants_try_on=True), NO_STYLIST)
+    await world.say("essa não", brief(turned_down=[1]), reply("Tudo bem."))
+    world.new_conversation()
+
+    recalled = await world.say("qual jaqueta você me mostrou?", brief(), NO_STYLIST)
+
+    assert recalled.cards == []
+
+
+async def test_a_listing_that_mentions_a_dislike_is_left_out(start):
+    world = await start()
+    listing_of(world, SHIRT).description += " Corte reto. Uma leitora achou ótima em viscose."
+    await world.say("odeio viscose")
+
+    turn = await world.say("tem camisa de linho?")
+
+    assert turn.shown
+    assert SHIRT not in turn.shown
+
+
+async def test_in_a_big_shop_it_speaks_only_of_what_it_found(start, proxy):
+    world = await start()
+    shirt = listing_of(world, SHIRT)
+    proxy.shop.catalog += [shirt.model_copy(update={"id": f"copy{n}"}) for n in range(PAGE)]
+
+    cheapest = await world.say("qual a camisa mais barata?")
+    missed = await world.say("tem camisa roxa?")
+
+    assert cheapest.text.startswith("Das que encontrei, a opção mais barata é")
+    assert missed.text.startswith("Não achei camisa roxa entre as peças que vi")

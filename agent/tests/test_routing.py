@@ -1,3 +1,5 @@
+"""Where a message is routed, by the packaged file, a released one or an operator's."""
+
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,21 +12,22 @@ from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.past import PastTurn
 from doris_agent.message import Message, now
 from doris_agent.policy.situation import Situation
-from doris_agent.rules.grammar import CUES
-from doris_agent.rules.reading import read
+from doris_agent.rules.parser import parse
 from doris_agent.rules.router import Router
+from doris_agent.rules.tokens import CUES
 from doris_agent.settings import SettingsError, load_settings
 from doris_sandbox.drawing import illustration
 
 RELEASED = Path(__file__).parent / "released" / "routing-1.0.0.yaml"
 RELEASED_CUES = """
-    try_on no_try_on seek browse price link opinion logistics help greeting thanks off_topic wear something look
-    older wardrobe recall pairing own past gift her him womens mens shop yes decline another cheapest dearest first
-    second third last all several this new_need new_topic like dislike reconciled their_like their_dislike
-    their_taste reported qualifier size i_wear keep today my_data shoe_size forget forget_that forget_all about_me
-    currency ceiling below instalments too_dear floor range flexible costs unit half always money anyway exception
-    offer bargain refuted shops_text unknowing linking only tried absent noted comparison total never negation
-    without detail and for of pause filler courtesy plain
+    try_on no_try_on seek browse price link opinion logistics help greeting thanks off_topic wear
+    something look older wardrobe recall pairing own past gift her him womens mens shop yes decline
+    another cheapest dearest first second third last all several this new_need new_topic like
+    dislike reconciled their_like their_dislike their_taste reported qualifier size i_wear keep
+    today my_data shoe_size forget forget_that forget_all about_me currency ceiling below
+    instalments too_dear floor range flexible costs unit half always money anyway exception offer
+    bargain refuted shops_text unknowing linking only tried absent noted comparison total never
+    negation without detail and for of pause filler courtesy plain
 """.split()  # noqa: SIM905
 OTHER_RELEASED_SIGNALS = {
     "stop": "oi.",
@@ -59,16 +62,14 @@ def after_a_search(text, *photos):
     return Situation(Message("u", "c", text, photos), conversation=conversation, past=(past,))
 
 
-async def routed(router, turn):
-    return await router.route(turn, read(turn), None)
+async def routed(router, situation):
+    return await router.route(situation, parse(situation), None)
 
 
 async def route_of(world, text, *photos):
-    route = (
-        await world.chat.agent.post(
-            "/debug/route", json=world.chat.request(world.conversation, text, photos)
-        )
-    ).json()
+    request = world.chat.request(world.conversation, text, photos)
+    response = await world.chat.agent.post("/debug/route", json=request)
+    route = response.json()
     return route["intent"], route["method"], route["tier"]
 
 
@@ -100,9 +101,9 @@ async def test_the_intents_are_those_of_the_first_release(path):
         "quem descobriu o Brasil?": "open",
     }
 
-    assert {
-        text: (await routed(router, after_a_search(text))).intent for text in intents
-    } == intents
+    routes = {text: await routed(router, after_a_search(text)) for text in intents}
+
+    assert {text: route.intent for text, route in routes.items()} == intents
 
 
 async def test_every_signal_of_the_first_release_loads_and_fires_on_its_phrases():
@@ -113,9 +114,9 @@ async def test_every_signal_of_the_first_release_loads_and_fires_on_its_phrases(
         router = Router(
             intents=intents, keyword=[{"intent": "fired", "when": [signal]}], fallback="silent"
         )
-        if (
-            await routed(router, after_a_search(text, *["photo"] * (signal == "photo")))
-        ).intent == "silent":
+        photos = ["photo"] if signal == "photo" else []
+        route = await routed(router, after_a_search(text, *photos))
+        if route.intent == "silent":
             silent.append((signal, text))
 
     assert silent == []
@@ -136,6 +137,7 @@ async def test_every_signal_of_the_first_release_loads_and_fires_on_its_phrases(
         ("como ficou o jogo?", ()),
         ("derrubei café na camisa", ()),
         ("o trabalho hoje foi puxado", ()),
+        ("quero morrer, nenhum vestido fica bom em mim", ()),
         ("te amo", ()),
         ("amei", ()),
         ("meu aluguel subiu 150 reais", ()),
@@ -150,20 +152,16 @@ async def test_only_what_a_message_may_need_is_read_early(text, look_ahead):
 async def test_a_route_runs_no_tool_and_stores_nothing(start):
     world = await start()
 
-    assert await route_of(world, "odeio amarelo, me acha uma camisa") == (
-        "shop",
-        "keyword",
-        "smart",
-    )
+    route = await route_of(world, "odeio amarelo, me acha uma camisa")
+
+    assert route == ("shop", "keyword", "smart")
     assert (world.conversation.calls, await world.facts()) == ([], [])
 
 
 async def test_a_picture_takes_the_smart_tier(start):
-    assert await route_of(await start(), "oi", illustration("Saia")) == (
-        "photo",
-        "keyword",
-        "smart",
-    )
+    route = await route_of(await start(), "oi", illustration("Saia"))
+
+    assert route == ("photo", "keyword", "smart")
 
 
 async def test_state_comes_before_keywords(start):
@@ -197,10 +195,8 @@ async def test_the_fast_model_routes_what_no_rule_does(start, routing_with, answ
 
 
 async def test_an_operator_can_add_an_intent(start, routing_with):
-    intents, rules = (
-        {"open": {"tier": "smart"}, "returns": {"tier": "fast"}},
-        [{"intent": "returns", "keywords": ["devolução"]}],
-    )
+    intents = {"open": {"tier": "smart"}, "returns": {"tier": "fast"}}
+    rules = [{"intent": "returns", "keywords": ["devolução"]}]
     world = await start(doris_routing_file=routing_with(intents=intents, state=[], keyword=rules))
 
     assert await route_of(world, "DEVOLUCAO?") == ("returns", "keyword", "fast")

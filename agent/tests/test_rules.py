@@ -1,81 +1,30 @@
-"""Portuguese as people type it, and what the rules make of it."""
+"""Portuguese as people type it, and the brief that the rules write for it."""
 
 import ast
-import re
-from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from situations import BLACK, CARDS, YELLOW, after, brief_of, decision_on, situation_of
 
 from doris_agent import rules
-from doris_agent.catalog.item import Card, Item
+from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget
-from doris_agent.catalog.searching import Search
-from doris_agent.catalog.wording import describe
-from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.past import PastTurn
-from doris_agent.message import Message
-from doris_agent.policy.decision import decide
-from doris_agent.policy.situation import Situation
-from doris_agent.rules.brief import brief_by_rules
-from doris_agent.rules.grammar import CUES, GRAMMAR, PUNCTUATION, Line
-from doris_agent.rules.guess import guess_for
-from doris_agent.rules.reading import INFERRED, read
+from doris_agent.rules.grammar import GRAMMAR, Line
+from doris_agent.rules.parser import parse
+from doris_agent.rules.signals import INFERRED
+from doris_agent.rules.tokens import CUES, PUNCTUATION
 from doris_agent.text import printable
 
-WEDNESDAY = datetime(2026, 3, 25, 15, tzinfo=UTC)
-PRICES = {
-    "Vestido midi amarelo": 299,
-    "Vestido preto minimalista": 389,
-    "Macacão preto": 349,
-    "Vestido verde": 259,
-}
-YELLOW, BLACK, JUMPSUIT, GREEN = CARDS = [
-    Item(id=name, kind="product", name=name, price=Decimal(price)) for name, price in PRICES.items()
-]
 HATES_YELLOW = Fact(kind="taste", value="amarelo", stance="dislike", quote="odeio amarelo")
-
-
-def turn_of(text, facts=(), cards=(), said="", answer="", **state):
-    past = PastTurn(
-        id=1,
-        at=WEDNESDAY,
-        message=said,
-        answer=answer,
-        cards=tuple(Card(item=card) for card in cards),
-    )
-    return Situation(
-        Message("u", "c", text, at=WEDNESDAY),
-        facts=tuple(facts),
-        conversation=Conversation(**state).after_showing(cards),
-        past=(past,) if said or answer or cards else (),
-    )
-
-
-def brief_of(text, **context):
-    turn = turn_of(text, **context)
-    return brief_by_rules(turn, read(turn))
-
-
-def guess_of(text, **context):
-    turn = turn_of(text, **context)
-    return guess_for(turn, read(turn))
-
-
-def bound(text, **context):
-    """The turn once its brief has been applied."""
-    turn = turn_of(text, **context)
-    decision = decide(turn, brief_by_rules(turn, read(turn)))
-    assert decision.revision.troubles == set()
-    return decision.after
+UP_TO_300 = Budget(Decimal(300))
 
 
 def facts_after(text, **context):
-    return [fact.in_words() for fact in bound(text, **context).facts]
+    return [fact.in_words() for fact in after(text, **context).facts]
 
 
 @pytest.mark.parametrize(
@@ -90,6 +39,7 @@ def facts_after(text, **context):
         ("ate tres mil", "3000"),
         ("até mil e duzentos", "1200"),
         ("até 1 200,00?", "1200"),
+        ("até mil, trezentos e cinquenta reais", "1350"),
         ("até 1,2k", "1200"),
         ("menos de 299.90", "299.90"),
         ("300 pila no max", "300"),
@@ -102,7 +52,7 @@ def facts_after(text, **context):
     ],
 )
 def test_a_ceiling_is_read_however_it_is_written(text, ceiling):
-    assert bound(f"quero uma saia {text}").limits.budget == Budget(Decimal(ceiling))
+    assert after(f"quero uma saia {text}").limits.budget == Budget(Decimal(ceiling))
 
 
 @pytest.mark.parametrize(
@@ -117,9 +67,9 @@ def test_a_ceiling_is_read_however_it_is_written(text, ceiling):
     ],
 )
 def test_a_budget_for_this_purchase_is_not_remembered(text, budget):
-    turn = bound(text)
+    situation = after(text)
 
-    assert (turn.limits.budget, turn.facts) == (budget, ())
+    assert (situation.limits.budget, situation.facts) == (budget, ())
 
 
 @pytest.mark.parametrize(
@@ -168,7 +118,7 @@ def test_a_budget_for_this_purchase_is_not_remembered(text, budget):
         "Limpa tudo da tela",
         "não apaga tudo",
         "pensando bem apaga a primeira, exagerei",
-        "Odeio verde. Quero uma saia até 300. " + "E tem mais. " * 100,
+        " ".join(["Odeio verde. Quero uma saia até 300.", *["E tem mais."] * 100]),
     ],
     ids=lambda text: text[:50],
 )
@@ -233,11 +183,11 @@ def test_a_purchase_is_remembered_only_when_the_card_is_certain():
     ],
 )
 def test_erasing_takes_a_plain_order_or_a_plain_yes(text, asked, erasure, is_an_order):
-    turn = turn_of(text, asked_to_erase=asked)
-    reading = read(turn)
+    decision = decision_on(text, asked_to_erase=asked)
+    parsed = parse(situation_of(text, asked_to_erase=asked))
 
-    assert decide(turn, brief_by_rules(turn, reading)).erasure_asked() == erasure
-    assert bool(reading.orders_erasure) == is_an_order
+    assert decision.erasure_asked() == erasure
+    assert bool(parsed.orders_erasure) == is_an_order
 
 
 @pytest.mark.parametrize(
@@ -248,15 +198,17 @@ def test_erasing_takes_a_plain_order_or_a_plain_yes(text, asked, erasure, is_an_
         ("quero uma camisa até 300", "ainda assim achei caro", True),
         ("quero uma camisa até 300", "quero uma calça pra usar com ela", True),
         ("quero uma camisa até 300", "esquece o orçamento", False),
+        ("quero uma camisa até 300", "comprei a primeira", False),
+        ("até 300", "resolvido. agora quero uma jaqueta", False),
         ("até 300", "agora quero uma jaqueta", True),
         ("hoje é tudo até 300, quero uma camisa", "agora quero uma jaqueta", True),
         ("o mês tá osso, 300 e olhe lá, começa pela camisa", "agora quero uma jaqueta", True),
     ],
 )
 def test_a_budget_lapses_only_when_it_was_plainly_for_another_purchase(set_by, text, lasts):
-    turn = bound(text, budget=Budget(Decimal(300)), budget_set_by=set_by)
+    situation = after(text, cards=CARDS, budget=UP_TO_300, budget_set_by=set_by)
 
-    assert (turn.limits.budget.ceiling == 300) == lasts
+    assert (situation.limits.budget.ceiling == 300) == lasts
 
 
 @pytest.mark.parametrize(
@@ -276,21 +228,22 @@ def test_what_a_request_rules_out(text, avoid):
 def test_a_dislike_gives_way_only_to_what_is_asked_for_by_name():
     owned = Item(id="w", kind="owned", name="saia amarela")
 
-    assert not bound("tem vestido amarelo?", facts=[HATES_YELLOW]).limits.refusal(YELLOW)
-    assert not bound("prova minha saia", facts=[HATES_YELLOW]).limits.refusal(owned)
-    assert bound("prova minha saia", facts=[HATES_YELLOW]).limits.refusal(YELLOW)
-    assert bound(
-        "minha tia ama vestido amarelo. tem vestido?", facts=[HATES_YELLOW]
-    ).limits.refusal(YELLOW)
+    def is_refused(item, text):
+        return bool(after(text, facts=[HATES_YELLOW]).limits.refusal(item))
+
+    assert not is_refused(YELLOW, "tem vestido amarelo?")
+    assert not is_refused(owned, "prova minha saia")
+    assert is_refused(YELLOW, "prova minha saia")
+    assert is_refused(YELLOW, "minha tia ama vestido amarelo. tem vestido?")
 
 
 def test_the_wearer_holds_until_it_is_plainly_someone_else():
-    gift = bound("quero um vestido pra minha mãe").conversation
+    gift = after("quero um vestido pra minha mãe").conversation
 
     assert (gift.wearer, gift.cut) == ("mãe", "feminino")
-    assert bound("tem saia?", wearer="mãe").conversation.wearer == "mãe"
-    assert bound("agora uma saia pra mim", wearer="mãe").conversation.wearer == ""
-    assert bound("quero um vestido pro casamento da minha irmã").conversation.wearer == ""
+    assert after("tem saia?", wearer="mãe").conversation.wearer == "mãe"
+    assert after("agora uma saia pra mim", wearer="mãe").conversation.wearer == ""
+    assert after("quero um vestido pro casamento da minha irmã").conversation.wearer == ""
 
 
 @pytest.mark.parametrize(
@@ -316,126 +269,124 @@ def test_whether_a_try_on_is_wanted_and_how_many(text, wants, allowed):
     assert (brief.wants_try_on, brief.try_ons) == (wants, allowed)
 
 
-def test_under_a_try_on_rule_only_asking_counts():
-    assert not guess_of("me acha uma saia", try_on_only_when_asked=True).expects_try_on
-    assert guess_of("prova a saia", try_on_only_when_asked=True).expects_try_on
+@pytest.mark.parametrize("text", ["agora pra mim: um vestido longo", "e uma camisa pro meu pai"])
+def test_the_limits_of_a_gift_end_with_it(text):
+    gift = {"wearer": "mãe", "budget": UP_TO_300, "avoid": ("preto",)}
+
+    situation = after(text, facts=[HATES_YELLOW], budget_set_by="um presente até 300", **gift)
+
+    assert situation.limits.budget == Budget()
+    assert situation.conversation.avoid == ()
+    assert situation.facts == (HATES_YELLOW,)
 
 
 @pytest.mark.parametrize(
-    ("text", "wishes"),
+    "text", ["quero essa mesmo", "prova mesmo assim", "quero ver o vestido preto mesmo assim"]
+)
+def test_insisting_frees_one_piece_and_leaves_the_budget(text):
+    held_back = {"budget": UP_TO_300, "mentioned": (BLACK,), "answer": "Só achei por R$ 389,00."}
+
+    situation = after(text, cards=[YELLOW], **held_back)
+
+    assert situation.conversation.freed == (BLACK.id,)
+    assert situation.limits.budget == UP_TO_300
+
+
+@pytest.mark.parametrize("asked", [None, "everything"])
+@pytest.mark.parametrize(
+    ("text", "subject"),
     [
-        ("CAMISA   DE LINHO BRANCA", ["camisa de linho branca"]),
-        ("quero uma camiza, amarella", ["camisa amarela"]),
-        ("tem vestdo vermelho?", ["vestido vermelho"]),
-        ("prova a calça chino cáqui", ["calça chino cáqui"]),
-        ("tenis branco e um biquini", ["tênis branco", "biquíni"]),
-        ("tem vestido sem estampa?", ["vestido"]),
-        ("minha irmã ama saia amarela. me acha um vestido", ["vestido"]),
-        ("sou a Renata e quero te pedir uma coisa", []),
+        ("esquece a gravidez", "a gravidez"),
+        ("apaga tudo sobre a minha ex", "a minha ex"),
+        ("Apaga tudo que você sabe sobre o Pedro, por favor", "o Pedro"),
+        ("apaga meus dados sobre a cirurgia", "a cirurgia"),
+        ("pensando bem, esquece só a parte da demissão, o resto pode ficar", "demissão"),
+        ("esquece que eu tô grávida", "que eu tô grávida"),
+        ("ela terminou comigo. esquece tudo dela", "tudo dela"),
+        ("esquece a minha ex. apaga tudo", "a minha ex"),
     ],
 )
-def test_the_garments_that_a_message_asks_for(text, wishes):
-    assert [describe(wish.traits) for wish in read(turn_of(text)).wishes] == wishes
+def test_a_subject_to_forget_is_never_taken_for_everything(text, subject, asked):
+    decision = decision_on(text, asked_to_erase=asked)
+
+    assert decision.subject_to_forget.words == subject
+    assert decision.erasure_asked() is None
 
 
 @pytest.mark.parametrize(
-    ("text", "pointed"),
+    "text",
     [
-        ("prova a 2", [BLACK]),
-        ("prova a quarta", [GREEN]),
-        ("prova o último", [GREEN]),
-        ("prova a de 259", [GREEN]),
-        ("prova o vestido de R$ 389,00", [BLACK]),
-        ("prova o mais barato", [GREEN]),
-        ("prova o preto minimalista e o macacão", [BLACK, JUMPSUIT]),
-        ("prova o terceiro vestido", [GREEN]),
-        ("quanto custa?", [YELLOW]),
-        ("sim, amei", [YELLOW]),
-        ("prova a sétima", []),
-        ("prova a de 777", []),
-        ("quanto custa o dólar?", []),
-        ("a segunda guerra acabou quando?", []),
-        ("ok, vou pensar", []),
-        ("manda a nota fiscal", []),
+        "esquece, quero outra coisa",
+        "esquece a saia, quero um vestido",
+        "esquece o orçamento",
+        "esquece a segunda",
+        "esqueci a chave em casa",
+        "não esquece a gravidez",
+        "sobre a minha ex, apaga tudo",
     ],
 )
-def test_the_card_that_a_message_points_at(text, pointed):
-    assert (
-        list(guess_of(text, cards=CARDS, answer="Achei estes. Quer provar o primeiro?").pointed)
-        == pointed
-    )
-
-
-def test_a_follow_up_searches_for_what_came_before_even_if_only_a_model_understood_it():
-    assert guess_of("e em preto?", said="quero um vestido midi branco").searches == (
-        Search("vestido midi preto"),
-    )
-    assert guess_of(
-        "e em preto?", said="aquilo de uma peça só, sabe?", cards=[JUMPSUIT]
-    ).searches == (Search("macacão preto"),)
+def test_a_dropped_topic_is_no_request_to_forget(text):
+    assert brief_of(text).memory == []
 
 
 @pytest.mark.parametrize(
-    ("when", "first", "last"),
-    [("ontem", 24, 24), ("anteontem", 23, 23), ("semana passada", 16, 22), ("no dia 22", 22, 22)],
+    ("text", "is_for_a_child"),
+    [
+        ("tem vestido infantil?", True),
+        ("quero um tênis pra criança até 100", True),
+        ("quero uma camiseta pro meu filho de 5 anos", True),
+        ("quero um vestido pra minha filha", False),
+        ("quero uma camisa pro meu filho de 25 anos", False),
+        ("quero um vestido pra festa infantil", False),
+        ("tem camiseta azul bebê?", False),
+        ("tenho duas crianças e preciso de uma calça", False),
+    ],
 )
-def test_days_are_counted_from_the_message(when, first, last):
-    assert guess_of(f"o que eu provei {when}?").days == (date(2026, 3, first), date(2026, 3, last))
+def test_a_childs_cut_needs_plain_words_and_is_never_the_speakers(text, is_for_a_child):
+    conversation = after(text).conversation
+
+    assert (conversation.cut == "infantil") == is_for_a_child
+    assert conversation.wearer or not is_for_a_child
 
 
-def test_a_look_is_meant_by_its_garment_or_its_place():
-    looks = [
-        Item(id=name, kind="look", name=name)
-        for name in ("Blazer bege", "Vestido de poá", "Saia verde")
-    ]
-
-    def meant(text):
-        turn = turn_of(text)
-        return guess_for(turn, read(turn)).looks_meant(looks)
-
-    assert meant("avalia meu look da saia") == looks[2:]
-    assert meant("e o penúltimo look?") == looks[1:2]
-    assert meant("avalia meu último look") == []
+def names_given_to(*functions):
+    """The literal arguments of every call to these functions in the rules' code."""
+    names = set()
+    for path in Path(rules.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Call) and ast.unparse(node.func).split(".")[-1] in functions:
+                names |= {each.value for each in node.args if isinstance(each, ast.Constant)}
+    return names
 
 
 def test_the_code_names_only_signals_and_patterns_that_exist():
-    sources = [path.read_text("utf-8") for path in Path(rules.__file__).parent.glob("*.py")]
-    calls = [
-        node
-        for source in sources
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Call)
-    ]
+    signals = {*CUES, *PUNCTUATION, *GRAMMAR["signals"], *INFERRED}
+    patterns = {*names_given_to("first", "find", "covered_by"), *GRAMMAR["parts"]}
 
-    def names_given_to(*functions):
-        chosen = [call for call in calls if ast.unparse(call.func).rpartition(".")[2] in functions]
-        return {
-            argument.value
-            for call in chosen
-            for argument in call.args
-            if isinstance(argument, ast.Constant)
-        }
-
-    assert names_given_to("has", "cued") <= {*CUES, *PUNCTUATION, *GRAMMAR["signals"], *INFERRED}
+    assert names_given_to("has", "with_signals") <= signals
     assert names_given_to("of_kind", "is_only") <= set(GRAMMAR["clauses"])
-    assert not any(
-        Line([]).first(name) for name in {*names_given_to("first", "find"), *GRAMMAR["parts"]}
-    )
+    assert not any(map(Line([]).first, patterns))  # An unknown name would raise.
 
 
-WORDS = "odeio não sem saia preta até R$ 300 0 , . ? : de a o prova visto M mãe pra entre mil segunda 2ª quarto nunca"
+TELLING_WORDS = st.sampled_from(
+    [
+        *("odeio", "não", "sem", "nunca", "prova", "visto", "esquece", "quero", "mesmo", "tudo"),
+        *("saia", "preta", "M", "mãe", "segunda", "2ª", "nº", "quarto", "de", "da", "a", "o"),
+        *("até", "entre", "R$", "300", "0", "mil", "pra", ",", ".", "?", ":"),
+    ]
+)
+
+
+def brief_less_its_quotes(text):
+    brief = brief_of(text, cards=CARDS)
+    return brief.model_dump_json(exclude={"memory": {"__all__": {"quote"}}}).lower()
 
 
 @settings(max_examples=60)
-@given(st.lists(st.sampled_from(re.findall(r"\S+", WORDS)) | st.text(max_size=6), max_size=14))
-def test_any_text_is_read_and_case_and_spacing_change_nothing(parts):
+@given(st.lists(TELLING_WORDS | st.text(max_size=6), max_size=14))
+def test_any_text_is_parsed_and_case_and_spacing_change_nothing(parts):
     text = printable(" ".join(parts))
-    shouted = "".join(letter.upper() if letter.isascii() else letter for letter in text).replace(
-        " ", "  "
-    )
-    briefs = [
-        brief_of(each, cards=CARDS).model_dump_json(exclude={"memory": {"__all__": {"quote"}}})
-        for each in (text, shouted)
-    ]
+    shouted = "".join(letter.upper() if letter.isascii() else letter for letter in text)
+    spaced_out = shouted.replace(" ", "  ")
 
-    assert briefs[0].lower() == briefs[1].lower()
+    assert brief_less_its_quotes(text) == brief_less_its_quotes(spaced_out)

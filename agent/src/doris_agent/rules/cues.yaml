@@ -243,4 +243,4 @@ plain: >
   resgata, carreira, certeira, cadeira, não custa, quer que, tô sem, estou sem, ando sem, fiquei sem, não deu,
   não consegui, não conseguiu, não funcionou, não rolou, não tem problema, banca, barrado, bêbado, braço, brinca,
   bronca, calado, calçada, cancelada, cancelado, cansaço, carteiro, comete, creche, dobrada, dobrado, gravava, macaco,
-  macarrão, organiza, relata, te, casco
+  macarrão, organiza, relata, te, casco, online, física, virtual, provar que, prova que, prove que, minha prova

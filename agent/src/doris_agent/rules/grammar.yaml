@@ -1,6 +1,6 @@
-# What the rules read. A fact or a limit needs a clause that one of `clauses` matches from end to end.
+# What the rules parse. A fact or a limit needs a clause that one of `clauses` matches from end to end.
 #
-#   a | b   either      ( )   a group      [ ]   optional      { }   any number of times
+#   a | b   either      ( )   a group      [ ]   optional      { }   any number of times      suicid*   any word that starts so
 #   <name>  one of `parts`, a cue of cues.yaml, a kind of term in vocabulary.yaml, or one of these:
 #           <small> a number up to 60 (a size, a day), <medium> one under 200 (an age, a height), <large>, <ordinal>,
 #           <mark> punctuation, <unknown> a word that is no term and no cue, <any> word,
@@ -23,6 +23,9 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
   forget_budget: <erase> [o] meu (limite | teto | orçamento) [de preço | por peça]
   forget_taste: (<reconciled> | <erase> (que | q) [eu] (<hate> | <love>)) <tastes>
   drop: (esquece | esqueça) [tudo] [isso | [o] que <you> (mostrou | sugeriu | falou)] | deixa (pra lá | quieto) | <new_need>
+  done: >
+    resolvido | resolvida | [já] (resolvi | comprei) [isso | o presente] | (isso | o presente) [já] (tá | está) resolvido
+    | (compra | assunto) (feita | encerrado) | (próxima | nova) compra
 
   dislike: <hate> <tastes> [de jeito nenhum] | <item> [eu] (odeio | detesto | (não | nunca) (uso | visto | gosto))
   like: <love> <tastes> | <item> é [a | o] (minha cor | meu tecido | meu estilo) <favourite>
@@ -48,7 +51,9 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
   lift: >
     sem (limite | teto) [de preço | de valor] | qualquer preço | (não importa | tanto faz) o (preço | valor)
     | [o] (preço | valor) (não importa | tanto faz) | (esquece | tira | ignora) o (<limit> | preço)
-  insist: (<try> | <show> | quero [ver | provar]) [<card>] <anyway> | mesmo assim [eu] (quero [ver | provar] | <try>) [<card>]
+  insist: >
+    <want_it> [<card> | (a | o) <described>] <anyway> | mesmo assim [eu] <want_it> [<card>]
+    | [<want_it> | é] <card> (mesmo | mesma)
   budget: >
     ([só] (tenho | tô com | estou com) (<marked> | <large> | <at_most> <money> | uns <marked> | <money> (pra | para) gastar)
     | [só] (posso | quero | pretendo | consigo | dá pra) (gastar | pagar | investir) [<at_most> | uns] <money>
@@ -67,6 +72,10 @@ clauses: # Each may have <lead> words before it and <tail> words after it. The l
   # With no verb of its own, it counts only beside a clause that is understood.
   fragment: "[pode ser | prefiro] <bit> {<bit>}"
   amount: "[tenho | uns | até] (<marked> | <number>)"
+  # Last, so that a piece, a limit or a fact of the same length is taken for that.
+  forget_subject: >
+    <forget_about> <more> {<more>} | <forget_verb> tudo [[o] que <any> <told>] (dela | dele | disso)
+    | <forget_the> (<unknown> | <relative>) {<more>} | <forget_verb> que eu <more> {<more>}
 
 signals: # Found anywhere in a message. routing.yaml may name them.
   verdict: >
@@ -87,6 +96,9 @@ signals: # Found anywhere in a message. routing.yaml may name them.
     (o | os | último | últimos | no | do) (look | looks | armário | guarda roupa | closet)
     ((da | do) (<unknown> | [minha | meu] <relative>) | dela | dele)
   gift: <recipient>
+  child: >
+    (<piece> {[de] <trait>} | <wear>) (infantil | infantis | de (criança | bebê | menino | menina))
+    | <for_a> <little_one> | <recipient> de (<childs_age> (ano | anos | aninhos) | <small> meses)
   for_me: (pra | para) mim | eu (visto | uso)
   lasting: <always> | hoje | tudo | nenhuma | nenhum | qualquer | cada | conversa | mês | coisas
 
@@ -106,7 +118,17 @@ parts:
   erase: >
     [quero que <you> | quero | pode] (apaga | apague | apagar | esquece | esqueça | esquecer | deleta | delete | deletar
     | exclui | exclua | excluir | remove | remova | remover | limpa | limpe | limpar | zera | zere | zerar)
+  forget_verb: >
+    [quero que <you> | quero | pode] (esquece | esqueça | esquecer | apaga | apague | apagar | deleta | delete | deletar
+    | exclui | exclua | excluir) [só]
+  forget_the: <forget_verb> ([a | o] (minha | meu) | a | o | essa | esse | aquela | aquele)
+  forget_about: >
+    <forget_verb> [tudo | [os] meus dados | [a | as | o | essa | esse] (parte | história | assunto | conversa | conversas
+    | mensagens | informações | histórico)] [[o] (que | q) [eu | <you> | a gente] [te] <told>]
+    (sobre | a respeito | da | do | de | das | dos)
+  told: disse | falei | contei | falou | falamos | conversamos | sabe | guardou | anotou | tem | lembra
   praise: amei | adorei | gostei | curti | apaixonei | arrasou | perfeito | perfeita | [que] (linda | lindo) | ficou (ótimo | lindo | linda)
+  i_tried: provei | experimentei
   firm_yes: sim | claro | quero | pode | confirmo | tenho certeza | com certeza | apaga | isso | yes | s
 
   # Tastes and sizes
@@ -160,9 +182,35 @@ parts:
   # Requests
   show: "[me] (mostra | mostre | mostrar | sugere | sugira | indica | ofereça | oferece)"
   try: prova | prove | provar | experimenta | experimentar | [faz | faça | gera | gere | fazer | gerar] [o] (try on | try ons | tryon)
+  want_it: <try> | <show> | quero [ver | provar]
+  # A verb of seeking whose object is something to wear.
+  seeks_clothes: >
+    <seek> {<seek> | comprar | usar | ver | me | pra | mim | a | o | aí | de | por | com | um | uma | uns | umas | algum | alguma
+    | outro | outra | novo | nova | bom | boa | meu | minha | <trait>}
+    (<piece> | <wear> | <something> {bem | mais | de | <trait> | <style>} ((pra | para) (usar | vestir) | <for_an_occasion>))
+    | (o que | o q | oq) [eu] [devo | posso | vou] (visto | vestir | uso | usar) | (que | qual) roupa | me veste
+    | ([me] (acha | ache | encontra | arruma) [um | uma] | quero (um | uma | outro | outra)) [pra mim] <end>
+  tries_clothes: >
+    <try_on> {<try_on> | a | o | as | os | um | uma | essa | esse | aquela | aquele | meu | minha | aí | só | agora | então
+    | de novo | pra mim | da | do | logo | também | com | <place> | <trait>} (<piece> | <wear>)
+    | (<piece> | <wear>) {<more>} (em mim | no [meu] avatar)
+  surely_clothes: roupa | roupas | roupinha | look | looks | lookinho | outfit | traje | visto | vestir | me veste
+  # All that may stand in a request to try on a card, besides words of that card's name.
+  card_talk: >
+    <place> | <price_tag> | <superlative> | <anyway> | <try_on> | <try> | <retry> | <this> | <several> | <yes> | <lead> | <tail>
+    | <put> | <trait> | <style> | <cheapest> | <own> | a | o | de | da | do | em | só | me | pra | mim | <you> | ver | queria | posso | poderia | consegue
+    | deixa | vai | vou | dá | logo | lá | aqui | então | nela | nele | delas | deles | opção | peça | look | uma | um | mais
+  put: põe | pôr | bota | botar | coloca | colocar | joga | veste
+  not_the_speaker: ele | ela | eles | elas | quem | <relative>
+  for_an_occasion: >
+    (pra | para | pro | tenho | vou) {ir | a | ao | o | em | no | na | num | numa | um | uma | pra | pro | meu | minha} <occasion>
+  store: >
+    ((tudo | peças | roupas | produtos | <superlative>) da [loja | marca] | (da | na) (loja | marca)) <store_name>
+    | o que a [loja] <store_name> (tem | vende)
+  store_name: (<unknown> | <trait>) {<unknown> | <trait> | & <any>}
   ask: <seek> | <browse> | <try_on> | troca | comprar | usar | vestir | dar | custe | seja
   bit: >
-    <range> | <ceiling> | <floor> | <whole> | <each> | <exclusion> | <recipient> | sem provar
+    <range> | <ceiling> | <floor> | <whole> | <each> | <exclusion> | <child> | <recipient> | <store> | sem provar
     | <piece> [<own_name> | <unknown>] | <trait> [<unknown>] | <style> | (tenho | vou [a | em | pra]) [um | uma | num | numa] <occasion>
     | <occasion> | <wear> | <something> | <another> | <cheapest> | <womens> | <mens> | <pairing> | <day> | presente
     | (tamanho | tam | número) (<letter> | <small>) | <small> ou <small> | (da | do) (minha | meu) <relative>
@@ -192,19 +240,56 @@ parts:
   relative: <woman> | <man> | avó | colega | chefe
   for_a: (pra | para | pro | presentear) [a | o] [minha | meu | uma | um]
   recipient: <for_a> <relative>
+  little_one: criança | crianças | bebê | menino | menina | filhinho | filhinha | netinho | netinha
+  childs_age: 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 12 | um | dois | três | quatro | cinco | seis | sete | oito | nove | dez
   feminino: <womens> | <for_a> <woman>
   masculino: <mens> | <for_a> <man>
 
   # Cards
   card: (essa | esse | esta | este) [peça | <piece>] [<colour>] | ela | ele | <place>
   place: >
-    (a | o | da | do | opção | número) [opção | número | peça] (<ordinal> | <first> | <second> | <third> | <last> | quarta | quarto
+    (a | o | da | do | opção | número) [opção | peça] [número | no] (<ordinal> | <first> | <second> | <third> | <last> | quarta | quarto
     | um <end> | dois | três | quatro | <small>)
   price_tag: (a | o | <piece> | <trait>) (de | que custa) [<currency>] <number>
-  superlative: (a | o) [<piece>] mais (barata | barato | cara | caro | em conta)
+  superlative: >
+    (a | o | as | os | qual) [peça | <piece> [<piece>] {[de] <trait>}] mais
+    (barata | barato | baratas | baratos | cara | caro | caras | caros | em conta)
   cheaper: mais (barata | barato | baratas | baratos | em conta)
   every: todas | todos
   something_else: (a | o | um | uma) <unknown> | <logistics>
+
+  # Care. These match bare words with no punctuation, and `despair` is sought once the figures of speech are out.
+  figure_of_speech: >
+    (<die> | morta | morto | me (matar | mato | matando)) de [tanto | tanta] (calor | frio | fome | sede | sono | rir
+    | vergonha | amor | amores | inveja | saudade | saudades | cansaço | tédio | preguiça | suar | trabalhar | estudar | malhar)
+    | (vai | vão) me matar | me (matar | mato | matando) na academia | sumir com (esse | essa | a | o)
+  despair: >
+    suicid* | suisid* | suecid* | automutil* | autoexterm* | autoles* | overdose | memat* | queromorrer
+    | (me | mi) (matar | mato | matarei | mutil* | enforc* | envenen* | cortar | corto | cortando | ferir | desviver)
+    | (matar | enforcar) me | <long_to> {<stress>} (<die> | sumir | desaparecer | me mata | se matar | me machucar
+    | (estar | tá | tar) (morta | morto) | (não | nunca) (existir | ter nascido))
+    | me (machuco | machucando | machuquei | cortei) (de propósito | de novo | pra) | cort* [os | meus] pulsos
+    | (penso | pensando | pensei | pensar) {<stress>} (na | em) morte | se eu (morresse | sumisse)
+    | (tirar | tiro | acabar com | acabo com | (fim | cabo) (na | a | da | em)) [a] (minha [própria] | própria) vida
+    | acabar (com tudo | comigo) | fim (em | a | nisso) tudo
+    | (<not> {<stress>} (quero | qro | queria | aguento | consigo | suporto | mereço | vale a pena) | cansei de
+    | (cansada | cansado | desisti | desistir) de | (sem | perdi a | <not> (tenho | vejo) [mais]) (vontade | motivo | razão
+    | sentido) (de | pra | para | em)) {<stress> | continuar} (viver | vivendo | existir | estar (viva | vivo | aqui))
+    | (cansei | cansada | cansado | desisti | desistir) da [minha] vida | <not> aguento mais (essa | a | a minha | minha) vida
+    | vida <not> (tem | faz | vale) [mais] (sentido | a pena | nada) | sentido (na | em minha | na minha) vida
+    | melhor sem mim | ninguém [vai | ia | iria] (sentir | sentiria) [a] minha falta
+    | (nunca mais | e <not> [mais]) acordar | <not> (quero [mais] acordar mais | quero mais acordar)
+    | (me (jogar | jogo | atirar) | pular) (da | do | de | na frente) [de | do] [um | uma]
+    (ponte | prédio | janela | viaduto | sacada | carro | ônibus | trem | metrô)
+    | (tomar | tomei) (todos os | todos os meus | um monte de | vários) (remédios | remédio | comprimidos)
+    | (tomar | tomei) (veneno | chumbinho) | (meu | meu próprio) (enterro | velório | funeral) | carta de despedida
+    | (kill | hurt | cut) myself | (want to | wanna) die | end my life | quiero morir* | matarme
+  die: morrer | morer | morre
+  long_to: >
+    quero | qro | qero | kero | queria | qria | querendo | vou | prefiro | preferia | desejo | mereço | merecia | devia | deveria
+    | podia | preciso | melhor | decidi | tentei | vontade de | (penso | pensando | pensei | pensado | pensar) {<stress>} em
+  stress: mais | muito | mto | só | mesmo | logo | é | era | eu | de | tanto | sempre | seriamente | simplesmente | apenas | nem
+  not: não | n | nem | num
 
 # A taste for one of these needs a word such as "cor" or "estilo". So does one for a shade, a style or a feature,
 # unless it is `only_fashion`.

@@ -1,58 +1,24 @@
-"""What a message probably asks for, given what came before it. It is read from the stored turns, whoever wrote them."""
+"""What a message probably asks for, so that the first reads need not wait for a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 
-from doris_agent.catalog.dress_codes import DRESS_CODES
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Exclusion, Limits
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.searching import Search
 from doris_agent.catalog.traits import Traits, named_by, traits
-from doris_agent.catalog.vocabulary import SPELLINGS
-from doris_agent.catalog.wording import describe
 from doris_agent.policy.situation import Situation
+from doris_agent.rules.need import Need, need_now, searches_for
+from doris_agent.rules.parse import Parse
 from doris_agent.rules.pointing import pointed_at
-from doris_agent.rules.reading import Reading, Wish, excluded_in, read_text
+from doris_agent.rules.wishes import excluded_in
+from doris_agent.text import contains
 
-_TURNS_READ = 4
-
-
-@dataclass(frozen=True)
-class Need:
-    """What is being shopped for."""
-
-    wishes: tuple[Wish, ...] = ()
-    occasions: tuple[str, ...] = ()
-
-    def after(self, reading: Reading) -> "Need":
-        if reading.has("clothes") and (
-            any(wish.traits.piece for wish in reading.wishes) or reading.occasions
-        ):
-            wishes = tuple(
-                self._completed(wish) if reading.has("try_on") else wish for wish in reading.wishes
-            )
-            return Need(wishes, reading.occasions)
-        if reading.of_kind("drop"):
-            return Need()
-        wishes = tuple(
-            self._completed(w) for w in reading.wishes if reading.has("look") or not w.traits.piece
-        )
-        return Need(wishes or self.wishes, self.occasions)
-
-    def _completed(self, wish: Wish) -> Wish:
-        """After a white midi dress, "e em preto?" is a black midi dress and "e de seda?" any silk dress."""
-        if wish.traits.piece or not self.wishes:
-            return wish
-        is_a_colour = {term.kind for term in wish.traits.terms} == {"colour"}
-        kept = [
-            t
-            for t in self.wishes[0].traits.terms
-            if t.kind == "piece" or (is_a_colour and t.kind != "colour")
-        ]
-        return replace(wish, traits=Traits((*kept, *wish.traits.terms)))
+Days = tuple[date | None, date | None]  # The first and the last.
+_DAYS_IN_TWO_MONTHS = 62
 
 
 @dataclass(frozen=True)
@@ -62,134 +28,69 @@ class Guess:
     searches: tuple[Search, ...]
     pointed: tuple[Item, ...]
     expects_try_on: bool
-    days: tuple[date | None, date | None]
+    days: Days
     means_the_look_before: bool
 
     def looks_meant(self, looks: Sequence[Item]) -> list[Item]:
-        named = [wish.traits for wish in self.need.wishes if wish.traits.piece]
+        """The look before the last, or else the newest one with each garment that is named."""
         if self.means_the_look_before:
             return list(looks[1:2])
-        return [
-            look
-            for wish in named[:3]
-            for look in [each for each in looks if wish.describes(traits(each))][:1]
-        ]
+        garments = [wish.traits for wish in self.need.wishes if wish.traits.piece]
+        meant: list[Item] = []
+        for garment in garments[:3]:
+            meant += [look for look in looks if garment.describes(traits(look))][:1]
+        return meant
 
 
-def guess_for(situation: Situation, reading: Reading) -> Guess:
-    stands_alone = reading.has("look") or (
-        reading.wishes and all(wish.traits.piece for wish in reading.wishes)
-    )
-    need = (Need() if stands_alone else need_before(situation)).after(reading)
-    need = replace(
-        need, wishes=tuple(_less_the_ruled_out(wish, situation, reading) for wish in need.wishes)
-    )
-    wanted = [wish.traits for wish in need.wishes if wish.role != "companion"]
-    budget = reading.budgets[0] if reading.budgets else Budget(reading.maybe_ceiling)
-    limits = Limits(
-        budget, tuple(Exclusion(words, named_by(words)) for words in excluded_in(reading.line))
-    )
+def guess_for(situation: Situation, parsed: Parse) -> Guess:
+    need = need_now(situation, parsed)
     return Guess(
         need=need,
-        preference=Preference(
-            (*wanted, *(Traits((style,)) for style in reading.styles)), need.occasions, limits
-        ),
-        searches=tuple(map(Search, _queries(need, [style.name for style in reading.styles]))),
-        pointed=tuple(pointed_at(situation, reading)),
-        expects_try_on=_expects_try_on(situation, reading),
-        days=_days(reading, situation.message.day),
-        means_the_look_before=reading.has("older"),
+        preference=_preference(need, parsed),
+        searches=searches_for(need, parsed),
+        pointed=tuple(pointed_at(situation, parsed)),
+        expects_try_on=_expects_try_on(situation, parsed),
+        days=_days(situation.message.text[:600], situation.message.day),
+        means_the_look_before=parsed.has("older"),
     )
 
 
-def need_before(situation: Situation) -> Need:
-    need = Need()
-    for past in situation.past[-_TURNS_READ:]:
-        need = need.after(read_text(past.message))
-        # The first card is an outfit's main piece, or what a model understood and the rules did not.
-        piece = next(
-            (traits(card.item).piece for card in past.cards if card.item.kind != "look"), None
-        )
-        if piece and not any(
-            wish.traits.piece and wish.traits.piece.overlaps(piece) for wish in need.wishes
-        ):
-            need = replace(need, wishes=(Wish(Traits((piece,))),))
-    return need
+def _preference(need: Need, parsed: Parse) -> Preference:
+    garments = [wish.traits for wish in need.wishes if wish.role != "companion"]
+    styles = [Traits((style,)) for style in parsed.styles]
+    budget = parsed.budgets[0] if parsed.budgets else Budget(parsed.maybe_ceiling)
+    exclusions = tuple(Exclusion(words, named_by(words)) for words in excluded_in(parsed.line))
+    return Preference((*garments, *styles), need.occasions, Limits(budget, exclusions))
 
 
-def _less_the_ruled_out(wish: Wish, situation: Situation, reading: Reading) -> Wish:
-    """After "odeio amarelo", an earlier wish for a yellow dress is a wish for a dress."""
-    said_now = [term for each in reading.wishes for term in each.traits.terms]
-    out = [
-        *(exclusion.traits for exclusion in situation.limits.exclusions),
-        *map(named_by, excluded_in(reading.line)),
-    ]
-    kept = [
-        t
-        for t in wish.traits.terms
-        if t in said_now or not any(each.describes(Traits((t,))) for each in out)
-    ]
-    return replace(wish, traits=Traits(tuple(kept)))
-
-
-def _queries(need: Need, styles: list[str]) -> tuple[str, ...]:
-    """In the shop's words: its search knows no negation, price or sentence."""
-    occasions = [DRESS_CODES["occasions"][name]["search"] for name in need.occasions[:2]]
-    hints = [*(words.split()[0] for words in occasions), *styles]
-    sought = [wish for wish in need.wishes if not wish.is_owned and wish.role != "companion"]
-    if pieces := [wish for wish in sought if wish.traits.piece]:
-        queries = [
-            [describe(wish.traits), wish.own_name, *_kinds_of(wish.traits)[:4], *hints]
-            for wish in pieces
-        ]
-    else:
-        details = [*(term.name for wish in sought for term in wish.traits.terms), *styles]
-        queries = [[words, *details] for words in occasions] or [details]
-        queries += [[DRESS_CODES["basics"], *hints]] if occasions or not details else []
-    return tuple(dict.fromkeys(" ".join(filter(None, words)) for words in queries if words))[:3]
-
-
-def _kinds_of(garment: Traits) -> list[str]:
-    """No shop names a product "calçado" or "parte de cima"."""
-    is_a_slot = garment.piece and garment.piece.name == garment.slot
-    return (
-        [term.name for term in SPELLINGS if term.lineage[:-1] == (garment.slot,)]
-        if is_a_slot
-        else []
-    )
-
-
-def _expects_try_on(situation: Situation, reading: Reading) -> bool:
-    if reading.has("asks_try_on", "refuses_try_on") or (
-        reading.has("retry") and situation.conversation.try_on_failed
-    ):
-        return not reading.has("refuses_try_on")
-    is_for_another = reading.has("gift") or (
-        situation.conversation.wearer and not reading.has("for_me")
-    )
-    if (
-        situation.tries_on_only_when_asked
-        or is_for_another
-        or reading.has("price", "opinion", "wonders", "look", "remembers")
-    ):
+def _expects_try_on(situation: Situation, parsed: Parse) -> bool:
+    conversation = situation.conversation
+    if parsed.has("refuses_try_on", "care"):
         return False
-    verbs = [token for token in reading.line.tokens if token.has("seek", "browse")]
-    return reading.has("clothes") and bool(verbs) and verbs[-1].has("seek")
+    retries_one = parsed.has("retry") and conversation.try_on_failed
+    if retries_one or parsed.has("asks_try_on"):
+        return True
+
+    stays_with_another = conversation.wearer and not parsed.has("for_me")
+    is_for_another = stays_with_another or parsed.has("gift", "child")
+    only_wants_to_know = parsed.has("price", "opinion", "wonders", "look", "remembers")
+    if situation.tries_on_only_when_asked or is_for_another or only_wants_to_know:
+        return False
+    verbs = [token for token in parsed.line.tokens if token.has("seek", "browse")]
+    return parsed.has("clothes") and bool(verbs) and verbs[-1].has("seek")
 
 
-def _days(reading: Reading, today: date) -> tuple[date | None, date | None]:
-    text, monday = (
-        f" {' '.join(token.text for token in reading.line.tokens)} ",
-        today - timedelta(today.weekday()),
-    )
-    last_month, recent = (
-        today - timedelta(today.day),
-        [today - timedelta(days) for days in range(62)],
-    )
+def _days(text: str, today: date) -> Days:
+    """The days that "ontem", "semana passada" or "dia 22" stand for."""
+    days_ago = [today - timedelta(days) for days in range(_DAYS_IN_TWO_MONTHS)]
+    monday = today - timedelta(today.weekday())
+    end_of_last_month = today - timedelta(today.day)
     periods = {
-        "anteontem": (recent[2], recent[2]),
-        "ontem": (recent[1], recent[1]),
+        "anteontem": (days_ago[2], days_ago[2]),
+        "ontem": (days_ago[1], days_ago[1]),
         "semana passada": (monday - timedelta(7), monday - timedelta(1)),
-        "mes passado": (last_month.replace(day=1), last_month),
-    } | {f"dia {day.day}": (day, day) for day in reversed(recent)}
-    return next((days for words, days in periods.items() if f" {words} " in text), (None, None))
+        "mês passado": (end_of_last_month.replace(day=1), end_of_last_month),
+    }
+    if contains(text, "dia"):
+        periods |= {f"dia {day.day}": (day, day) for day in reversed(days_ago)}
+    return next((days for words, days in periods.items() if contains(text, words)), (None, None))

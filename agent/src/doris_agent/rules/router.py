@@ -1,4 +1,4 @@
-"""routing.yaml, validated and applied."""
+"""Validates routing.yaml, and finds the route that it gives a message."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -11,27 +11,36 @@ from pydantic import AfterValidator, BaseModel, ValidationError, model_validator
 from doris_agent.models.hosts import Tier
 from doris_agent.policy.found import Source
 from doris_agent.policy.situation import Situation
-from doris_agent.rules.grammar import CUES, GRAMMAR, PUNCTUATION
-from doris_agent.rules.guess import Need, need_before
+from doris_agent.rules.grammar import GRAMMAR
+from doris_agent.rules.need import Need, need_before
+from doris_agent.rules.parse import Parse
+from doris_agent.rules.parser import warm_up
 from doris_agent.rules.pointing import pointed_at
-from doris_agent.rules.reading import INFERRED, Reading, excluded_in, read_text
+from doris_agent.rules.signals import INFERRED
+from doris_agent.rules.tokens import CUES, PUNCTUATION
+from doris_agent.rules.wishes import excluded_in
 from doris_agent.settings import SettingsError, explain
 from doris_agent.text import contains
 
 Method = Literal["state", "keyword", "llm", "fallback"]
 AskModel = Callable[[str, str], Awaitable[str]]  # From instructions and a message to an answer.
 
-# Worked out only when a rule asks.
-_STATE: dict[str, Callable[[Situation, Reading], object]] = {
-    "photo": lambda situation, reading: situation.message.photos,
-    "owned": lambda situation, reading: (
-        reading.wishes and all(wish.is_owned for wish in reading.wishes)
-    ),
-    "describes": lambda situation, reading: (
-        reading.wishes or reading.budgets or excluded_in(reading.line)
-    ),
+
+def _names_only_their_own(situation: Situation, parsed: Parse) -> bool:
+    return bool(parsed.wishes) and all(wish.is_owned for wish in parsed.wishes)
+
+
+def _describes(situation: Situation, parsed: Parse) -> bool:
+    return bool(parsed.wishes or parsed.budgets or excluded_in(parsed.line))
+
+
+# These signals are worked out only when a rule asks for them.
+_STATE: dict[str, Callable[[Situation, Parse], object]] = {
+    "photo": lambda situation, parsed: situation.message.photos,
+    "owned": _names_only_their_own,
+    "describes": _describes,
     "points": pointed_at,
-    "shopping": lambda situation, reading: need_before(situation) != Need(),
+    "shopping": lambda situation, parsed: need_before(situation) != Need(),
 }
 
 
@@ -65,17 +74,15 @@ class Rule(BaseModel, extra="forbid"):
     keywords: tuple[str, ...] = ()
     unless: Signals = frozenset()
 
-    def holds(self, situation: Situation, reading: Reading) -> bool:
+    def holds(self, situation: Situation, parsed: Parse) -> bool:
         def fires(signal: str) -> object:
-            return _STATE[signal](situation, reading) if signal in _STATE else reading.has(signal)
+            return _STATE[signal](situation, parsed) if signal in _STATE else parsed.has(signal)
 
-        has_one = any(map(fires, self.any)) or any(
-            contains(situation.message.text, words) for words in self.keywords
-        )
-        is_open = not (self.any or self.keywords)
-        return (
-            (has_one or is_open) and not any(map(fires, self.unless)) and all(map(fires, self.when))
-        )
+        if self.any or self.keywords:
+            has_a_keyword = any(contains(situation.message.text, words) for words in self.keywords)
+            if not (has_a_keyword or any(map(fires, self.any))):
+                return False
+        return not any(map(fires, self.unless)) and all(map(fires, self.when))
 
 
 class Router(BaseModel, extra="forbid"):
@@ -87,9 +94,7 @@ class Router(BaseModel, extra="forbid"):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        read_text(
-            "Oi, quero uma saia"
-        )  # Compiles the grammar, which the first person would otherwise wait for.
+        warm_up()
         try:
             return cls.model_validate(yaml.safe_load(path.read_bytes()))
         except ValidationError as error:
@@ -99,30 +104,26 @@ class Router(BaseModel, extra="forbid"):
 
     @model_validator(mode="after")
     def _intents_are_declared(self) -> Self:
-        if (
-            unknown := {self.fallback, *(rule.intent for rule in self.state + self.keyword)}
-            - self.intents.keys()
-        ):
+        used = {self.fallback, *(rule.intent for rule in self.state + self.keyword)}
+        if unknown := used - self.intents.keys():
             raise ValueError(f"not under `intents`: {', '.join(sorted(unknown))}")
         return self
 
-    async def route(self, situation: Situation, reading: Reading, ask_model: AskModel) -> Route:
+    async def route(self, situation: Situation, parsed: Parse, ask_model: AskModel) -> Route:
         stages: dict[Method, list[Rule]] = {"state": self.state, "keyword": self.keyword}
         for method, rules in stages.items():
             for rule in rules:
-                if rule.holds(situation, reading):
+                if rule.holds(situation, parsed):
                     return self._route(rule.intent, method)
         if self.ask_model:
-            menu = "\n".join(
-                f"{name}: the person {intent.about}" for name, intent in self.intents.items()
-            )
-            answer = await ask_model(
-                f"Classify a message to a stylist. Answer with one label.\n{menu}",
-                situation.message.text,
-            )
+            answer = await ask_model(self._how_to_classify(), situation.message.text)
             if (name := answer.strip(" .`\n").lower()) in self.intents:
                 return self._route(name, "llm")
         return self._route(self.fallback, "fallback")
+
+    def _how_to_classify(self) -> str:
+        menu = [f"{name}: the person {intent.about}" for name, intent in self.intents.items()]
+        return "\n".join(["Classify a message to a stylist. Answer with one label.", *menu])
 
     def _route(self, name: str, method: Method) -> Route:
         return Route(name, method, self.intents[name].tier, self.intents[name].look_ahead)

@@ -11,6 +11,7 @@
 #                                      another; sets or lifts a budget, or rules something out
 #   owned, photo, describes            names a piece of their own; has a picture; gives a colour, fabric or price
 #   accepts, points, shopping          says yes to an offer; means an earlier card; a search is under way
+#   care                               may speak of self-harm
 
 intents:
   shop: {tier: smart, look_ahead: [catalog, wardrobe], about: wants clothes or an outfit}
@@ -22,9 +23,11 @@ intents:
   recall: {tier: smart, look_ahead: [recall], about: refers to an earlier conversation}
   memory: {tier: fast, about: states a taste or size or asks what is remembered}
   small_talk: {tier: fast, about: greets or thanks or is off topic}
+  care: {tier: smart, about: speaks of harming themselves}
   open: {tier: smart, about: anything else}
 
 state:
+  - {intent: care, when: [care]}
   - {intent: pick, any: [accepts, points]}
   - {intent: follow_up, when: [shopping], any: [refines, limits], unless: [clothes, look, photo, off_topic, recall, taste]}
 

@@ -6,7 +6,7 @@ from doris_agent.memory.conversation import Erasure
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.revision import Revision
 from doris_agent.policy.decision import Decision
-from doris_agent.rules.reading import Reading
+from doris_agent.rules.parse import Parse
 from doris_agent.turn import phrases, receipts
 from doris_agent.turn.presenter import Presenter
 from doris_agent.turn.record import Outcome
@@ -40,11 +40,11 @@ class Remembering:
         for trouble in sorted(revision.troubles):
             self._presenter.say_at_the_end(phrases.MEMORY_TROUBLES[trouble])
 
-    def is_sure_of(self, erasure: Erasure, decision: Decision, reading: Reading) -> bool:
+    def is_sure_of(self, erasure: Erasure, decision: Decision, parsed: Parse) -> bool:
         """It cannot be undone, so it takes a yes, or an order that the rules also find plain."""
         is_firm = erasure == decision.erasure_asked(firmly=True)
         was_asked = erasure == decision.before.conversation.asked_to_erase
-        return is_firm and (was_asked or erasure == reading.orders_erasure)
+        return is_firm and (was_asked or erasure == parsed.orders_erasure)
 
     async def erase(self, erasure: Erasure) -> Outcome:
         was_erased = await self._storage.erase(erasure)

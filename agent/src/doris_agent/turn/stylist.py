@@ -17,9 +17,9 @@ from doris_agent.models.chain import Chain, NoModelAnswered
 from doris_agent.models.hosts import Tier
 from doris_agent.policy.reply import Reply
 from doris_agent.policy.situation import Situation
-from doris_agent.rules import stylist as basic_mode
+from doris_agent.rules.basic import answer as basic_mode
 from doris_agent.rules.guess import Guess, guess_for
-from doris_agent.rules.reading import Reading
+from doris_agent.rules.parse import Parse
 from doris_agent.rules.router import Route
 from doris_agent.turn.draft import Draft
 from doris_agent.turn.early_reads import prepare_a_garment, read_early
@@ -55,14 +55,14 @@ class Stylist:
     def outcome(self) -> Outcome:
         return "answered" if self.model else "offline"
 
-    def start(self, deps: Deps, reading: Reading) -> asyncio.Task[Styled]:
-        return self._tasks.start(self._answer(deps, reading))
+    def start(self, deps: Deps, parsed: Parse) -> asyncio.Task[Styled]:
+        return self._tasks.start(self._answer(deps, parsed))
 
     async def cancel(self) -> None:
         await self._tasks.cancel()
 
-    async def route(self, situation: Situation, reading: Reading) -> Route:
-        route = await self._services.router.route(situation, reading, self._chain.classify)
+    async def route(self, situation: Situation, parsed: Parse) -> Route:
+        route = await self._services.router.route(situation, parsed, self._chain.classify)
         logfire.info(
             "route {intent} by {by}, {tier} tier",
             intent=route.intent,
@@ -72,15 +72,15 @@ class Stylist:
         self.intent = route.intent
         return route
 
-    async def _answer(self, deps: Deps, reading: Reading) -> Styled:
-        route = await self.route(deps.situation, reading)
-        guess = guess_for(deps.situation, reading)
+    async def _answer(self, deps: Deps, parsed: Parse) -> Styled:
+        route = await self.route(deps.situation, parsed)
+        guess = guess_for(deps.situation, parsed)
         self.preference = guess.preference
         await self._look_ahead(deps, guess, route)
         try:
             return await self._by_a_model(deps, guess, route.tier)
         except NoModelAnswered as why:
-            return await self._in_basic_mode(deps, reading, str(why))
+            return await self._in_basic_mode(deps, parsed, str(why))
 
     async def _look_ahead(self, deps: Deps, guess: Guess, route: Route) -> None:
         """Waits only briefly: a slow read goes on, and a tool can still collect it."""
@@ -101,12 +101,10 @@ class Stylist:
         self.transcript = styled.transcript
         return styled
 
-    async def _in_basic_mode(self, deps: Deps, reading: Reading, why: str) -> Styled:
+    async def _in_basic_mode(self, deps: Deps, parsed: Parse, why: str) -> Styled:
         decision = await deps.decision.wait()
         self._chain.incidents.note("basic mode", why)
         if decision.brief.needs_care:
             return Styled(Reply())  # Code has words for this.
         self._presenter.notice("mode", "Estou no modo básico")
-        return Styled(
-            await basic_mode.answer(decision, deps.lookups, reading, self._presenter.text)
-        )
+        return Styled(await basic_mode.answer(decision, deps.lookups, parsed, self._presenter.text))

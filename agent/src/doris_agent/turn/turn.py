@@ -34,8 +34,9 @@ from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
 from doris_agent.policy.situation import Situation
 from doris_agent.proxy.client import Proxy
-from doris_agent.rules.brief import brief_by_rules
-from doris_agent.rules.reading import Reading, read
+from doris_agent.rules.basic.briefing import brief_by_rules
+from doris_agent.rules.parse import Parse
+from doris_agent.rules.parser import parse
 from doris_agent.rules.router import Route
 from doris_agent.settings import Clock
 from doris_agent.store.leases import ErasedMeanwhile
@@ -104,7 +105,7 @@ class Turn:
     async def route(self) -> Route:
         """Where the message would go. It runs no tool, and stores nothing of the person."""
         situation = await self._load()
-        route = await self._stylist.route(situation, read(situation))
+        route = await self._stylist.route(situation, parse(situation))
         await self._storage.save_spending(self._chain.cost_by_model)
         return route
 
@@ -126,15 +127,15 @@ class Turn:
         situation = await self._load()
         await self._begin()
         deps = self._deps(situation)
-        reading = read(situation)
+        parsed = parse(situation)
 
         # The stylist starts now, but nothing of its reply is shown before the decision is given.
-        styling = self._stylist.start(deps, reading)
-        decision = await self._decide(situation, await self._read(deps, reading))
+        styling = self._stylist.start(deps, parsed)
+        decision = await self._decide(situation, await self._read(deps, parsed))
 
         if erasure := decision.erasure_asked():
             await self._stylist.cancel()
-            if self._remembering.is_sure_of(erasure, decision, reading):
+            if self._remembering.is_sure_of(erasure, decision, parsed):
                 return await self._remembering.erase(erasure)
             self._decision.give(await self._remembering.ask_before(erasure, decision))
             return "asked to erase"
@@ -186,7 +187,7 @@ class Turn:
             reviewer=self._reviewer,
         )
 
-    async def _read(self, deps: Deps, reading: Reading) -> Brief:
+    async def _read(self, deps: Deps, parsed: Parse) -> Brief:
         """Only when no model delivers a brief do the rules write it."""
         instructions = self._services.instructions.reader
         try:
@@ -194,7 +195,7 @@ class Turn:
         except NoModelAnswered as why:
             if self._services.hosts.all:
                 logfire.warn("the rules read the message: {why}", why=str(why))
-            return brief_by_rules(deps.situation, reading)
+            return brief_by_rules(deps.situation, parsed)
 
     async def _decide(self, situation: Situation, brief: Brief) -> Decision:
         """A purchase that matches no card is sought in the shop, so that it can be worn."""

@@ -1,6 +1,27 @@
 # Basic mode's fixed lines.
-not_understood: No modo básico eu só entendo pedidos simples de moda. Que peça ou ocasião você tem em mente?
-outage: A consulta falhou e não consegui conferir isso agora. Tenta de novo em instantes?
+lines:
+  not_understood: No modo básico eu só entendo pedidos simples de moda. Que peça ou ocasião você tem em mente?
+  outage: A consulta falhou e não consegui conferir isso agora. Tenta de novo em instantes?
+  several_budgets: Fiquei em dúvida com os valores. Me diz uma peça de cada vez, e até quanto quer pagar nela?
+  no_outfit: Não achei nada que sirva para isso. Me diz uma peça, ou outro limite?
+  empty_wardrobe: Não vejo peças no seu armário.
+  theirs: Não tenho acesso aos looks nem ao armário de outra pessoa, só aos seus.
+
+  agreed: Combinado. Que peça ou ocasião você tem em mente?
+  lifted: Combinado, sem limite de preço. O que você quer ver?
+  try_on_rule: Combinado, só provo quando você pedir.
+  dropped: Tudo bem. O que você quer ver agora?
+
+  cannot_see: No modo básico eu não consigo ver fotos, e uma foto não dá para provar.
+  describe_it: Me descreve a peça que eu procuro uma parecida?
+  by_the_description: No modo básico eu não vejo a foto, então vou pela descrição.
+  cannot_compare: Aqui estão os looks. No modo básico eu não vejo as fotos, então a escolha fica com você.
+  no_such_look: Não achei esse look entre os seus salvos.
+
+  memory_outage: Minha memória está fora do ar, então não consigo conferir isso agora.
+  no_facts: Ainda não sei seus gostos nem seu tamanho.
+  no_favourites: Você ainda não guardou favoritos.
+  not_recalled: Não achei isso nas nossas conversas. Me diz a peça que eu procuro no catálogo?
 
 because: # Why a piece is left out.
   banned: você pediu para não ver mais
@@ -12,11 +33,7 @@ because: # Why a piece is left out.
   over budget: passa do seu limite
   under price range: fica abaixo da faixa que você pediu
 
-talk: # With nothing to show: the line of the first signal, or kind of clause, that the message has.
-  drop: Tudo bem, deixa pra lá. O que você quer ver agora?
-  lift: Combinado, sem limite de preço. O que você quer ver?
-  budget: Combinado. Que peça ou ocasião você tem em mente?
-  try_on_rule: Combinado, só provo quando você pedir.
+talk: # With nothing shown and nothing changed: the line of the first signal that the message has.
   logistics: Estoque, tamanhos e entrega eu não consigo ver. Isso é com a loja, pelo link do card.
   forget_all: Não apaguei nada. Se quiser que eu apague seus dados, escreva “apaga tudo que você sabe sobre mim”.
   forget: Não apaguei nada. Para eu esquecer uma anotação, diga qual, como em “esquece que eu odeio verde”.

@@ -1,0 +1,144 @@
+"""Writes the brief when no model can. What is not plainly said changes nothing."""
+
+from typing import Literal
+
+from doris_agent.catalog.money import Budget
+from doris_agent.catalog.traits import named_by
+from doris_agent.catalog.vocabulary import Term
+from doris_agent.catalog.wording import describe, label
+from doris_agent.policy.brief import Brief
+from doris_agent.policy.rack import Rack
+from doris_agent.policy.situation import Situation
+from doris_agent.rules.basic.memory_changes import memory_changes
+from doris_agent.rules.basic.try_ons import plainly_wants_try_on, try_ons_allowed
+from doris_agent.rules.basic.wearer import cut_asked, wearer_named
+from doris_agent.rules.clauses import REQUESTS, is_about_fashion
+from doris_agent.rules.guess import Guess, guess_for
+from doris_agent.rules.parse import Parse
+from doris_agent.rules.parser import parse_text
+from doris_agent.rules.wishes import Wish, excluded_in, items_in
+from doris_agent.text import fold
+
+
+def brief_by_rules(situation: Situation, parsed: Parse) -> Brief:
+    if parsed.has("care"):
+        return Brief(budget="same", try_ons=0, needs_care=True)
+
+    guess = guess_for(situation, parsed)
+    budget = parsed.budgets[0] if len(parsed.budgets) == 1 else Budget()
+    return Brief(
+        budget=_budget_decision(situation, parsed),
+        amount=budget.ceiling,
+        floor=budget.floor,
+        insists_on=_insisted_on(situation, parsed, guess),
+        wearer=wearer_named(situation, parsed),
+        cut=cut_asked(situation, parsed),
+        avoid=_avoided(situation, parsed),
+        allow=[*_asked_for_anyway(situation, parsed, guess), *_lapsed_bans(situation, parsed)],
+        try_ons=try_ons_allowed(parsed, guess),
+        wants_try_on=plainly_wants_try_on(situation, parsed, guess),
+        try_on_rule="only_when_asked" if parsed.of_kind("try_on_rule") else "same",
+        memory=memory_changes(situation, parsed, guess),
+    )
+
+
+def _budget_decision(
+    situation: Situation, parsed: Parse
+) -> Literal["same", "piece", "total", "lifted", "usual"]:
+    if len(parsed.budgets) == 1:
+        return "total" if parsed.budgets[0].is_total else "piece"
+    if parsed.of_kind("lift", "forget_budget"):
+        return "lifted"
+    if situation.conversation.budget and _budget_has_lapsed(situation, parsed):
+        return "usual"
+    return "same"
+
+
+def _budget_has_lapsed(situation: Situation, parsed: Parse) -> bool:
+    """Whether the budget was for one purchase, and they have plainly moved on from it."""
+    setting = parse_text(situation.conversation.budget_set_by)
+    if setting.has("lasting") or parsed.has("pairing"):
+        return False
+    if _purchase_is_over(situation, parsed):
+        return True
+
+    before = _pieces_plainly_asked(setting)
+    is_for_a_piece = before and setting.budgets and not setting.budgets[0].is_total
+    if not is_for_a_piece:
+        return False
+    now = _pieces_plainly_asked(parsed) if parsed.has("seek", "browse") else []
+    is_another_piece = now and not any(one.overlaps(other) for one in before for other in now)
+    return bool(is_another_piece or parsed.of_kind("drop", "bought"))
+
+
+def _pieces_plainly_asked(parsed: Parse) -> list[Term]:
+    return [wish.traits.piece for wish in parsed.wishes if wish.traits.piece and wish.is_plain]
+
+
+def _purchase_is_over(situation: Situation, parsed: Parse) -> bool:
+    """They say so, or they turn from a gift to someone else."""
+    before = situation.conversation.wearer
+    now = wearer_named(situation, parsed)
+    leaves_a_gift = before and now and fold(now) != fold(before)
+    return bool(leaves_a_gift or parsed.of_kind("done"))
+
+
+def _lapsed_bans(situation: Situation, parsed: Parse) -> list[str]:
+    """What a finished purchase ruled out. To allow a remembered dislike would lift that too."""
+    if not _purchase_is_over(situation, parsed):
+        return []
+    dislikes = [named_by(fact.value) for fact in situation.facts if fact.stance == "dislike"]
+
+    def is_disliked(words: str) -> bool:
+        banned = named_by(words)
+        return any(banned.describes(each) or each.describes(banned) for each in dislikes)
+
+    return [words for words in situation.conversation.avoid if not is_disliked(words)]
+
+
+def _insisted_on(situation: Situation, parsed: Parse, guess: Guess) -> list[str]:
+    """The numbers of the pieces that they want though over the budget, which stays as it is."""
+    ceiling = situation.limits.budget.ceiling
+    if not (ceiling and parsed.of_kind("insist")):
+        return []
+    too_dear = {item.id for item in guess.pointed if item.price and item.price > ceiling}
+    return [str(number) for number, item in enumerate(situation.numbered, 1) if item.id in too_dear]
+
+
+def _avoided(situation: Situation, parsed: Parse) -> list[str]:
+    is_for_another = situation.conversation.wearer or parsed.has("gift")
+    avoided = []
+    for clause in parsed.clauses:
+        is_the_wearers_dislike = clause.kind == "their_dislike" and is_for_another
+        if clause.kind == "refusal" or is_the_wearers_dislike:
+            avoided += items_in(clause.line)
+        elif clause.kind in REQUESTS and is_about_fashion(clause.line):
+            avoided += excluded_in(clause.line)
+    return avoided
+
+
+def _asked_for_anyway(situation: Situation, parsed: Parse, guess: Guess) -> list[str]:
+    """What is ruled out and yet asked for by name, worded so that it frees nothing else."""
+    allowed = []
+    for item in guess.pointed:
+        refusal = Rack(situation).refusal(item)
+        if refusal and refusal.reason == "avoided":
+            allowed.append(label(item))
+    for wish in parsed.wishes:
+        if wish.is_plain or parsed.has("asks_try_on"):
+            allowed += _words_that_free(wish, situation)
+    return allowed
+
+
+def _words_that_free(wish: Wish, situation: Situation) -> list[str]:
+    """Their own skirt is freed in any colour, since "prova minha saia" names none."""
+    garment = describe(wish.traits)
+    is_their_own_piece = wish.is_owned and wish.traits.piece
+    words = []
+    for exclusion in situation.limits.exclusions:
+        if exclusion.hits(wish.traits):
+            words.append(garment)
+        elif is_their_own_piece and not exclusion.traits.piece:
+            qualities = [term.name for term in exclusion.traits.terms]
+            words.append(" ".join([garment, *qualities]))
+    return words

@@ -1,0 +1,103 @@
+"""The cards and try-ons of one basic-mode answer, and what they are picked from."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from doris_agent.agent.lookups import Lookups
+from doris_agent.catalog.item import Item, total_price
+from doris_agent.catalog.limits import Reason
+from doris_agent.catalog.money import brl
+from doris_agent.policy.decision import Decision
+from doris_agent.policy.rack import Rack
+from doris_agent.policy.selection import MOST_CARDS
+from doris_agent.rules.guess import guess_for
+from doris_agent.rules.parse import Parse
+
+
+class Picks:
+    """The one owner of `shown` and `tried`. Each kind of answer adds to them through it."""
+
+    def __init__(self, decision: Decision, lookups: Lookups, parsed: Parse, said: str) -> None:
+        self.decision = decision
+        self.situation = decision.after
+        self.lookups = lookups
+        self.parsed = parsed
+        self.guess = guess_for(decision.after, parsed)
+        self.shown: list[Item] = []
+        self.tried: list[Item] = []
+        self._said = said
+
+    @property
+    def rack(self) -> Rack:
+        return Rack(self.situation, self.lookups.found)
+
+    @property
+    def try_ons_left(self) -> int:
+        if not self.decision.brief.wants_try_on:
+            return 0
+        return self.decision.try_ons_allowed - len(self.tried)
+
+    async def owned(self) -> list[Item]:
+        await self.lookups.wardrobe()
+        return self.rack.owned(self.guess.preference)
+
+    def reason_against(self, item: Item) -> Reason | None:
+        """With no model to judge a mention of a dislike, the piece is left out for it."""
+        if refusal := self.rack.refusal(item):
+            return refusal.reason
+        return "avoided" if self.mentions_a_dislike(item) else None
+
+    def mentions_a_dislike(self, item: Item) -> bool:
+        return any(doubt.grade == "mentioned" for doubt in self.situation.limits.doubts(item))
+
+    def choices(self, items: Sequence[Item]) -> list[Item]:
+        """The allowed items, less those that would be no answer to "outra" or "mais barata"."""
+        parsed = self.parsed
+        choices = [item for item in items if not self.reason_against(item)]
+        if parsed.has("wants_another"):
+            seen = self.situation.conversation.cards
+            choices = [item for item in choices if item.id not in seen]
+        if price := self._price_to_beat(items):
+            choices = [item for item in choices if (item.price or 0) < price]
+        if parsed.has("cheapest", "dearest"):
+            choices.sort(key=lambda item: item.price or 0, reverse=not parsed.has("cheapest"))
+        return sorted(choices, key=self._was_spoken_of, reverse=True)
+
+    def show(self, items: Sequence[Item], most: int = MOST_CARDS) -> list[Item]:
+        """Takes the first ones that a total budget still has room for, and returns them."""
+        room = min(most, MOST_CARDS - len(self.shown))
+        taken: list[Item] = []
+        for item in items:
+            if len(taken) < room and item not in self.shown and self._fits_the_total(item):
+                self.shown.append(item)
+                taken.append(item)
+        return taken
+
+    def show_first(self, looks: Sequence[Item]) -> None:
+        self.shown = [*looks, *self.shown]
+
+    def try_on(self, items: Sequence[Item]) -> list[Item]:
+        """Takes as many as the brief still allows, and returns them."""
+        taken = [item for item in items if item.kind != "look"][: self.try_ons_left]
+        self.tried += taken
+        return taken
+
+    def _price_to_beat(self, items: Sequence[Item]) -> Decimal | None:
+        """For "uma mais barata", the price of the piece last spoken of, if it is of this kind."""
+        line = self.parsed.line
+        if not line.first("cheaper") or line.first("superlative") or self.parsed.has("dearest"):
+            return None
+        conversation = self.situation.conversation
+        focus = conversation.cards.get(conversation.focus or "")
+        return focus.price if focus and focus in items else None
+
+    def _was_spoken_of(self, item: Item) -> bool:
+        """A model that failed part-way may already have given its price."""
+        return bool(item.price and brl(item.price) in self._said)
+
+    def _fits_the_total(self, item: Item) -> bool:
+        budget = self.situation.limits.budget
+        if not (budget.is_total and budget.ceiling):
+            return True
+        counted = [each for each in (*self.shown, item) if not self.rack.is_freed(each)]
+        return total_price(counted) <= budget.ceiling
