@@ -197,7 +197,8 @@ parts:
   surely_clothes: roupa | roupas | roupinha | look | looks | lookinho | outfit | traje | visto | vestir | me veste
   # All that may stand in a request to try on a card, besides words of that card's name.
   card_talk: >
-    <place> | <price_tag> | <superlative> | <anyway> | <try_on> | <try> | <retry> | <this> | <several> | <yes> | <lead> | <tail>
+    de novo | novamente | outra vez
+    | <place> | <price_tag> | <superlative> | <anyway> | <try_on> | <try> | <retry> | <this> | <several> | <yes> | <lead> | <tail>
     | <put> | <trait> | <style> | <cheapest> | <own> | a | o | de | da | do | em | só | me | pra | mim | <you> | ver | queria | posso | poderia | consegue
     | deixa | vai | vou | dá | logo | lá | aqui | então | nela | nele | delas | deles | opção | peça | look | uma | um | mais
   put: põe | pôr | bota | botar | coloca | colocar | joga | veste

@@ -43,10 +43,9 @@ class Need:
         if wish.traits.piece or not self.wishes:
             return wish
         before = self.wishes[0].traits
+        kept = [term for term in before.terms if term.kind == "piece"]
         if all(term.kind == "colour" for term in wish.traits.terms):
             kept = [term for term in before.terms if term.kind != "colour"]
-        else:
-            kept = list(before.of_kind("piece"))
         return wish.with_terms([*kept, *wish.traits.terms])
 
 

@@ -95,9 +95,11 @@ def _latest_list_of(wish: Wish, situation: Situation, at_least: int) -> list[Ite
 def _held_back(situation: Situation, parsed: Parse) -> list[Item]:
     """What a limit kept from them, with the piece that Doris has just spoken of first."""
     conversation = situation.conversation
-    unshown = [*conversation.mentioned, *conversation.left_out]
+    mentioned = conversation.mentioned
     answer = situation.last_answer
-    held_back = [item for item in unshown if item.price and brl(item.price) in answer]
+    held_back = [item for item in mentioned if item.price and brl(item.price) in answer]
+    # In a big shop many share that price, and those that were left out are the ones sought.
+    held_back.sort(key=lambda item: item not in conversation.left_out)
     if parsed.has("anyway"):
         held_back += conversation.left_out
     return parsed.wishes[0].among(held_back) if parsed.wishes else held_back
