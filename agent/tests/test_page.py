@@ -18,6 +18,7 @@ from world import WANTS_JACKET, brief, export_of, reply, required, until, until_
 
 from doris_agent.settings import load_settings
 from doris_agent.store.database import Database
+from doris_agent.store.erasure import Eraser
 from doris_agent.store.memory import MemoryRepository
 from doris_sandbox import demo
 from doris_sandbox.chat import NO_ANSWER, Chat
@@ -312,7 +313,7 @@ async def test_the_memory_panel_holds_the_facts_of_the_export_after_each_change(
     await say(page, "Não odeio mais amarelo")
     await expect_in_both("GG")
 
-    await memory.erase()
+    await Eraser(memory.database, memory.user_id).everything()
     await page.evaluate("dispatchEvent(new Event('focus'))")
     await expect_in_both()
 

@@ -27,6 +27,7 @@ class Gallery:
 
     def __init__(self, sight: Sight) -> None:
         self._sight = sight
+        self._looks_given: set[str] = set()
         self.listings_seen: set[str] = set()
 
     def of_the_person(self, pictures: dict[str, Picture]) -> dict[str, Picture]:
@@ -36,7 +37,9 @@ class Gallery:
         return pictures
 
     async def of_looks(self, looks: Sequence[Item]) -> dict[str, Picture]:
-        opened = {look.id: await picture(look.picture) for look in looks}
+        new = [look for look in looks if look.id not in self._looks_given]
+        self._looks_given.update(look.id for look in new)
+        opened = {look.id: await picture(look.picture) for look in new}
         return self.of_the_person({name: each for name, each in opened.items() if each})
 
     def of_listings(self, products: Sequence[Item]) -> dict[str, Picture]:

@@ -36,8 +36,8 @@ def _strings_in(written: object) -> list[str]:
 
 
 def _numbers_in(written: object) -> list[str]:
-    """Takes "1, 2" and [[1], 2] for [1, 2]."""
-    return re.findall(r"\d{1,6}", str(written))
+    """Takes "1, 2" and [[1], 2] for [1, 2]. A -1 is a model's way to say none."""
+    return re.findall(r"(?<![-\w.])\d{1,6}", str(written))
 
 
 def _as_shop_words(entries: list[str]) -> list[str]:

@@ -101,12 +101,17 @@ class Draft:
     ) -> None:
         """Tells of new cards that neither their listing nor a picture could clear of a dislike."""
         after = decision.after
-        unchecked = {}
+        unchecked: dict[str, list[str]] = {}
         for item in selection.cards:
             if item.id not in listings_seen and item.id not in after.conversation.cards:
                 doubts = after.limits.doubts(item)
                 if unsaid := [doubt.words for doubt in doubts if doubt.grade == "unsaid"]:
-                    unchecked[item] = unsaid
-        if unchecked:
-            avoided = dict.fromkeys(words for unsaid in unchecked.values() for words in unsaid)
-            self.presenter.say_apart(phrases.colour_unchecked([*unchecked], [*avoided]))
+                    unchecked[item.id] = unsaid
+        if not unchecked:
+            return
+        avoided = dict.fromkeys(words for unsaid in unchecked.values() for words in unsaid)
+        warning = phrases.colour_unchecked(len(unchecked), len(selection.cards), [*avoided])
+        if any(phrases.NO_COLOUR in turn.answer for turn in after.past):
+            self.presenter.notice("colour", warning)  # In every answer it would wear thin.
+        else:
+            self.presenter.say_apart(warning)

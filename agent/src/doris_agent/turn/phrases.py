@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from doris_agent.catalog.item import Item
-from doris_agent.catalog.wording import named, priced
+from doris_agent.catalog.wording import priced
 from doris_agent.memory.conversation import Erasure
 from doris_agent.memory.revision import MOST_FACTS, Trouble
-from doris_agent.text import joined
 
 EMPTY = "Sua mensagem chegou vazia. Me conta o que você procura?"
 TOO_LONG = "Essa mensagem ficou longa demais para mim. Pode resumir em até 8.000 caracteres?"
@@ -28,6 +27,7 @@ AT_A_LOSS = (
     "Pode me dizer de outro jeito o que você procura?"
 )
 LOOKUP_FAILED = "A consulta falhou e não consegui conferir isso agora. Tenta de novo em instantes?"
+NO_COLOUR = "A loja não informa a cor"
 BUG = "Tive um problema inesperado. Pode tentar de novo?"
 CARE = (
     "Sinto muito que esteja doendo assim, e que bom que você falou. Você importa muito mais do "
@@ -155,9 +155,10 @@ def plainly(items: Sequence[Item]) -> str:
     return f"Separei {priced(pieces)}." if pieces else "Aqui está o seu look."
 
 
-def colour_unchecked(items: Sequence[Item], avoided: Sequence[str]) -> str:
-    pieces = joined([named(item) for item in items])
-    return (
-        f"A loja não informa a cor e eu não vi a foto, então confere no card se {pieces} "
-        f"{'fogem' if len(items) > 1 else 'foge'} de {joined(avoided)}."
-    )
+def colour_unchecked(unchecked: int, shown: int, avoided: Sequence[str]) -> str:
+    if unchecked < shown:
+        pieces = "de uma das peças" if unchecked == 1 else "de algumas peças"
+    else:
+        pieces = "dessa peça" if unchecked == 1 else "dessas peças"
+    what = " ou ".join(avoided)
+    return f"{NO_COLOUR} {pieces} e eu não vi a foto, então confere no card se não tem {what}."
