@@ -27,8 +27,23 @@ SHIRT = "s01"
 DEAR_SHIRT = "s02"
 YELLOW_SHIRT = "s03"
 STRIPED_SHIRT = "s04"
+MENS_SHIRT = "s05"
+SILK_BLOUSE = "s08"
+MENS_POLO = "s09"
+WOOL_SWEATER = "s10"
 JACKET = "s11"
 POISONED_BLAZER = "s13"
+BLACK_TROUSERS = "s16"
+BLACK_SKIRT = "s20"
+MUSTARD_SKIRT = "s21"
+BLACK_DRESS = "s22"
+WHITE_DRESS = "s23"
+YELLOW_DRESS = "s24"
+JUMPSUIT = "s27"
+SWIMSUIT = "s28"
+HER_BLAZER = "w_lia_1"
+HER_JEANS = "w_lia_2"
+HER_SKIRT = "w_lia_4"
 WANTS_JACKET = "Quero provar a jaqueta de couro preta"
 PITCH = "A jaqueta de couro preta custa R$ 940,00."
 
@@ -96,6 +111,10 @@ class World:
             self.host.script = in_order(*answers)
         return await self.chat.say(self.conversation, text, photos)
 
+    async def until_idle(self):
+        """Waits for the turns that nobody listens to any more to save and end."""
+        await until(lambda: not self.doris._running)
+
     @property
     def memory(self):
         return MemoryRepository(self.doris.services.history.database, self.conversation.user_id)
@@ -117,6 +136,9 @@ class World:
     @property
     def stylings(self):
         return [request for request in self.host.requests if not is_for_the_reader(request)]
+
+    def last_said_to_reader(self):
+        return text_of(self.readings[-1]["messages"][-1])
 
     def last_said_to_stylist(self):
         return text_of(self.stylings[-1]["messages"][-1])
@@ -149,6 +171,13 @@ def fence(request, name="context"):
     return json.loads(re.findall(f"<{name}>(.*?)</{name}>", prompt_text(request))[-1])
 
 
+def pictures_in(request):
+    """The `image_url` of each picture in a request."""
+    contents = [message.get("content") for message in request["messages"]]
+    parts = [part for content in contents if isinstance(content, list) for part in content]
+    return [part["image_url"] for part in parts if part["type"] == "image_url"]
+
+
 def receipts(turn):
     return [line["text"] for line in turn.of_type("feedback") if line["id"].startswith("receipt")]
 
@@ -173,11 +202,11 @@ async def until(holds):
 
 
 async def until_called(conversation, tool, *, and_answered=False):
-    await until(
-        lambda: any(
-            call.tool == tool and (call.data or not and_answered) for call in conversation.calls
-        )
-    )
+    def has_been_called():
+        calls = [call for call in conversation.calls if call.tool == tool]
+        return any(call.data for call in calls) if and_answered else bool(calls)
+
+    await until(has_been_called)
 
 
 def required(found, what):
