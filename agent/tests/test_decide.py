@@ -33,6 +33,9 @@ DEAR_JACKET = product("jacket", "Jaqueta de couro preta", 900)
 DEAR_COAT = product("coat", "Trench coat bege", 800, store="Lã & Linha")
 SHORT_SKIRT = product("skirt", "Saia curta jeans")
 SHORT_SLEEVES = product("sleeves", "Blusa de manga curta")
+YELLOW_SHIRT = product("yellow", "Camisa amarela")
+HATES_YELLOW = Fact(kind="taste", value="amarelo", stance="dislike", quote="")
+PLACEHOLDERS = [0, "-", "n/a", " same ", "nenhum"]
 USUAL_300 = Fact(kind="budget", value="300", stance="is", quote="")
 
 
@@ -284,3 +287,63 @@ def test_a_message_that_needs_care_changes_nothing():
 
     assert (decision.after.facts, decision.after.conversation.notes) == ((), ())
     assert (decision.after.limits.budget, decision.try_ons_allowed) == (Budget(), 0)
+
+
+@pytest.mark.parametrize(
+    "told",
+    [
+        dislike("amarelo", about="mãe"),
+        change("taste", "amarelo", "amarelo", "like", about="mãe"),
+        change("taste", "amarelo", "nunca dito", "forget"),
+    ],
+)
+def test_only_the_wearers_own_taste_lifts_what_is_avoided(told):
+    avoiding = Conversation(avoid=("amarelo",))
+
+    decision = decided("minha mãe e o amarelo", conversation=avoiding, memory=[told])
+
+    assert allowed(decision, YELLOW_SHIRT) == []
+
+
+@pytest.mark.parametrize("placeholder", PLACEHOLDERS)
+def test_a_placeholder_is_no_new_wearer(placeholder):
+    decision = decided("tem camisa?", [HATES_YELLOW], wearer=placeholder)
+
+    assert allowed(decision, YELLOW_SHIRT) == []
+
+
+@pytest.mark.parametrize("placeholder", PLACEHOLDERS)
+def test_a_fact_about_a_placeholder_is_the_shoppers(placeholder):
+    decision = decided("odeio amarelo", memory=[dislike("amarelo", about=placeholder)])
+
+    assert remembered(decision) == ["evita amarelo"]
+
+
+def test_resuming_restores_the_try_on_rule():
+    recent = earlier(Conversation(try_on_only_when_asked=True))
+
+    assert decided("voltei", recent=recent, resumes=1).try_ons_allowed == 0
+
+
+@pytest.mark.parametrize("written", ["sim", [True]])
+def test_an_unreadable_need_for_care_is_asked_for_again(written):
+    with pytest.raises(ValidationError):
+        Brief.model_validate({"budget": "same", "needs_care": written})
+
+
+@pytest.mark.parametrize("written", ["1, 2", [[1], "2"], "[1, null, 2]"])
+def test_cards_are_turned_down_however_their_numbers_are_written(written):
+    on_screen = showing(WHITE_SHIRT, BLUE_SHIRT, CHECKED_SHIRT)
+
+    decision = decided("só a xadrez", conversation=on_screen, turned_down=written)
+
+    assert allowed(decision, WHITE_SHIRT, BLUE_SHIRT, CHECKED_SHIRT) == [CHECKED_SHIRT]
+
+
+def test_insisting_by_words_frees_the_piece_in_sight_and_not_its_whole_kind():
+    silk_shirt = product("silk", "Camisa de seda", 5000)
+    on_screen = showing(WHITE_SHIRT, budget=Budget(100))
+
+    decision = decided("quero a camisa mesmo", conversation=on_screen, insists_on=["camisa"])
+
+    assert allowed(decision, WHITE_SHIRT, silk_shirt) == [WHITE_SHIRT]

@@ -154,3 +154,16 @@ def test_nothing_is_shown_to_someone_who_needs_care():
     decision = decided("quero morrer", conversation=Conversation(), needs_care=True)
 
     assert reviewed(decision, try_on=["white"], show=["blue"]).selection.cards == ()
+
+
+@pytest.mark.parametrize(
+    ("written", "has_a_reason"),
+    [
+        ({"skipped": False}, False),
+        ({"skipped": []}, False),
+        ({"outfit": {}}, False),
+        ({"skipped": ["substituto"]}, True),
+    ],
+)
+def test_an_optional_field_of_the_wrong_type_does_not_cost_the_reply(written, has_a_reason):
+    assert bool(Reply.model_validate({"text": "Olha.", **written}).skipped) == has_a_reason
