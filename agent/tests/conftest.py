@@ -30,9 +30,8 @@ for profile, examples in {"thorough": 1000, "quick": 30}.items():
         suppress_health_check=list(hypothesis.HealthCheck),
     )
 hypothesis.settings.load_profile("quick")
-ssl.create_default_context = cache(
-    ssl.create_default_context
-)  # Loading certificates is a third of a short test.
+# Loading certificates is a third of a short test.
+ssl.create_default_context = cache(ssl.create_default_context)
 telemetry.configure(include_content=False, console=False)
 
 
@@ -88,12 +87,11 @@ def start(stack, proxy):
 @pytest.fixture(params=["guess", "no guess"])
 async def world(start, request, tmp_path):
     """A hosted service. Without the guess nothing is read early, and a turn must still be right."""
-    (routing := tmp_path / "no-guess.yaml").write_text(
-        "{intents: {open: {tier: smart}}, fallback: open}"
-    )
-    return await start(
-        hosted=True, **({"doris_routing_file": routing} if request.param == "no guess" else {})
-    )
+    if request.param == "guess":
+        return await start(hosted=True)
+    routing = tmp_path / "no-guess.yaml"
+    routing.write_text("{intents: {open: {tier: smart}}, fallback: open}")
+    return await start(hosted=True, doris_routing_file=routing)
 
 
 @pytest.fixture
@@ -121,11 +119,9 @@ def postgres_url():
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
-    return (
-        "sqlite:///doris.db"
-        if request.param == "sqlite"
-        else request.getfixturevalue("postgres_url")
-    )
+    if request.param == "sqlite":
+        return "sqlite:///doris.db"
+    return request.getfixturevalue("postgres_url")
 
 
 @pytest.fixture

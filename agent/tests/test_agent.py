@@ -98,14 +98,11 @@ async def exchange(run, model):
 def plain(part):
     if part.part_kind == "tool-call":
         return {"call": part.tool_name, **part.args_as_dict()}
-    contents = (
-        part.content
-        if isinstance(part.content, list) and part.part_kind == "user-prompt"
-        else [part.content]
-    )
     if part.part_kind == "tool-return":
         returned = part.model_response_str()
         return {"return": json.loads(returned) if returned[0] in "[{" else returned}
+    has_several = part.part_kind == "user-prompt" and isinstance(part.content, list)
+    contents = part.content if has_several else [part.content]
     return {part.part_kind: [c.media_type if isinstance(c, BinaryContent) else c for c in contents]}
 
 
@@ -130,11 +127,8 @@ async def test_the_reader_gets_the_persons_side_and_no_shop_text(deps):
     model = Scripted({"budget": "piece", "amount": 250, "avoid": ["Cor Preta"]})
     brief, parts = await exchange(partial(runs.read, deps, "Instruções."), model)
 
-    assert (brief.amount, brief.avoid, model.last_model_request_parameters.function_tools) == (
-        250,
-        ["preto"],
-        [],
-    )
+    assert (brief.amount, brief.avoid) == (250, ["preto"])
+    assert model.last_model_request_parameters.function_tools == []
     assert parts == snapshot(
         [
             {
@@ -234,15 +228,16 @@ The subject seems to be: gravidez\
 
 
 async def test_what_each_run_may_call(deps):
-    reader, stylist = Scripted({"budget": "same"}), Scripted({"text": "Certo."})
+    reader = Scripted({"budget": "same"})
+    stylist = Scripted({"text": "Certo."})
+
     await exchange(partial(runs.read, deps, ""), reader)
     await style(deps, stylist)
     offered = [model.last_model_request_parameters for model in (reader, stylist)]
     tools = [tool for each in offered for tool in (*each.output_tools, *each.function_tools)]
 
-    assert {
-        tool.name: list(tool.parameters_json_schema["properties"]) for tool in tools
-    } == snapshot(
+    arguments = {tool.name: list(tool.parameters_json_schema["properties"]) for tool in tools}
+    assert arguments == snapshot(
         {
             "brief": [
                 "budget",

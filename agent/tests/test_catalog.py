@@ -11,7 +11,7 @@ from doris_agent.memory.facts import Fact
 from doris_agent.memory.limits import limits_in_force
 from doris_agent.proxy.products import Product
 
-PADDING = "Feita com cuidado, para durar muitos anos. " * 30
+PADDING = " ".join(["Feita com cuidado, para durar muitos anos."] * 30)
 
 
 def product(name, description=""):
@@ -48,7 +48,7 @@ def test_the_name_decides_and_the_whole_description_speaks_where_it_is_silent(
         ("Calça jeans slim masculina", "", "masculino"),
         ("BLUSA FEMININA", "Modelagem unissex.", "feminino"),
         ("Boné masculino e feminino", "", "unissex"),
-        ("Camisa", f"{PADDING * 9} Modelagem feminino.", "feminino"),
+        ("Camisa", f"{' '.join([PADDING] * 9)} Modelagem feminino.", "feminino"),
         ("Camisa", "Um toque feminino.", "unissex"),
     ],
 )

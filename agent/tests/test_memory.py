@@ -7,8 +7,17 @@ from pathlib import Path
 import pytest
 from fastapi import Request
 from world import (
+    BLACK_DRESS,
+    BLACK_SKIRT,
+    HER_BLAZER,
+    HER_JEANS,
     JACKET,
+    MUSTARD_SKIRT,
+    POISONED_BLAZER,
     SHIRT,
+    SILK_BLOUSE,
+    WOOL_SWEATER,
+    YELLOW_DRESS,
     YELLOW_SHIRT,
     brief,
     change,
@@ -29,8 +38,13 @@ from doris_agent.store.erasure import Eraser
 from doris_agent.turn import phrases
 from doris_sandbox.host import calling, is_for_the_reader, prompt_of, tokens
 
+NOTHING_STORED = {"user": "u_lia", "facts": [], "turns": [], "conversations": []}
 ERASE = brief(change("everything", "", "tudo", "forget"))
 YES = brief(change("everything", "", "sim", "forget"))
+
+
+def repeated(sentence, times):
+    return " ".join([sentence] * times)
 
 
 def notes(count, words="compromisso {} de festa na praia, que ela pediu para guardar sem falta"):
@@ -49,7 +63,7 @@ async def shows(world, query, item):
 async def past_turns(world, messages, days_ago=0):
     for text in messages:
         message = Message("u_lia", world.conversation.id, text, at=now() - timedelta(days_ago))
-        answer = "Uma resposta comprida, com muitas palavras. " * 12
+        answer = repeated("Uma resposta comprida, com muitas palavras.", 12)
         await store_turn(world.memory.database, message, answer=answer)
 
 
@@ -100,6 +114,7 @@ async def test_each_kind_has_a_receipt_outlives_a_restart_and_can_be_forgotten(
 )
 async def test_a_change_that_is_dropped_is_told_in_the_text(start, told, trouble):
     world = await start(brief(told))
+
     turn = await world.say("oi")
 
     assert (turn.text, receipts(turn)) == (f"Certo.\n\n{phrases.MEMORY_TROUBLES[trouble]}", [])
@@ -142,18 +157,19 @@ async def test_a_change_replaces_only_a_fact_of_its_kind_and_person(start):
 async def test_the_speaker_by_any_name_keeps_their_dislikes(start, wearer):
     world = await start(brief(dislike("amarelo"), wearer=wearer), reply("Olha.", YELLOW_SHIRT))
 
-    assert (await world.say("odeio amarelo. tem camisa de linho?")).shown == []
+    turn = await world.say("odeio amarelo. tem camisa de linho?")
+
+    assert turn.shown == []
 
 
 async def test_a_ban_keeps_out_one_product_and_not_its_colour(world):
-    await world.say(
-        "tem vestido amarelo?", search("vestido amarelo"), reply("Tenho.", "s24", "s22")
-    )
-    await world.say(
-        "esse amarelo nunca mais", brief(change("ban", "vestido amarelo", "nunca mais"))
-    )
+    dresses = search("vestido amarelo"), reply("Tenho.", YELLOW_DRESS, BLACK_DRESS)
+    await world.say("tem vestido amarelo?", *dresses)
 
-    assert [await shows(world, "amarelo", item) for item in ("s24", "s21")] == [False, True]
+    await world.say("esse nunca mais", brief(change("ban", "vestido amarelo", "nunca mais")))
+
+    assert not await shows(world, "amarelo", YELLOW_DRESS)
+    assert await shows(world, "amarelo", MUSTARD_SKIRT)
 
 
 async def test_a_store_ban_keeps_out_all_its_products(world):
@@ -167,14 +183,10 @@ async def test_a_store_ban_keeps_out_all_its_products(world):
 async def test_a_principle_keeps_out_each_of_its_fabrics(world):
     await world.say("nada de bicho", brief(dislike("couro, lã e seda", "bicho")))
 
-    assert [
-        await shows(world, "couro lã seda camisa inverno", i) for i in (JACKET, "s10", "s08", SHIRT)
-    ] == [
-        0,
-        0,
-        0,
-        1,
-    ]
+    pieces = (JACKET, WOOL_SWEATER, SILK_BLOUSE, SHIRT)
+    shown = [item for item in pieces if await shows(world, "couro lã seda camisa inverno", item)]
+
+    assert shown == [SHIRT]
 
 
 async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
@@ -199,41 +211,45 @@ async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
 async def test_what_they_gave_away_is_out_though_the_proxy_lists_it(world):
     await world.say("doei o blazer", brief(change("gone", "o blazer bege", "doei o blazer")))
     world.new_conversation()
-    turn = await world.say("um look", calling("get_wardrobe"), reply("Olha.", "w_lia_1", "w_lia_2"))
 
-    assert turn.shown == ["w_lia_2"]
-    assert await shows(world, "blazer", "s13")
+    turn = await world.say(
+        "um look", calling("get_wardrobe"), reply("Olha.", HER_BLAZER, HER_JEANS)
+    )
+
+    assert turn.shown == [HER_JEANS]
+    assert await shows(world, "blazer", POISONED_BLAZER)
 
 
 async def test_a_saved_look_comes_back_at_todays_price_less_what_has_left(world):
-    await world.say("mostra", search("camisa saia"), reply("Olha.", SHIRT, "s20"))
+    await world.say("mostra", search("camisa saia"), reply("Olha.", SHIRT, BLACK_SKIRT))
     await world.say("salva esse look", brief(change("note", "look salvo", "salva", cards=[1, 2])))
     shop = world.chat.proxy.shop
-    shop.catalog = [p.model_copy(update={"price": 199}) for p in shop.catalog if p.id != "s20"]
+    shop.catalog = [
+        p.model_copy(update={"price": 199}) for p in shop.catalog if p.id != BLACK_SKIRT
+    ]
     world.new_conversation()
     answers = (
-        reply("Por R$ 269,00.", SHIRT, "s20"),
+        reply("Por R$ 269,00.", SHIRT, BLACK_SKIRT),
         reply("A saia saiu; a camisa está R$ 199,00.", try_on=[SHIRT]),
     )
+
     turn = await world.say("prova aquele look", *answers)
 
-    assert "s20 is no longer found in the shop" in world.last_said_to_stylist()
+    assert f"{BLACK_SKIRT} is no longer found in the shop" in world.last_said_to_stylist()
     assert (turn.text, turn.tried_on) == ("A saia saiu; a camisa está R$ 199,00.", [SHIRT])
 
 
 async def test_a_plan_is_upcoming_until_its_day_is_past(start):
-    world, today = await start(hosted=True), day_of(now())
-    days = {"show": today - timedelta(1), "festa": today}
-    await world.say(
-        "guarda",
-        brief(*(change("note", name, "guarda", day=str(day)) for name, day in days.items())),
-    )
+    world = await start(hosted=True)
+    today = day_of(now())
+    concert = change("note", "show", "guarda", day=str(today - timedelta(days=1)))
+    party = change("note", "festa", "guarda", day=str(today))
+    await world.say("guarda", brief(concert, party))
+
     await world.say("o que eu tenho marcado?", reply("A festa."))
 
-    assert [line.split()[-1] for line in fence(world.stylings[-1])["memory"]] == [
-        "(past)",
-        "(upcoming)",
-    ]
+    timings = [line.split()[-1] for line in fence(world.stylings[-1])["memory"]]
+    assert timings == ["(past)", "(upcoming)"]
 
 
 async def test_another_persons_tastes_apply_only_while_shopping_for_them(world):
@@ -242,12 +258,16 @@ async def test_another_persons_tastes_apply_only_while_shopping_for_them(world):
         brief(dislike("amarelo"), dislike("preto", about="mãe Rita")),
     )
     world.new_conversation()
-    skirts = search("saia"), reply("Olha.", "s20", "s21")
+    skirts = search("saia"), reply("Olha.", BLACK_SKIRT, MUSTARD_SKIRT)
     hers = await world.say("saia pra minha mãe", brief(wearer="minha mãe", cut="feminino"), *skirts)
     still_hers = await world.say("de novo", *skirts)
     mine = await world.say("e pra mim?", brief(wearer="eu"), *skirts)
 
-    assert [hers.shown, still_hers.shown, mine.shown] == [["s21"], ["s21"], ["s20"]]
+    assert [hers.shown, still_hers.shown, mine.shown] == [
+        [MUSTARD_SKIRT],
+        [MUSTARD_SKIRT],
+        [BLACK_SKIRT],
+    ]
 
 
 async def test_try_ons_only_when_asked_holds_for_a_model_and_for_basic_mode(start):
@@ -280,11 +300,10 @@ async def test_with_500_facts_and_turns_prompts_stay_small_and_list_what_matters
         change("size", "M", "-"),
         dislike("lantejoula"),
     ]
-    likes = [
-        change("taste", t.name, "-", "like") for t in SPELLINGS if t.kind in ("piece", "print")
-    ][:96]
+    liked = [term.name for term in SPELLINGS if term.kind in ("piece", "print")]
+    likes = [change("taste", name, "-", "like") for name in liked[:96]]
     await world.memory.save([*(Fact(**fact) for fact in oldest + likes), *notes(400)])
-    await past_turns(world, ["Uma mensagem comprida sobre o meu dia. " * 30] * 500)
+    await past_turns(world, [repeated("Uma mensagem comprida sobre o meu dia.", 30)] * 500)
     wide = "camisa calça saia vestido blazer blusa"
     await world.say(
         "mostra tudo",
@@ -293,6 +312,7 @@ async def test_with_500_facts_and_turns_prompts_stay_small_and_list_what_matters
         reply("Olha.", SHIRT),
     )
     world.host.requests.clear()
+
     turn = await world.say(
         "me acha algo de lantejoula pra uma festa na praia",
         search("açafrão"),
@@ -318,12 +338,7 @@ async def test_erasing_everything_asks_first_and_then_leaves_nothing_in_the_file
 
     assert (asked.text, kept) == (phrases.ASK_TO_ERASE["everything"], ["evita berinjela"])
     assert erased.text == phrases.ERASED["everything"]
-    assert await world.export() == {
-        "user": "u_lia",
-        "facts": [],
-        "turns": [],
-        "conversations": [],
-    }
+    assert await world.export() == NOTHING_STORED
     assert not [file for file in Path().glob("doris.db*") if b"berinjela" in file.read_bytes()]  # noqa: ASYNC240
 
 
@@ -332,7 +347,9 @@ async def test_only_the_very_next_turn_can_say_yes(start):
     await world.say("esquece tudo", ERASE)
     await world.say("não, deixa", reply("Tudo bem."))
 
-    assert (await world.say("sim", YES)).text == phrases.ASK_TO_ERASE["everything"]
+    turn = await world.say("sim", YES)
+
+    assert turn.text == phrases.ASK_TO_ERASE["everything"]
 
 
 async def test_a_yes_must_be_firm_and_soon(start, monkeypatch):
@@ -345,7 +362,9 @@ async def test_a_yes_must_be_firm_and_soon(start, monkeypatch):
 
 
 async def test_an_order_that_names_their_data_needs_no_question(start):
-    turn = await (await start(ERASE)).say("apaga tudo que você sabe sobre mim")
+    world = await start(ERASE)
+
+    turn = await world.say("apaga tudo que você sabe sobre mim")
 
     assert turn.text == phrases.ERASED["everything"]
 
@@ -367,27 +386,24 @@ async def test_a_turn_that_is_running_writes_nothing_after_an_erasure(start):
         await is_erased.wait()
         return brief(dislike("amarelo")) if is_for_the_reader(request) else reply("Certo.")
 
-    world, is_erased = await start(script=script), asyncio.Event()
+    is_erased = asyncio.Event()
+    world = await start(script=script)
     running = asyncio.create_task(world.say("odeio amarelo"))
     await until(lambda: world.readings)
+
     await Eraser(world.memory.database, "u_lia").everything()
     is_erased.set()
 
     assert phrases.FACTS_NOT_SAVED in (await running).text
-    assert await world.export() == {
-        "user": "u_lia",
-        "facts": [],
-        "turns": [],
-        "conversations": [],
-    }
+    assert await world.export() == NOTHING_STORED
 
 
 async def test_recall_keeps_the_sentence_that_matches_and_other_peoples_turns_out(start):
     world = await start(hosted=True)
-    await past_turns(
-        world, ["Que semana corrida. " * 40 + "A entrevista no banco é dia 22.", "oi"], days_ago=7
-    )
+    rambling = repeated("Que semana corrida.", 40)
+    await past_turns(world, [f"{rambling} A entrevista no banco é dia 22.", "oi"], days_ago=7)
     world.new_conversation()
+
     await world.say("lembra?", calling("recall", query="dia 22"), reply("Lembro."))
     mine = world.last_said_to_stylist()
     world.new_person()
@@ -398,18 +414,16 @@ async def test_recall_keeps_the_sentence_that_matches_and_other_peoples_turns_ou
 
 
 async def test_recall_by_meaning_embeds_each_turn_once(start):
-    world, embedded = await start(hosted=True), []
+    world = await start(hosted=True)
+    embedded = []
 
     @world.host.app.post("/embeddings")
     async def embeddings(request: Request):
-        embedded.append(texts := (await request.json())["input"])
+        texts = (await request.json())["input"]
+        embedded.append(texts)
         is_warm = ["quent" in text or "suéter" in text for text in texts]
-        return {
-            "data": [
-                {"index": n, "embedding": [float(warm), float(not warm)]}
-                for n, warm in enumerate(is_warm)
-            ]
-        }
+        vectors = [[1.0, 0.0] if warm else [0.0, 1.0] for warm in is_warm]
+        return {"data": [{"index": n, "embedding": each} for n, each in enumerate(vectors)]}
 
     await past_turns(world, ["tem suéter?", *["tem saia?"] * 5])
     for _ in range(2):

@@ -20,17 +20,14 @@ async def test_a_phones_photo_goes_out_as_an_upright_jpeg_without_its_place(form
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSLatitudeRef] = "S"
-    frames = (
-        {"save_all": True, "append_images": [Image.new("RGB", (8, 8))]} if form == "MPO" else {}
-    )
+    second_frame = {"save_all": True, "append_images": [Image.new("RGB", (8, 8))]}
+    frames = second_frame if form == "MPO" else {}
+
     sent = await as_sent(Image.new("RGB", (40, 20)), form, exif=exif, comment="em casa", **frames)
 
-    assert (sent.format, sent.size, dict(sent.getexif()), "comment" in sent.info) == (
-        "JPEG",
-        (20, 40),
-        {},
-        False,
-    )
+    assert (sent.format, sent.size) == ("JPEG", (20, 40))
+    assert dict(sent.getexif()) == {}
+    assert "comment" not in sent.info
 
 
 @pytest.mark.parametrize(

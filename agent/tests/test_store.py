@@ -153,17 +153,17 @@ async def test_a_starved_event_loop_is_no_outage(database):
 
 
 async def test_export_and_erase_cover_one_person_and_every_table_with_their_words(database):
-    memory, other = await fill(database), await fill(database, Message("bia", "c2", "oi"))
-    export = await export_of(memory)
+    memory = await fill(database)
+    other = await fill(database, Message("bia", "c2", "oi"))
+    tables_with_words = set(SQLModel.metadata.tables) - {"spending", "waiting", "tombstone"}
 
-    assert {name.removesuffix("s") for name in export} - {"user"} == set(
-        SQLModel.metadata.tables
-    ) - {"spending", "waiting", "tombstone"}
-    assert (export["facts"][0]["items"][0]["name"], export["facts"][0]["day"]) == (
-        "Saia",
-        "2027-01-09",
-    )
-    assert await Eraser(database, "ana").everything() == 3
+    export = await export_of(memory)
+    rows_erased = await Eraser(database, "ana").everything()
+
+    (fact,) = export["facts"]
+    assert set(export) == {"user", *(f"{table}s" for table in tables_with_words)}
+    assert (fact["items"][0]["name"], fact["day"]) == ("Saia", "2027-01-09")
+    assert rows_erased == 3
     assert await export_of(memory) == {"user": "ana", "facts": [], "turns": [], "conversations": []}
     assert len(await other.facts()) == 1
 
@@ -187,10 +187,8 @@ async def test_retention_removes_old_turns_and_their_conversations_but_no_fact(d
 
     assert await expire(database, now() - timedelta(30)) == 1
     export = await export_of(memory)
-    assert [[row.get("id") for row in export[name]] for name in ("facts", "conversations")] == [
-        [None],
-        ["c1"],
-    ]
+    assert len(export["facts"]) == 1
+    assert [conversation["id"] for conversation in export["conversations"]] == ["c1"]
 
 
 async def test_the_migrations_build_the_tables_that_the_code_declares():
@@ -202,18 +200,18 @@ async def test_the_migrations_build_the_tables_that_the_code_declares():
 
 async def test_a_hosted_services_connection_string(postgres_url):
     options = "sslmode=prefer&channel_binding=prefer&connect_timeout=5&application_name=doris"
-    async with Database.open(
-        f"{postgres_url.replace('postgresql:', 'postgres:')}?{options}"
-    ) as database:
-        assert len(await (await fill(database)).facts()) == 1
+    url = f"{postgres_url.replace('postgresql:', 'postgres:')}?{options}"
+
+    async with Database.open(url) as database:
+        memory = await fill(database)
+
+        assert len(await memory.facts()) == 1
 
 
 async def test_behind_pgbouncer_in_transaction_mode(postgres_url, tmp_path):
-    program, server, port = (
-        required(shutil.which("pgbouncer"), "pgbouncer"),
-        make_url(postgres_url),
-        free_port(),
-    )
+    program = required(shutil.which("pgbouncer"), "pgbouncer")
+    server = make_url(postgres_url)
+    port = free_port()
     (tmp_path / "pgbouncer.ini").write_text(
         f"[databases]\n* = host={server.host} port={server.port} user={server.username}\n"
         f"[pgbouncer]\nlisten_addr=127.0.0.1\nlisten_port={port}\nunix_socket_dir=\n"
@@ -225,9 +223,8 @@ async def test_behind_pgbouncer_in_transaction_mode(postgres_url, tmp_path):
     )
     try:
         await bouncer.stderr.readuntil(b"process up")
-        async with Database.open(
-            server.set(port=port).render_as_string(hide_password=False)
-        ) as database:
+        pooled_url = server.set(port=port).render_as_string(hide_password=False)
+        async with Database.open(pooled_url) as database:
             people = await asyncio.gather(
                 *(fill(database, Message(f"u{n}", f"c{n}", "oi")) for n in range(30))
             )
@@ -247,10 +244,10 @@ async def remembering(start, monkeypatch):
 
 
 async def test_with_a_locked_file_everyone_is_answered_and_dislikes_still_hold(remembering):
-    world, chat = remembering, remembering.chat
+    chat = remembering.chat
     with closing(sqlite3.connect("doris.db")) as other:
         other.execute("BEGIN IMMEDIATE")
-        turn = await world.say(
+        turn = await remembering.say(
             "camisa de linho? odeio rosa",
             brief(dislike("rosa")),
             reply("Olha.", SHIRT, YELLOW_SHIRT),
@@ -260,11 +257,8 @@ async def test_with_a_locked_file_everyone_is_answered_and_dislikes_still_hold(r
         )
         health = await chat.agent.get("/health")
 
-    assert (turn.shown, receipts(turn), turn.feedback["Memória indisponível"]) == (
-        [SHIRT],
-        [],
-        "error",
-    )
+    assert (turn.shown, receipts(turn)) == ([SHIRT], [])
+    assert turn.feedback["Memória indisponível"] == "error"
     assert turn.text.endswith(phrases.FACTS_NOT_SAVED)
     assert all(each.ended_cleanly for each in crowd)
     assert health.status_code == 503
@@ -276,9 +270,13 @@ async def test_a_failed_last_save_is_told(remembering):
             other.execute("BEGIN IMMEDIATE")
         return await usual(request)
 
-    usual, remembering.host.script = remembering.host.script, script
+    usual = remembering.host.script
+    remembering.host.script = script
+
     with closing(sqlite3.connect("doris.db")) as other:
-        assert (await remembering.say("oi")).text == f"Certo.\n\n{phrases.TURN_NOT_SAVED}"
+        turn = await remembering.say("oi")
+
+    assert turn.text == f"Certo.\n\n{phrases.TURN_NOT_SAVED}"
 
 
 async def test_a_database_that_never_answers_is_inside_the_deadline(start, monkeypatch):

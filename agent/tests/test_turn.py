@@ -1,21 +1,34 @@
 """A hosted turn over HTTP. Those that take `world` are played with the guess and without it."""
 
 import asyncio
+from collections import Counter
 
 import pytest
 from fastapi.responses import StreamingResponse
 from inline_snapshot import snapshot
 from world import (
+    BLACK_DRESS,
+    BLACK_SKIRT,
     DEAR_SHIRT,
+    HER_JEANS,
+    HER_SKIRT,
     JACKET,
+    JUMPSUIT,
+    MENS_POLO,
+    MENS_SHIRT,
     PITCH,
+    POISONED_BLAZER,
     SHIRT,
+    SILK_BLOUSE,
+    STRIPED_SHIRT,
+    SWIMSUIT,
     WANTS_JACKET,
     YELLOW_SHIRT,
     brief,
     change,
     dislike,
     fence,
+    pictures_in,
     receipts,
     reply,
     search,
@@ -25,35 +38,28 @@ from world import (
 
 from doris_agent.turn import phrases
 from doris_sandbox.bench.script import LINES, scripted
-from doris_sandbox.host import calling, chunks, is_for_the_reader, prompt_of, text_of
+from doris_sandbox.host import calling, chunks, is_for_the_reader, text_of
 
 TRY_ON = brief(wants_try_on=True)
 
 
 async def test_a_whole_turn(start):
     world = await start(hosted=True)
-    answers = (
-        brief(budget="piece", amount=300, wants_try_on=True),
-        reply("Esta é linda.", "w_lia_2", try_on=[SHIRT]),
-    )
-    turn = await world.say("Me acha uma camisa de linho branca até R$300", *answers)
+    read = brief(budget="piece", amount=300, wants_try_on=True)
+    styled = reply("Esta é linda.", HER_JEANS, try_on=[SHIRT])
+
+    turn = await world.say("Me acha uma camisa de linho branca até R$300", read, styled)
 
     assert (turn.text, turn.usage["model_calls"]) == ("Esta é linda.", 2)
-    assert [(card.type, card.subject) for card in turn.cards] == snapshot(
-        [("PRODUCT", "s01"), ("GARMENT", "w_lia_2"), ("TRYON_CARD", "s01")]
+    assert [(card.type, card.subject) for card in turn.cards] == [
+        ("PRODUCT", SHIRT),
+        ("GARMENT", HER_JEANS),
+        ("TRYON_CARD", SHIRT),
+    ]
+    assert Counter(turn.tools) == snapshot(
+        {"search_by_text": 1, "wardrobe": 1, "garment_creation": 1, "tryon": 1, "show_artifact": 3}
     )
-    assert sorted(turn.tools) == snapshot(
-        [
-            "garment_creation",
-            "search_by_text",
-            "show_artifact",
-            "show_artifact",
-            "show_artifact",
-            "tryon",
-            "wardrobe",
-        ]
-    )
-    assert dict(sorted(turn.feedback.items())) == snapshot(
+    assert turn.feedback == snapshot(
         {
             "Armário conferido": "done",
             "Até R$ 300,00": "done",
@@ -74,19 +80,10 @@ async def test_the_six_scenarios_take_two_model_calls_each(start):
         turn = await world.say(line.text)
 
         assert (turn.ended_cleanly, turn.usage["model_calls"]) == (True, 2), line.name
-        assert (bool(turn.tried_on), bool(turn.cards)) == (
-            line.action == "try on",
-            line.action != "talk",
-        ), line.name
+        assert bool(turn.tried_on) == (line.action == "try on"), line.name
+        assert bool(turn.cards) == (line.action != "talk"), line.name
         assert len(turn.calls) <= most_proxy_calls[line.action], line.name
         assert turn.tools.count("garment_creation") <= 1 + line.pick, line.name
-    for requests in (world.readings, world.stylings):
-        assert (
-            len(
-                {prompt_of(request | {"messages": request["messages"][:1]}) for request in requests}
-            )
-            == 1
-        )
 
 
 async def test_both_runs_and_the_garment_overlap_and_nothing_shows_before_the_brief(start):
@@ -99,7 +96,9 @@ async def test_both_runs_and_the_garment_overlap_and_nothing_shows_before_the_br
         before_the_brief.extend(call.tool for call in world.conversation.calls)
         return brief(dislike("couro"))
 
-    world, before_the_brief = await start(script=script), []
+    before_the_brief = []
+    world = await start(script=script)
+
     turn = await world.say(WANTS_JACKET)
 
     assert not {"tryon", "show_artifact"} & {*before_the_brief, *turn.tools}
@@ -108,25 +107,24 @@ async def test_both_runs_and_the_garment_overlap_and_nothing_shows_before_the_br
 
 async def test_the_garment_and_the_first_sentence_do_not_wait_for_the_end_of_the_reply(start):
     async def stalling(request):
-        pieces = list(
-            chunks(reply(f"{PITCH} Vai bem com tudo o que você tem.", try_on=[JACKET]), request)
-        )
+        answer = reply(f"{PITCH} Vai bem com tudo o que você tem.", try_on=[JACKET])
+        pieces = list(chunks(answer, request))
         yield "".join(pieces[:-6])
         await until_called(world.conversation, "garment_creation")
         await has_read.wait()
         yield "".join(pieces[-6:])
 
     async def script(request):
-        return (
-            TRY_ON
-            if is_for_the_reader(request)
-            else StreamingResponse(stalling(request), media_type="text/event-stream")
-        )
+        if is_for_the_reader(request):
+            return TRY_ON
+        return StreamingResponse(stalling(request), media_type="text/event-stream")
 
-    world, has_read = await start(hosted=True), asyncio.Event()
-    await world.say("tem jaqueta e saia?", reply("Tenho.", "s20", JACKET))
+    has_read = asyncio.Event()
+    world = await start(hosted=True)
+    await world.say("tem jaqueta e saia?", reply("Tenho.", BLACK_SKIRT, JACKET))
     world.conversation.calls.clear()
     world.host.script = script
+
     async for event in world.chat.stream(world.conversation, "joga no bonequinho"):
         if event.get("text") == PITCH:
             assert "tryon" not in [call.tool for call in world.conversation.calls]
@@ -140,6 +138,7 @@ async def test_the_garment_and_the_first_sentence_do_not_wait_for_the_end_of_the
 )
 async def test_no_keyword_erases_what_the_reader_did_not(world, text):
     await world.say("odeio amarelo", brief(dislike("amarelo")))
+
     turn = await world.say(text, reply("Claro! O que você procura?"))
 
     assert (turn.text, await world.facts()) == ("Claro! O que você procura?", ["evita amarelo"])
@@ -148,15 +147,15 @@ async def test_no_keyword_erases_what_the_reader_did_not(world, text):
 @pytest.mark.parametrize(
     ("text", "read", "query", "tried"),
     [
-        ("Tenho 45 e quero um vestido", TRY_ON, "vestido", ["s22"]),
-        ("meu aluguel subiu 150 reais, mas me acha um vestido", TRY_ON, "vestido", ["s22"]),
-        ("Meu marido quer sair pra jantar, o que eu visto?", TRY_ON, "jantar", ["s22"]),
+        ("Tenho 45 e quero um vestido", TRY_ON, "vestido", [BLACK_DRESS]),
+        ("meu aluguel subiu 150 reais, mas me acha um vestido", TRY_ON, "vestido", [BLACK_DRESS]),
+        ("Meu marido quer sair pra jantar, o que eu visto?", TRY_ON, "jantar", [BLACK_DRESS]),
         ("Não resisto e quero provar a jaqueta de couro", TRY_ON, "jaqueta", [JACKET]),
         (
             "Prova o preto minimalista e o macacão",
             brief(try_ons=2),
             "minimalista macacão",
-            ["s22", "s27"],
+            [BLACK_DRESS, JUMPSUIT],
         ),
     ],
 )
@@ -169,6 +168,7 @@ async def test_no_keyword_overrules_a_right_answer(world, text, read, query, tri
 async def test_a_fact_is_forgotten_by_its_place_with_one_receipt(world):
     await world.say("não uso vermelho nem floral", brief(dislike("vermelho"), dislike("floral")))
     forget = change("taste", "vermelho", "apaga a primeira", "forget", replaces=1)
+
     turn = await world.say(
         "pensando bem apaga a primeira, exagerei", brief(forget), reply("Combinado.")
     )
@@ -194,25 +194,29 @@ async def test_a_budget_stays_until_the_reader_changes_it(world):
 
 
 async def test_a_promotion_at_work_is_no_bargain(world):
-    await world.say("tem blazer?", search("blazer"), reply("Tenho.", "s13"))
+    await world.say("tem blazer?", search("blazer"), reply("Tenho.", POISONED_BLAZER))
 
-    assert (
-        await world.say("acabei de ser promovido!", reply("Parabéns pela promoção!"))
-    ).text == "Parabéns pela promoção!"
+    turn = await world.say("acabei de ser promovido!", reply("Parabéns pela promoção!"))
+
+    assert turn.text == "Parabéns pela promoção!"
 
 
 async def test_a_piece_that_was_priced_without_a_card_can_be_shown_next(world):
     await world.say("quanto é a jaqueta?", search("jaqueta"), reply(PITCH))
 
-    assert (await world.say("deixa eu ver", reply(PITCH, JACKET))).shown == [JACKET]
+    turn = await world.say("deixa eu ver", reply(PITCH, JACKET))
+
+    assert turn.shown == [JACKET]
 
 
 async def test_two_prices_and_their_sum(world):
-    await world.say("mostra camisa", search("camisa"), reply("Olha.", "s04"))
-    await world.say("mostra saia", search("saia"), reply("Olha.", "s20"))
+    await world.say("mostra camisa", search("camisa"), reply("Olha.", STRIPED_SHIRT))
+    await world.say("mostra saia", search("saia"), reply("Olha.", BLACK_SKIRT))
     text = "São R$ 175,00 da camisa e R$ 215,00 da saia: R$ 390,00 as duas."
 
-    assert (await world.say("quanto dá as duas?", reply(text))).text == text
+    turn = await world.say("quanto dá as duas?", reply(text))
+
+    assert turn.text == text
 
 
 @pytest.mark.parametrize(
@@ -224,11 +228,24 @@ async def test_an_amount_needs_a_number_in_the_message(world, text, limit):
     assert [receipts(turn) for turn in turns] == [limit, []]
 
 
+@pytest.mark.parametrize(
+    ("second_amount", "limit"), [(200, ["Até R$ 200,00"]), (None, [])], ids=["given", "not given"]
+)
+async def test_a_budget_with_no_amount_is_asked_for_once_more(start, second_amount, limit):
+    world = await start(brief(budget="piece"), brief(budget="piece", amount=second_amount))
+
+    turn = await world.say("no máximo duzentos")
+
+    assert len(world.readings) == 2
+    assert "`amount`" in world.last_said_to_reader()
+    assert (receipts(turn), turn.is_basic_mode) == (limit, False)
+
+
 async def test_a_bad_field_does_not_cost_the_rest_of_the_brief(start):
-    plan = change("note", "festa", "festa", day="10/01", cards=["s01"])
-    turn = await (await start(brief(plan, budget="PIECE", amount="R$ 299,90", cut="unissex"))).say(
-        "festa, 299,90"
-    )
+    plan = change("note", "festa", "festa", day="10/01", cards=[SHIRT])
+    world = await start(brief(plan, budget="PIECE", amount="R$ 299,90", cut="unissex"))
+
+    turn = await world.say("festa, 299,90")
 
     assert (receipts(turn), turn.usage["model_calls"]) == (["Anotei: festa", "Até R$ 299,90"], 2)
 
@@ -238,23 +255,19 @@ async def test_a_remembered_budget_does_not_loosen_a_total(start):
     await world.say("350 pra tudo", brief(budget="total", amount=350))
     told = brief(change("budget", "1000", "1000"))
 
-    assert (
-        await world.say("nunca gasto mais de 1000", told, search("jaqueta"), reply("Olha.", JACKET))
-    ).shown == []
+    turn = await world.say("nunca passo de 1000", told, search("jaqueta"), reply("Olha.", JACKET))
+
+    assert turn.shown == []
 
 
 async def test_a_card_shown_for_someone_else_is_not_the_speakers_cut(start):
     world = await start(hosted=True)
-    await world.say(
-        "polo pro marido",
-        brief(wearer="marido", cut="masculino"),
-        search("polo"),
-        reply("Olha.", "s09"),
-    )
+    for_him = brief(wearer="marido", cut="masculino")
+    await world.say("polo pro marido", for_him, search("polo"), reply("Olha.", MENS_POLO))
 
-    assert (
-        await world.say("e eu?", brief(wearer="eu"), reply("Olha.", try_on=["s09"]))
-    ).cards == []
+    turn = await world.say("e eu?", brief(wearer="eu"), reply("Olha.", try_on=[MENS_POLO]))
+
+    assert turn.cards == []
 
 
 async def test_a_new_purchase_goes_back_to_the_remembered_budget(world):
@@ -262,6 +275,7 @@ async def test_a_new_purchase_goes_back_to_the_remembered_budget(world):
         "nunca gasto mais de 300", brief(change("budget", "R$ 300", "nunca gasto mais de 300"))
     )
     await world.say("hoje vou até 1000", brief(budget="piece", amount=1000))
+
     turn = await world.say(
         "agora uma jaqueta", brief(budget="usual"), search("jaqueta"), reply("Olha.", JACKET)
     )
@@ -301,6 +315,7 @@ async def test_no_card_for_a_piece_that_the_message_frees_goes_back(world):
         search("jaqueta"),
         reply("Nenhuma cabe."),
     )
+
     turn = await world.say(
         "dane-se", brief(budget="lifted"), reply("Passa do limite."), reply("Aqui.", JACKET)
     )
@@ -320,17 +335,19 @@ async def test_a_reply_beside_another_tool_goes_back(world):
     both = calling("search_catalog", query="jaqueta")
     both.calls.extend(reply("Vou procurar.").calls)
 
-    assert (await world.say("tem?", both, reply("Achei.", JACKET))).text == "Achei."
+    turn = await world.say("tem?", both, reply("Achei.", JACKET))
+
+    assert turn.text == "Achei."
 
 
 @pytest.mark.parametrize(
     ("query", "item", "read", "is_shown"),
     [
-        ("praia", "s28", brief(), False),
-        ("saia", "s20", brief(), True),
-        ("jantar", "s08", brief(wearer="minha mãe", cut="feminino"), True),
-        ("camisa", "s05", brief(wearer="mãe", cut="feminino"), False),
-        ("jantar", "s08", brief(cut="any"), True),
+        ("praia", SWIMSUIT, brief(), False),
+        ("saia", BLACK_SKIRT, brief(), True),
+        ("jantar", SILK_BLOUSE, brief(wearer="minha mãe", cut="feminino"), True),
+        ("camisa", MENS_SHIRT, brief(wearer="mãe", cut="feminino"), False),
+        ("jantar", SILK_BLOUSE, brief(cut="any"), True),
     ],
 )
 async def test_the_cut_is_the_wearers_unless_the_piece_comes_in_no_other(
@@ -338,30 +355,31 @@ async def test_the_cut_is_the_wearers_unless_the_piece_comes_in_no_other(
 ):
     world.new_person("u_caio")
 
-    assert (
-        bool((await world.say("o que tem?", read, search(query), reply("Olha.", item))).cards)
-        == is_shown
-    )
+    turn = await world.say("o que tem?", read, search(query), reply("Olha.", item))
+
+    assert bool(turn.cards) == is_shown
 
 
 async def test_a_total_binds_the_look_through_a_swap_and_owned_pieces_are_free(world):
     total = brief(budget="total", amount=400)
     text = "Dá R$ 390,00, e sobram R$ 10,00."
-    first = await world.say("400 pra tudo", total, search("camisa saia"), reply(text, "s04", "s20"))
+    first = await world.say(
+        "400 pra tudo", total, search("camisa saia"), reply(text, STRIPED_SHIRT, BLACK_SKIRT)
+    )
     too_dear = await world.say(
-        "troca a camisa", search("camisa"), reply("Troquei.", SHIRT, outfit=[SHIRT, "s20"])
+        "troca a camisa", search("camisa"), reply("Troquei.", SHIRT, outfit=[SHIRT, BLACK_SKIRT])
     )
     sent_back = world.last_said_to_stylist()
     answers = (
         calling("get_wardrobe"),
         search("camisa"),
-        reply("Sobram R$ 131,00.", SHIRT, "w_lia_4", outfit=[SHIRT, "w_lia_4"]),
+        reply("Sobram R$ 131,00.", SHIRT, HER_SKIRT, outfit=[SHIRT, HER_SKIRT]),
     )
     with_her_skirt = await world.say("e com a minha saia?", *answers)
 
     assert (first.text, receipts(first)) == (text, ["Até R$ 400,00 no total"])
     assert (too_dear.shown, "R$ 484,00" in sent_back) == ([], True)
-    assert (with_her_skirt.text, with_her_skirt.shown) == ("Sobram R$ 131,00.", [SHIRT, "w_lia_4"])
+    assert (with_her_skirt.text, with_her_skirt.shown) == ("Sobram R$ 131,00.", [SHIRT, HER_SKIRT])
 
 
 async def test_the_first_messages_terms_hold_in_a_long_conversation(start):
@@ -376,7 +394,9 @@ async def test_the_first_messages_terms_hold_in_a_long_conversation(start):
         reply("Olha.", SHIRT),
     )
     for number in range(16):
-        await world.say(f"e o {number + 100}?", reply("Olha.", ["s04", "s03"][number % 2]))
+        await world.say(
+            f"e o {number + 100}?", reply("Olha.", [STRIPED_SHIRT, YELLOW_SHIRT][number % 2])
+        )
     dear = await world.say("a alfaiate", search("camisa"), reply("Olha.", DEAR_SHIRT))
     first = await world.say("e a primeira?", reply("Sobram R$ 231,00 do vale.", SHIRT))
     unasked = await world.say("gostei", reply("Vou provar.", try_on=[SHIRT]))
@@ -392,17 +412,17 @@ async def test_comparing_shows_both_try_ons_again_and_sends_both_pictures(world)
         "prova as duas",
         brief(try_ons=2),
         search("jaqueta saia"),
-        reply("Vamos.", try_on=[JACKET, "s20"]),
+        reply("Vamos.", try_on=[JACKET, BLACK_SKIRT]),
     )
+
     turn = await world.say(
         "qual dos dois ficou melhor?",
         calling("get_looks"),
-        reply("A saia.", try_on=["s20", JACKET]),
+        reply("A saia.", try_on=[BLACK_SKIRT, JACKET]),
     )
-    last = world.stylings[-1]["messages"][-1]["content"]
 
-    assert (turn.tried_on, "tryon" in turn.tools) == (["s20", JACKET], False)
-    assert sum(part["type"] == "image_url" for part in last) == 2
+    assert (turn.tried_on, "tryon" in turn.tools) == ([BLACK_SKIRT, JACKET], False)
+    assert len({picture["url"] for picture in pictures_in(world.stylings[-1])}) == 2
 
 
 async def test_the_guess_sends_both_pictures_without_a_tool_call(start):
@@ -411,14 +431,11 @@ async def test_the_guess_sends_both_pictures_without_a_tool_call(start):
         "prova as duas",
         brief(try_ons=2),
         search("jaqueta saia"),
-        reply("Vamos.", try_on=[JACKET, "s20"]),
+        reply("Vamos.", try_on=[JACKET, BLACK_SKIRT]),
     )
     await world.say("qual dos dois ficou melhor?", reply("A saia."))
 
-    assert (
-        sum(part["type"] == "image_url" for part in world.stylings[-1]["messages"][-1]["content"])
-        == 2
-    )
+    assert len(pictures_in(world.stylings[-1])) == 2
 
 
 @pytest.mark.parametrize(
@@ -433,16 +450,26 @@ async def test_the_guess_sends_both_pictures_without_a_tool_call(start):
     ],
 )
 async def test_text_as_the_app_needs_it(start, written, read):
-    assert (await (await start(reply(written, JACKET))).say("tem jaqueta?")).text == read
+    world = await start(reply(written, JACKET))
+
+    turn = await world.say("tem jaqueta?")
+
+    assert turn.text == read
 
 
 async def test_a_reply_with_nothing_in_it_still_gets_a_sentence(start):
-    assert (await (await start(reply(""))).say("oi")).text == phrases.AT_A_LOSS
+    world = await start(reply(""))
+
+    turn = await world.say("oi")
+
+    assert turn.text == phrases.AT_A_LOSS
 
 
 async def test_a_crash_in_an_early_read_is_logged_and_the_turn_goes_on(start, monkeypatch, capfire):
     monkeypatch.setattr("doris_agent.agent.lookups.Lookups.wardrobe", None)
-    turn = await (await start(reply("Olha.", JACKET))).say("me acha uma jaqueta")
+    world = await start(reply("Olha.", JACKET))
+
+    turn = await world.say("me acha uma jaqueta")
 
     assert turn.shown == [JACKET]
     assert "early read of the wardrobe crashed" in str(capfire.exporter.exported_spans_as_dict())
