@@ -157,7 +157,7 @@ def a_few(entries, most=2):
 
 colours = one_of(*SHADES, A_PRINT)
 figures = st.integers(10, 50).map(lambda tens: tens * 10)
-card_numbers = one_of(1, 1, 2, 0, NO_SUCH_NUMBER)
+card_numbers = one_of(1, 1, 2, 0, -1, NO_SUCH_NUMBER)
 VALUES_BY_KIND = {
     "taste": colours,
     "store": one_of(*STORES),

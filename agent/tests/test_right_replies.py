@@ -135,6 +135,15 @@ async def test_asked_how_it_turned_out_the_stylist_gets_that_try_ons_picture(sta
     assert "tryon" not in turn.tools
 
 
+async def test_a_looks_picture_is_sent_once_in_a_run(start):
+    world = await start(hosted=True)
+    await world.say(WANTS_JACKET, WANTS_A_TRY_ON, reply(PITCH, try_on=[JACKET]))
+
+    await world.say("como ficou?", calling("get_looks"), reply("Ótima."))
+
+    assert len(pictures_in(world.stylings[-1])) == 1
+
+
 async def test_after_two_try_ons_the_picture_is_the_last_ones(start):
     world = await start(hosted=True)
     await world.say(WANTS_JACKET, WANTS_A_TRY_ON, reply(PITCH, try_on=[JACKET]))
