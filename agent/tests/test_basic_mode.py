@@ -196,6 +196,15 @@ async def test_it_takes_a_models_brief_and_recites_what_a_model_stored(start):
     assert recital.text.endswith("mais 2 anotações além dessas.")
 
 
+async def test_limits_from_an_earlier_message_are_named_while_they_hold(start):
+    world = await start()
+    await world.say("hoje só posso gastar até 300, sem amarelo. tem camisa?")
+
+    turn = await world.say("e tem camisa listrada?")
+
+    assert receipts(turn) == ["Ainda valendo: até R$ 300,00 e sem amarelo"]
+
+
 async def test_insisting_on_a_dear_piece_frees_only_that_one(start):
     world = await start()
     await world.say("tem jaqueta de couro até 300?")

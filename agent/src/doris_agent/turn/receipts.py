@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from doris_agent.catalog.money import Budget
 from doris_agent.catalog.wording import label
 from doris_agent.memory.forgetting import Forgetting
 from doris_agent.memory.revision import Revision
@@ -27,8 +28,7 @@ def for_limits(decision: Decision) -> list[str]:
     if decision.resumed:
         lines.append(f"Retomando a conversa de {decision.resumed.day:%d/%m}")
     if after.budget != before.budget:
-        budget = str(decision.after.limits.budget)
-        lines.append(budget[0].upper() + budget[1:])
+        lines.append(_for_the_budget(decision))
     if avoided := [words for words in after.avoid if words not in before.avoid]:
         lines.append(f"Sem {joined(avoided)}")
     if after.wearer != before.wearer:
@@ -43,21 +43,41 @@ def for_limits(decision: Decision) -> list[str]:
     return lines
 
 
+def for_standing_limits(decision: Decision) -> list[str]:
+    """Names earlier messages' limits. The rules cannot always tell that a purchase is over."""
+    before = decision.before.conversation
+    after = decision.after.conversation
+    standing = [f"sem {words}" for words in after.avoid if words in before.avoid]
+    if after.budget == before.budget and after.budget not in (None, Budget()):
+        standing.insert(0, str(after.budget))
+    return [f"Ainda valendo: {joined(standing)}"] if standing else []
+
+
 def for_forgetting(forgetting: Forgetting, *, read_all: bool) -> str:
     gone = [
         _counted(len(forgetting.fact_keys), "anotação", "anotações"),
         _counted(len(forgetting.turn_ids), "mensagem", "mensagens"),
     ]
     if any(gone):
-        receipt = f"Apaguei {joined([*filter(None, gone)])} sobre isso, e não guardei este pedido."
+        receipt = (
+            f"Pronto, apaguei {joined([*filter(None, gone)])} sobre isso, e este pedido também."
+        )
     else:
-        receipt = "Não achei nada guardado sobre isso, e não guardei este pedido."
+        receipt = "Eu não tinha nada guardado sobre isso, e já apaguei este pedido."
     if read_all:
         return receipt
     return (
         f"{receipt} Seu histórico é longo, e reli só a parte mais ligada ao assunto: "
         "para ter certeza de que nada ficou, me peça para apagar tudo."
     )
+
+
+def _for_the_budget(decision: Decision) -> str:
+    budget = decision.after.limits.budget
+    if decision.brief.budget == "usual" and budget == Budget():
+        return "O limite anterior não vale para esta compra"
+    words = str(budget)
+    return words[0].upper() + words[1:]
 
 
 def _counted(count: int, one: str, many: str) -> str:

@@ -21,6 +21,7 @@ from doris_agent.rules.basic import answer as basic_mode
 from doris_agent.rules.guess import Guess, guess_for
 from doris_agent.rules.parse import Parse
 from doris_agent.rules.router import Route
+from doris_agent.turn import receipts
 from doris_agent.turn.draft import Draft
 from doris_agent.turn.early_reads import prepare_a_garment, read_early
 from doris_agent.turn.fitting_room import FittingRoom
@@ -107,4 +108,7 @@ class Stylist:
         if decision.brief.needs_care:
             return Styled(Reply())  # Code has words for this.
         self._presenter.notice("mode", "Estou no modo básico")
-        return Styled(await basic_mode.answer(decision, deps.lookups, parsed, self._presenter.text))
+        reply = await basic_mode.answer(decision, deps.lookups, parsed, self._presenter.text)
+        if deps.lookups.found.searches:
+            self._presenter.give_receipts(receipts.for_standing_limits(decision))
+        return Styled(reply)
