@@ -60,5 +60,5 @@ def decision_on(text, **context):
 def after(text, **context):
     """The situation once the rules' brief has been applied."""
     decision = decision_on(text, **context)
-    assert decision.revision.troubles == set()
+    assert decision.revision.mishaps == set()
     return decision.after

@@ -21,6 +21,7 @@ from doris_agent.agent.tasks import Awaited
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.searching import Search
+from doris_agent.clock import Clock
 from doris_agent.incidents import Incidents
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
@@ -34,7 +35,6 @@ from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import decide
 from doris_agent.policy.situation import Situation
 from doris_agent.proxy.client import Proxy, http_client
-from doris_agent.settings import Clock
 from doris_agent.store.database import Database
 from doris_agent.store.memory import MemoryRepository
 from doris_agent.turn.presenter import Presenter

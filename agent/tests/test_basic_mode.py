@@ -198,7 +198,7 @@ async def test_it_takes_a_models_brief_and_recites_what_a_model_stored(start):
 
 async def test_limits_from_an_earlier_message_are_named_while_they_hold(start):
     world = await start()
-    await world.say("hoje só posso gastar até 300, sem amarelo. tem camisa?")
+    await world.say("quero algo pra festa até 300 sem amarelo")
 
     turn = await world.say("e tem camisa listrada?")
 

@@ -11,13 +11,14 @@ from pydantic import BaseModel
 from pydantic_ai import Agent, ImageUrl, ToolOutput, UsageLimits
 from world import http_error, until
 
+from doris_agent.clock import Clock
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
 from doris_agent.models.chain import Chain, NoModelAnswered
 from doris_agent.models.embeddings import EmbeddingFailed
 from doris_agent.models.failures import Failure, Trouble
 from doris_agent.models.hosts import Hosts
-from doris_agent.settings import Clock, load_settings
+from doris_agent.settings import load_settings
 from doris_sandbox.host import Answer, LocalHost, calling
 from doris_sandbox.servers import serving
 

@@ -82,7 +82,7 @@ def test_a_stance_is_never_stored_as_its_opposite(kind, value, stance, stored):
     decision = decided("falei isso", memory=[change(kind, value, "falei isso", stance)])
 
     assert remembered(decision) == stored
-    assert decision.revision.troubles == (set() if stored else {"unclear"})
+    assert decision.revision.mishaps == (set() if stored else {"unclear"})
 
 
 def test_liking_a_store_ends_its_ban():
@@ -247,7 +247,7 @@ def test_a_conversations_note_can_be_withdrawn(which):
     decision = decided("gastei o vale", [USUAL_300], before, memory=[withdrawal])
 
     assert decision.after.conversation.notes == ("traje esporte fino",)
-    assert (decision.after.facts, decision.revision.troubles) == ((USUAL_300,), set())
+    assert (decision.after.facts, decision.revision.mishaps) == ((USUAL_300,), set())
 
 
 @pytest.mark.parametrize(

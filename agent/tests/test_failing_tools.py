@@ -6,8 +6,8 @@ import httpx
 import pytest
 from world import JACKET, PITCH, WANTS_JACKET, brief, fence, reply, search, until_called
 
+from doris_agent.clock import Clock
 from doris_agent.proxy.client import Proxy, ProxyError
-from doris_agent.settings import Clock
 from doris_agent.turn import phrases
 from doris_sandbox import faults
 from doris_sandbox.host import calling, is_for_the_reader

@@ -135,6 +135,15 @@ async def test_a_person_is_forgotten_with_the_conversations_that_were_for_them(s
     assert "juliana" not in (await exported(world)).lower()
 
 
+async def test_a_figure_goes_with_its_subject(told):
+    await told.say("ganho 8765 por mês", brief(), reply("Certo."))
+
+    await ask_to_forget(told, listing("8765"), text="esquece que ganho 8765", words="salário")
+
+    states = [conversation["state"] for conversation in (await told.export())["conversations"]]
+    assert [state["figures"] for state in states] == [["300.00", "42"]]
+
+
 async def test_dropping_a_topic_loses_nothing(told):
     turn = await ask_to_forget(told, listing("nothing matches"), text="esquece, quero outra coisa")
 

@@ -83,7 +83,7 @@ def test_a_place_is_counted_in_the_last_list_of_that_kind_of_piece():
 
 def test_a_stopped_turn_leaves_the_offer_before_it_open():
     offer = past_turn("tem vestido?", "Achei este. Quer provar?", [GREEN])
-    stopped = past_turn("e uma saia?", "Deixa eu", was_stopped=True)
+    stopped = past_turn("e uma saia?", "Deixa eu", outcome="abandoned")
 
     guess = guess_of("sim", past=[offer, stopped])
 

@@ -117,7 +117,7 @@ async def test_a_change_that_is_dropped_is_told_in_the_text(start, told, trouble
 
     turn = await world.say("oi")
 
-    assert (turn.text, receipts(turn)) == (f"Certo.\n\n{phrases.MEMORY_TROUBLES[trouble]}", [])
+    assert (turn.text, receipts(turn)) == (f"Certo.\n\n{phrases.MEMORY_MISHAPS[trouble]}", [])
     assert await world.facts() == []
 
 
@@ -288,7 +288,7 @@ async def test_at_the_cap_doris_says_so_and_still_changes_and_forgets(start):
     full = await world.say("visto M", brief(change("size", "M", "visto M")))
     swapped = await world.say("troca", brief(change("note", "festa", "troca", replaces=1)))
 
-    assert full.text.endswith(phrases.MEMORY_TROUBLES["full"])
+    assert full.text.endswith(phrases.MEMORY_MISHAPS["full"])
     assert (receipts(swapped)[1:], len(await world.facts())) == (["Anotei: festa"], MOST_FACTS)
 
 

@@ -5,8 +5,8 @@ import gzip
 
 import pytest
 
+from doris_agent.clock import Clock
 from doris_agent.proxy.client import Proxy, ProxyError, http_client
-from doris_agent.settings import Clock
 from doris_sandbox.servers import free_port
 
 TRY_ON = b'{"ok": true, "data": {"tryon_id": "t1"}}'

@@ -179,6 +179,22 @@ async def test_with_no_disliked_colour_no_picture_is_sent(hates_black):
     assert pictures_in(hates_black.stylings[-1]) == []
 
 
+async def test_the_warning_is_in_the_text_once_and_after_that_in_a_feedback_line(hates_black):
+    hates_black.chat.proxy.shop.catalog = [
+        product.model_copy(update={"image_url": "none"})
+        for product in hates_black.chat.proxy.shop.catalog
+    ]
+    first = await hates_black.say("tem vestido?", reply("Olha.", COLOURLESS))
+
+    second = await hates_black.say(
+        "e saia?", search("saia"), reply("Olha.", COLOURLESS_SKIRTS[0].id)
+    )
+
+    assert NO_COLOUR in first.text
+    assert second.text == "Olha."
+    assert any(NO_COLOUR in line for line in second.feedback)
+
+
 async def test_a_turn_sends_six_listings_at_most_and_owns_up_to_the_rest(hates_black):
     unseen = COLOURLESS_SKIRTS[-1].id
 

@@ -22,6 +22,7 @@ from doris_agent.agent.lookups import Lookups
 from doris_agent.agent.recall import Recall
 from doris_agent.agent.reviewer import Reviewer
 from doris_agent.agent.tasks import Awaited
+from doris_agent.clock import Clock
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
 from doris_agent.models.attempt import Attempt, Run
@@ -34,7 +35,7 @@ from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import Decision, decide
 from doris_agent.policy.situation import Situation
 from doris_agent.proxy.client import Proxy, ProxyError
-from doris_agent.settings import Clock, Settings
+from doris_agent.settings import Settings
 from doris_agent.store.memory import MemoryRepository
 from doris_agent.turn.doris import Doris
 from doris_agent.turn.presenter import Presenter

@@ -77,7 +77,7 @@ class Forget(Lenient):
 def checked_brief(ctx: RunContext[Deps], brief: Brief) -> Brief:
     """Your reading of the message."""
     if brief.lacks_its_amount and not ctx.retry:
-        raise ModelRetry("Give that budget's `amount` as a number, or else `same`.")
+        raise ModelRetry("Give that budget's `amount`, above 0, or else `same`.")
     return brief
 
 
@@ -114,10 +114,10 @@ async def output_in_prose(ctx: RunContext[Deps], text: str) -> Brief | Reply | F
     raise ModelRetry("Call the tool itself; do not write the call as text.")
 
 
-async def only_this_runs(
+async def only_this_runs_output(
     ctx: RunContext[Deps], tools: list[ToolDefinition]
 ) -> list[ToolDefinition]:
-    """Offers a run its own output alone. Set per run, the schemas would be built anew each time."""
+    """The Agent has all three outputs, so that their schemas are built once. A run sees one."""
     return [tool for tool in tools if tool.name == ctx.deps.ends_with]
 
 
@@ -133,7 +133,7 @@ agent = Agent[Deps, Output](
         ),
         TextOutput[Output](output_in_prose),
     ],
-    capabilities=[PrepareOutputTools(only_this_runs)],
+    capabilities=[PrepareOutputTools(only_this_runs_output)],
     retries={"tools": 1, "output": 2},
 )
 

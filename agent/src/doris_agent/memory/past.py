@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from doris_agent.catalog.item import Card, Item
+from doris_agent.catalog.money import numbers_in
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
 from doris_agent.message import day_of
@@ -19,7 +20,12 @@ class PastTurn:
     answer: str
     cards: tuple[Card, ...] = ()
     conversation_id: str = ""
-    was_stopped: bool = False  # The person left, or pressed stop, before its end.
+    outcome: str = ""
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether the person left, or pressed stop, before its end."""
+        return self.outcome == "abandoned"
 
     @property
     def pieces(self) -> list[Card]:
@@ -61,13 +67,14 @@ class TracedTurn:
 
 
 def only_from(state: Conversation, remaining: Sequence[TracedTurn]) -> Conversation:
-    """Strips a conversation's state of the words and cards that none of these turns gave it."""
+    """Strips a state of the words, figures and cards that none of these turns gave it."""
     notes = " ".join(note for traced in remaining for note in traced.notes)
     avoided = {words for traced in remaining for words in traced.avoid}
     messages = " ".join(traced.turn.message for traced in remaining)
     shown = {card.item.id for traced in remaining for card in traced.turn.cards}
     keeps_wearer = any(contains(traced.wearer, state.wearer) for traced in remaining)
     keeps_budget_words = contains(messages, state.budget_set_by)
+    said = {number for traced in remaining for number in numbers_in(traced.turn.message)}
     stripped = state.with_only_the_cards(shown)
     return stripped.but(
         notes=tuple(note for note in state.notes if contains(notes, note)),
@@ -76,6 +83,7 @@ def only_from(state: Conversation, remaining: Sequence[TracedTurn]) -> Conversat
         wearer=state.wearer if keeps_wearer else "",
         cut=state.cut if keeps_wearer or not state.wearer else None,
         shown_for=stripped.shown_for if keeps_wearer else {},
+        figures=tuple(figure for figure in state.figures if figure in said),
         outfit=tuple(item_id for item_id in state.outfit if item_id in shown),
         outfit_without_cards=(),
         mentioned=(),

@@ -16,7 +16,7 @@ from doris_agent.text import contains, fold
 
 MOST_FACTS = 1000
 _MOST_CHANGES = 20
-Trouble = Literal["unclear", "unknown", "full"]
+Mishap = Literal["unclear", "unknown", "full"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Revision:
     withdrawn_keys: frozenset[str] = frozenset()  # Also of facts that another turn is yet to save.
     withdrawn_notes: tuple[str, ...] = ()  # Of the conversation, as is the next.
     withdrawn_avoid: tuple[str, ...] = ()
-    troubles: frozenset[Trouble] = frozenset()
+    mishaps: frozenset[Mishap] = frozenset()
 
 
 def revise(
@@ -43,7 +43,7 @@ def revise(
     for change in changes[:_MOST_CHANGES]:
         reviser.apply(change)
     if len(changes) > _MOST_CHANGES:
-        reviser.troubles.add("unclear")
+        reviser.mishaps.add("unclear")
     return reviser.revision()
 
 
@@ -62,7 +62,7 @@ class _Reviser:
     withdrawn_keys: set[str] = field(default_factory=set)
     withdrawn_notes: list[str] = field(default_factory=list)
     withdrawn_avoid: list[str] = field(default_factory=list)
-    troubles: set[Trouble] = field(default_factory=set)
+    mishaps: set[Mishap] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.facts = {fact.key: fact for fact in self.before}
@@ -77,7 +77,7 @@ class _Reviser:
             withdrawn_keys=frozenset(self.withdrawn_keys - self.facts.keys()),
             withdrawn_notes=tuple(self.withdrawn_notes),
             withdrawn_avoid=tuple(self.withdrawn_avoid),
-            troubles=frozenset(self.troubles),
+            mishaps=frozenset(self.mishaps),
         )
 
     def apply(self, change: Change) -> None:
@@ -107,20 +107,20 @@ class _Reviser:
             if was_said and known not in self.added:
                 self._repeat(known)
         elif not was_said:
-            self.troubles.add("unclear")
+            self.mishaps.add("unclear")
         elif change.stance == "forget":
             self._withdraw(fact, change.replaces)
         elif makes_sense(fact, change.stance):
             self._forget(self._undone_by(fact, change.replaces))
             self._add(fact)
         else:
-            self.troubles.add("unclear")
+            self.mishaps.add("unclear")
 
     def _like_a_store(self, change: Change) -> None:
         """A `store` fact is a ban, so a liked store is a note, and the end of any ban on it."""
         (store,) = facts_in(change, "store", self.pieces.meant_by(change), self.message)
         if not (store.value and change.was_said_in(self.message)):
-            self.troubles.add("unclear")
+            self.mishaps.add("unclear")
             return
         bans = [fact for fact in self._alike(store) if is_same_store(fact.value, store.value)]
         self._forget(bans)
@@ -133,7 +133,7 @@ class _Reviser:
         if fact.key in self.facts:
             self.replaced.append(self.facts.pop(fact.key))
         if len(self.facts) >= MOST_FACTS:
-            self.troubles.add("full")
+            self.mishaps.add("full")
         else:
             self.facts[fact.key] = fact
             self.added.append(fact)
@@ -165,7 +165,7 @@ class _Reviser:
         elif notes := [note for note in self.conversation.notes if contains(note, fact.value)]:
             self.withdrawn_notes += notes
         elif not is_avoided:
-            self.troubles.add("unknown")
+            self.mishaps.add("unknown")
 
     def _fact_numbered(self, number: int) -> Fact | None:
         return self.before[number - 1] if 0 < number <= len(self.before) else None

@@ -12,6 +12,7 @@ import logfire
 from pydantic_ai import ModelRequest, RunUsage, UsageLimits
 from pydantic_ai.direct import model_request
 
+from doris_agent.clock import Clock
 from doris_agent.events import Done
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
@@ -20,7 +21,6 @@ from doris_agent.models.failures import OF_THE_HOST, OF_THE_KEY, Failure, Troubl
 from doris_agent.models.hosts import Host, Hosts, Tier
 from doris_agent.models.prices import list_price
 from doris_agent.models.race import first_result
-from doris_agent.settings import Clock
 
 _HEAD_START = 5 / 12  # The share of the reader's time that one model has to itself.
 
@@ -81,6 +81,10 @@ class Chain:
     def is_making_a_trial(self) -> bool:
         """Whether this turn has the one request that a host gets after a rest."""
         return any(host.health.on_trial_for is self for host in self.hosts.all)
+
+    def close(self, because: str) -> None:
+        """After this, no model is asked in this turn."""
+        self.closed_because = because
 
     async def read(self, run: Run[Result]) -> Result:
         """Makes the reader's run. If a model is slow, the next starts beside it."""
@@ -225,7 +229,7 @@ class Chain:
         if reported:
             host.health.last_cost = reported
             self.charge(host.name, reported)
-        elif host in job.cut_off:
+        if host in job.cut_off:
             self.charge(host.name, host.health.last_cost or self._price_of_last_answer(host))
 
     def _price_of_last_answer(self, host: Host) -> Decimal:

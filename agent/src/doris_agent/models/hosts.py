@@ -14,11 +14,12 @@ from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_ai.settings import ThinkingLevel
 
+from doris_agent.clock import Clock
 from doris_agent.models.embeddings import Embeddings
 from doris_agent.models.health import Extra, Health
 from doris_agent.models.openrouter import SchemaKeepingModel
 from doris_agent.models.stream import mend
-from doris_agent.settings import Clock, Settings, SettingsError
+from doris_agent.settings import Settings, SettingsError
 
 Tier = Literal["fast", "smart"]
 MAX_TOKENS = 2000  # Without it, OpenRouter reserves the model's maximum against the key.

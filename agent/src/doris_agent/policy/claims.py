@@ -89,7 +89,7 @@ def _wrong_amount(
         at_hand += list(rack.situation.recent[0].items.values())[-6:]
     left_out = filter(rack.refusal, rack.found.products.values())
     seen_here = [known[item_id] for item_id in conversation.items]
-    quoted = [item for item in rack.saved.values() if item.price in said]
+    quoted = [item for item in rack.from_other_days.values() if item.price in said]
     earlier = [*left_out, *seen_here, *quoted]
     return unaccounted(sentence, at_hand, earlier, _figures(decision, rack))
 

@@ -56,7 +56,7 @@ class Decision:
 
 def decide(situation: Situation, brief: Brief, in_the_shop: Sequence[Item] = ()) -> Decision:
     """`in_the_shop` is what a search found for a purchase that matches no card."""
-    if brief.needs_care:  # Nothing of such a message is kept, and nothing is sold on it.
+    if brief.needs_care:  # Such a message sets no fact or limit, and gets no try-on.
         brief = Brief(budget="same", try_ons=0, needs_care=True)
 
     resumed = _resumed(situation, brief)

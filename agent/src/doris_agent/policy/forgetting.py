@@ -41,7 +41,7 @@ def decide_after_forgetting(subject: Subject, first: Decision, reloaded: Situati
         }
     )
     decision = decide(reloaded, wordless)
-    conversation = decision.after.conversation
+    conversation = decision.after.conversation.but(figures=reloaded.conversation.figures)
     if conversation.budget_set_by != reloaded.conversation.budget_set_by:
         conversation = conversation.but(budget_set_by="")
     return replace(decision, after=replace(decision.after, conversation=conversation))

@@ -46,7 +46,7 @@ def arguments_in(text: str, tool: str) -> Any:
 def reply_in(text: str, rack: Rack) -> Reply:
     """Gives plain prose a card for each allowed product that it names and prices."""
     places = {}
-    for item in rack.items.values():
+    for item in rack.showable.values():
         is_priced = item.price and brl(item.price) in text
         if item.price and is_priced and contains(text, item.name) and not rack.refusal(item):
             places[item.id] = text.index(brl(item.price))

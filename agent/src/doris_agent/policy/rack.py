@@ -36,10 +36,10 @@ class Rack:
     found: Found = Found()
 
     @cached_property
-    def items(self) -> dict[str, Item]:
+    def showable(self) -> dict[str, Item]:
         """All that may be shown if the limits allow: what tools have returned to this person."""
         conversation = self.situation.conversation
-        has_no_price = [item for item in self.saved.values() if item.kind != "product"]
+        has_no_price = [item for item in self.from_other_days.values() if item.kind != "product"]
         from_this_conversation = [
             item
             for item in conversation.items.values()
@@ -50,8 +50,8 @@ class Rack:
         return {**earlier, **self.found.products, **self.situation.bought}
 
     @cached_property
-    def saved(self) -> dict[str, Item]:
-        """The pieces of notes and other conversations. A product's price there is an old one."""
+    def from_other_days(self) -> dict[str, Item]:
+        """The pieces of notes and other conversations. A product needs today's price to show."""
         situation = self.situation
         notes = [fact for fact in situation.facts if fact.kind == "note"]
         saved = _by_id(item for note in notes for item in note.items)
@@ -64,8 +64,8 @@ class Rack:
 
     @cached_property
     def known(self) -> dict[str, Item]:
-        """All that Doris may speak of."""
-        return self.saved | self.items
+        """All that Doris may speak of: what is showable, and what is from other days."""
+        return self.from_other_days | self.showable
 
     def id_meant(self, written: str) -> str:
         """Takes a small model's near miss, such as "<p07>" or "id: p07", for the id within it."""
@@ -79,7 +79,11 @@ class Rack:
     def to_check(self, ids: Iterable[str]) -> list[Item]:
         """The products among these that are known only by an old price."""
         meant = dict.fromkeys(map(self.id_meant, ids))
-        return [self.saved[key] for key in meant if key in self.saved and key not in self.items]
+        return [
+            self.from_other_days[key]
+            for key in meant
+            if key in self.from_other_days and key not in self.showable
+        ]
 
     def refusal(self, item: Item) -> Refusal | None:
         """Why the item may not be offered to the present wearer."""

@@ -51,7 +51,7 @@ def _omission(selection: Selection, decision: Decision, rack: Rack) -> Fault | N
     """Finds what the stylist may have missed by not seeing the brief."""
     if selection.try_on or decision.brief.needs_care:
         return None
-    pieces = [item for item in rack.items.values() if item.kind != "look"]
+    pieces = [item for item in rack.showable.values() if item.kind != "look"]
     is_try_on_due = decision.brief.wants_try_on and decision.try_ons_allowed
     if is_try_on_due and not all(map(rack.refusal, pieces)):
         return Fault("no try-on", "they want a try-on: add one, or give your reason in `skipped`")
@@ -59,8 +59,8 @@ def _omission(selection: Selection, decision: Decision, rack: Rack) -> Fault | N
         return None
     before = Rack(decision.before, rack.found)
     products = [item for item in pieces if item.price]
-    freed = [item.id for item in products if before.refusal(item) and not rack.refusal(item)]
-    if not freed:
+    now_allowed = [item.id for item in products if before.refusal(item) and not rack.refusal(item)]
+    if not now_allowed:
         return None
-    ids = ", ".join(freed[:6])
-    return Fault("no card", f"this message frees {ids}: show any they want, or fill `skipped`")
+    ids = ", ".join(now_allowed[:6])
+    return Fault("no card", f"this message allows {ids}: show any they want, or fill `skipped`")

@@ -52,7 +52,7 @@ def _held_to_the_limits(reply: Reply, decision: Decision, rack: Rack) -> Selecti
         if fault := _fault_of(item_id, decision, rack, is_to_try=item_id in to_try):
             faults.append(fault)
         else:
-            cards.append(rack.items[item_id])
+            cards.append(rack.showable[item_id])
     return Selection(
         cards=tuple(cards),
         try_on=tuple(item for item in cards if item.id in to_try and item.kind != "look"),
@@ -62,14 +62,14 @@ def _held_to_the_limits(reply: Reply, decision: Decision, rack: Rack) -> Selecti
 
 
 def _fault_of(item_id: str, decision: Decision, rack: Rack, *, is_to_try: bool) -> Fault | None:
-    if item := rack.items.get(item_id):
+    if item := rack.showable.get(item_id):
         refusal = rack.refusal(item) if is_to_try else _refusal_to_show(item, decision, rack)
         if refusal:
             return Fault(refusal.reason, f"{item_id} may not be shown ({refusal})")
         return None
     if item_id in rack.found.checked:
         return Fault("left the shop", f"{item_id} is no longer found in the shop; say so")
-    if item_id in rack.saved:
+    if item_id in rack.from_other_days:
         return Fault("not checked", f"{item_id} could not be looked up today, so it gets no card")
     return Fault("unknown id", f"no lookup returned {item_id[:40]!r}")
 

@@ -74,8 +74,8 @@ def _with_wearer(
 def _with_avoided(before: Conversation, brief: Brief, revision: Revision) -> Conversation:
     """Drops what is now allowed or liked, and leaves out what a remembered dislike already says."""
     changed = tastes_of([*revision.forgotten, *revision.added], before.wearer)
-    freed = [*brief.allowed, *(taste.value for taste in changed), *revision.withdrawn_avoid]
-    kept = [words for words in before.avoid if not _is_covered(words, freed)]
+    let_back_in = [*brief.allowed, *(taste.value for taste in changed), *revision.withdrawn_avoid]
+    kept = [words for words in before.avoid if not _is_covered(words, let_back_in)]
     tastes = tastes_of(revision.facts, before.wearer)
     disliked = {taste.value for taste in tastes if taste.stance == "dislike"}
     avoid = [words for words in (*kept, *brief.avoid) if words and words not in disliked]

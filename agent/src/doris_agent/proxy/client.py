@@ -10,10 +10,10 @@ from pydantic import BaseModel, ValidationError
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
 from doris_agent.catalog.item import Item
+from doris_agent.clock import Clock
 from doris_agent.proxy import wire
 from doris_agent.proxy.products import Products
 from doris_agent.proxy.transport import AiohttpTransport
-from doris_agent.settings import Clock
 
 SEARCH_LIMIT = 12
 Artifact = Literal["PRODUCT", "GARMENT", "TRYON_CARD"]

@@ -62,6 +62,7 @@ class History:
     database: Database
 
     async def owner(self, conversation_id: str) -> str | None:
+        """For the operator's tools, which know a conversation by its id alone."""
         query = select(ConversationRow.user_id).where(ConversationRow.id == conversation_id)
         return (await self.database.read(query)).scalar()
 
@@ -85,6 +86,7 @@ class History:
         _expect_one(await self.database.write(statement, lease.values | values))
 
     async def keep(self, lease: Lease, conversation: Conversation) -> None:
+        """Stores new limits mid-turn, against a kill. `Leases.release` stores the final state."""
         state = rows.stored_state(conversation)
         _expect_one(await self.database.write(_KEEP, lease.values | {"state": state}))
 

@@ -1,9 +1,11 @@
 """One turn at a time in a conversation, in the order sent, across workers and replicas.
 
-A turn writes only while it holds its lease, and only if nothing was erased since it was sent.
+A turn needs its lease to store its message, its facts and the conversation's state. It may
+complete its own row without. It does none of that if something was erased since it was sent.
 The statements that every turn makes are plain SQL, built once.
 """
 
+import asyncio
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -104,7 +106,12 @@ class Leases:
         """Returns False while another turn has the conversation, or an earlier message waits."""
         # Noted first, so that a turn which is stopped during the write still releases it.
         self._held[lease.token] = lease.message.conversation_id
-        was_taken = await self.database.write(_TAKE, lease.values | _times())
+        taking = asyncio.ensure_future(self.database.write(_TAKE, lease.values | _times()))
+        try:
+            was_taken = await asyncio.shield(taking)
+        except asyncio.CancelledError:
+            await asyncio.wait([taking], timeout=1)  # Or that release could overtake it.
+            raise
         if not was_taken:
             del self._held[lease.token]
         return bool(was_taken)
@@ -131,12 +138,12 @@ class Leases:
             )
             await self.database.write(ours.values(busy_until=time.time() + LEASE_SECONDS))
 
-    async def release(self, lease: Lease, state: str | None = None) -> None:
-        """Frees the conversation, and stores its next state in the same statement."""
+    async def release(self, lease: Lease, next_state: str | None = None) -> None:
+        """Frees the conversation. Its next state goes in the same statement, to save a write."""
         was_held = self._held.pop(lease.token, None)  # So it lapses, should the write fail.
         if not was_held:
             return
-        was_released = await self.database.write(_RELEASE, lease.values | {"state": state})
+        was_released = await self.database.write(_RELEASE, lease.values | {"state": next_state})
         if not was_released:
             raise LeaseLost
 

@@ -62,7 +62,7 @@ def past_turn(row: AnyRow) -> PastTurn:
         answer=row.answer,
         cards=tuple(CARDS.validate_json(row.cards)),
         conversation_id=row.conversation_id,
-        was_stopped=row.outcome == "abandoned",
+        outcome=row.outcome or "",
     )
 
 

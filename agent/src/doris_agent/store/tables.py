@@ -52,7 +52,7 @@ class FactRow(SQLModel, table=True):
     __tablename__ = "fact"
 
     user_id: str = Field(primary_key=True)
-    subject: str = Field(primary_key=True)  # The fact's key.
+    subject: str = Field(primary_key=True)  # `Fact.key`, under its released name.
     kind: str
     value: str
     stance: str

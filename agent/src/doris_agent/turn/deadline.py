@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from doris_agent.settings import Clock
+from doris_agent.clock import Clock
 
 
 class Deadline:

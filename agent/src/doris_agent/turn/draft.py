@@ -8,6 +8,7 @@ from doris_agent.agent.lookups import Lookups
 from doris_agent.agent.reviewer import Reviewer
 from doris_agent.agent.runs import Styled
 from doris_agent.agent.tasks import Awaited
+from doris_agent.catalog.item import Item
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.reply import Reply
 from doris_agent.policy.review import Review, review
@@ -101,16 +102,16 @@ class Draft:
     ) -> None:
         """Tells of new cards that neither their listing nor a picture could clear of a dislike."""
         after = decision.after
-        unchecked: dict[str, list[str]] = {}
+        unchecked: dict[Item, list[str]] = {}
         for item in selection.cards:
             if item.id not in listings_seen and item.id not in after.conversation.cards:
                 doubts = after.limits.doubts(item)
                 if unsaid := [doubt.words for doubt in doubts if doubt.grade == "unsaid"]:
-                    unchecked[item.id] = unsaid
+                    unchecked[item] = unsaid
         if not unchecked:
             return
         avoided = dict.fromkeys(words for unsaid in unchecked.values() for words in unsaid)
-        warning = phrases.colour_unchecked(len(unchecked), len(selection.cards), [*avoided])
+        warning = phrases.colour_unchecked([*unchecked], len(selection.cards), [*avoided])
         if any(phrases.NO_COLOUR in turn.answer for turn in after.past):
             self.presenter.notice("colour", warning)  # In every answer it would wear thin.
         else:

@@ -1,6 +1,11 @@
-"""Forgets a subject: a model lists the entries that hold it, and code deletes them or nothing."""
+"""Forgets a subject: a model lists the entries that hold it, and code deletes them or nothing.
+
+memory/forgetting.py works out what goes with those entries, store/erasure.py deletes it, and
+policy/forgetting.py says what is left of the message's own decision.
+"""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,9 +32,15 @@ _TRIES = 3  # Another turn may write while the model reads.
 
 @dataclass(frozen=True)
 class _Verdict:
-    forgetting: Forgetting | None  # None if no entry holds the subject.
+    """What the model made of the person's history."""
+
+    to_delete: Forgetting | None  # None if no entry holds the subject.
     read_at: Version
     read_all: bool
+
+
+class _NotDone(Exception):
+    """Nothing was deleted."""
 
 
 @dataclass
@@ -47,32 +58,31 @@ class Forgetter:
         if not self.chain.may_answer:
             self.presenter.say(phrases.CANNOT_FORGET)
             return None
-        with self.presenter.step("forget"):
-            forgotten = await self._remove(subject, deps)
-        if forgotten is None:
+        try:
+            with self.presenter.step("forget"):
+                deleted = await self._find_and_delete(subject, deps)
+        except (_NotDone, NoModelAnswered, StoreUnavailable) as why:
+            logfire.warn("a subject was not forgotten: {why}", why=str(why))
             self.presenter.say(phrases.NOT_FORGOTTEN)
             return None
-        if forgotten.forgetting is None:
+        if deleted is None:
             self.presenter.give_receipts([phrases.NOTHING_TO_FORGET])
             return decision
 
+        self.presenter.give_receipts([phrases.FORGOTTEN])
         self.presenter.say(self.receipt)
-        await self.remembering.save_facts(
-            revision_without(subject, forgotten.forgetting, decision.revision)
-        )
+        await self.remembering.save_facts(revision_without(subject, deleted, decision.revision))
         return decide_after_forgetting(subject, decision, await self.storage.load())
 
-    async def _remove(self, subject: Subject, deps: Deps) -> _Verdict | None:
-        try:
-            for _ in range(_TRIES):
-                verdict = await self._judge(subject, deps)
-                try:
-                    return await self._carry_out(verdict)
-                except ChangedMeanwhile:
-                    continue
-        except (NoModelAnswered, StoreUnavailable) as why:
-            logfire.warn("a subject was not forgotten: {why}", why=str(why))
-        return None
+    async def _find_and_delete(self, subject: Subject, deps: Deps) -> Forgetting | None:
+        """Returns what went, or None if no entry holds the subject."""
+        for _ in range(_TRIES):
+            verdict = await self._judge(subject, deps)
+            with suppress(ChangedMeanwhile):
+                if verdict.to_delete:
+                    await self._delete(verdict.to_delete, verdict)
+                return verdict.to_delete
+        raise _NotDone("other turns kept writing")
 
     async def _judge(self, subject: Subject, deps: Deps) -> _Verdict:
         """Has a model read what is stored, in pages side by side."""
@@ -99,18 +109,13 @@ class Forgetter:
         run = partial(runs.forget, deps, self.services.instructions.forgetter, subject, lines)
         return set(await self.chain.forget(run)).intersection(page)
 
-    async def _carry_out(self, verdict: _Verdict) -> _Verdict | None:
-        if verdict.forgetting is None:
-            return verdict
+    async def _delete(self, to_delete: Forgetting, verdict: _Verdict) -> None:
         # Set first: were the turn cut off now, the deletion would go on, and no word may follow it.
-        self.receipt = receipts.for_forgetting(verdict.forgetting, read_all=verdict.read_all)
+        self.receipt = receipts.for_forgetting(to_delete, read_all=verdict.read_all)
         try:
-            was_done = await asyncio.shield(
-                self.storage.forget(verdict.forgetting, verdict.read_at)
-            )
-        except ChangedMeanwhile:
+            was_done = await asyncio.shield(self.storage.forget(to_delete, verdict.read_at))
+            if not was_done:
+                raise _NotDone("the database could not be written")
+        except (ChangedMeanwhile, _NotDone):
             self.receipt = ""
             raise
-        if not was_done:
-            self.receipt = ""
-        return verdict if was_done else None

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from doris_agent.catalog.item import Item
-from doris_agent.catalog.wording import priced
+from doris_agent.catalog.wording import named, priced
 from doris_agent.memory.conversation import Erasure
-from doris_agent.memory.revision import MOST_FACTS, Trouble
+from doris_agent.memory.revision import MOST_FACTS, Mishap
 
 EMPTY = "Sua mensagem chegou vazia. Me conta o que você procura?"
 TOO_LONG = "Essa mensagem ficou longa demais para mim. Pode resumir em até 8.000 caracteres?"
@@ -41,7 +41,7 @@ FACTS_NOT_SAVED = (
 TURN_NOT_SAVED = (
     "Não consegui salvar esta resposta, então posso não me lembrar dela na próxima mensagem."
 )
-MEMORY_TROUBLES: dict[Trouble, str] = {
+MEMORY_MISHAPS: dict[Mishap, str] = {
     "unclear": "Não consegui anotar uma coisa. "
     "Se era para guardar ou esquecer, me diz com outras palavras?",
     "unknown": "Não achei isso nas minhas anotações. "
@@ -78,6 +78,7 @@ NOT_FORGOTTEN = (
     "Não consegui esquecer isso agora, e nada foi apagado. "
     f"Pode pedir de novo em instantes? {_WIDER_ERASURES}"
 )
+FORGOTTEN = "Assunto esquecido"
 NOTHING_TO_FORGET = "Nada a apagar: não achei esse assunto no que reli"
 ASKED_TO_FORGET = "(pediu para esquecer um assunto)"  # Stored in place of that message.
 
@@ -155,10 +156,12 @@ def plainly(items: Sequence[Item]) -> str:
     return f"Separei {priced(pieces)}." if pieces else "Aqui está o seu look."
 
 
-def colour_unchecked(unchecked: int, shown: int, avoided: Sequence[str]) -> str:
-    if unchecked < shown:
-        pieces = "de uma das peças" if unchecked == 1 else "de algumas peças"
+def colour_unchecked(unchecked: Sequence[Item], shown: int, avoided: Sequence[str]) -> str:
+    if len(unchecked) == shown:
+        pieces = "dessa peça" if shown == 1 else "dessas peças"
+    elif len(unchecked) == 1:
+        pieces = f"d{named(unchecked[0])}"
     else:
-        pieces = "dessa peça" if unchecked == 1 else "dessas peças"
+        pieces = "de algumas peças"
     what = " ou ".join(avoided)
     return f"{NO_COLOUR} {pieces} e eu não vi a foto, então confere no card se não tem {what}."

@@ -37,8 +37,8 @@ class Remembering:
                 return
             self.displaced = revision.forgotten + revision.replaced
             self._presenter.give_receipts(receipts.for_facts(revision, outdated))
-        for trouble in sorted(revision.troubles):
-            self._presenter.say_at_the_end(phrases.MEMORY_TROUBLES[trouble])
+        for mishap in sorted(revision.mishaps):
+            self._presenter.say_at_the_end(phrases.MEMORY_MISHAPS[mishap])
 
     def is_sure_of(self, erasure: Erasure, decision: Decision, parsed: Parse) -> bool:
         """It cannot be undone, so it takes a yes, or an order that the rules also find plain."""

@@ -53,13 +53,13 @@ class TurnStorage:
         try:
             yield
         finally:
-            with _tolerating_an_outage(), suppress(TimeoutError, LeaseLost):
+            with _going_on_if_refused(), suppress(TimeoutError, LeaseLost):
                 async with asyncio.timeout(_RELEASE_SECONDS):
                     await self._leases.release(self._lease)
 
     async def take_the_conversation(self, patience: float, screen: Screen) -> None:
         """Waits behind the running turn, and behind any message that was sent before this one."""
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             is_free = await self._leases.take(self._lease)
             if not is_free:
                 await self._wait_in_line(patience, screen)
@@ -81,7 +81,7 @@ class TurnStorage:
     async def load(self) -> Situation:
         opened = [await picture(url) for url in self._message.photos]
         photos = tuple(photo for photo in opened if photo)
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             facts, stored = await asyncio.gather(
                 self.memory.facts(), self._history.conversations(self._message)
             )
@@ -94,10 +94,9 @@ class TurnStorage:
 
     def _without_a_stale_question(self, stored: Conversations) -> Conversation:
         """Only the very next message can say yes to an erasure, and only for a few minutes."""
-        erasure = stored.state.asked_to_erase
-        if erasure and stored.past:
+        if stored.past:
             last = stored.past[-1]
-            was_just_asked = phrases.ASK_TO_ERASE[erasure] in last.answer
+            was_just_asked = last.outcome == "asked to erase"
             if was_just_asked and self._message.at - last.at < _QUESTION_LASTS:
                 return stored.state
         return stored.state.but(asked_to_erase=None)
@@ -107,7 +106,7 @@ class TurnStorage:
 
     async def save_message(self) -> bool:
         """It comes before any slow work, so that a kill loses nothing that the person said."""
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             if self._may_write:
                 await self._history.begin(self._lease)
                 return True
@@ -116,20 +115,20 @@ class TurnStorage:
 
     async def save_facts(self, revision: Revision) -> set[str] | None:
         """Returns the keys that a later message had already settled, or None if it failed."""
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             if self._may_write:
                 stated = [*revision.repeated, *revision.added]
                 return await self.memory.save(stated, revision.withdrawn_keys, self._lease)
         return None
 
     async def save_limits(self, conversation: Conversation) -> None:
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             if self._may_write:
                 await self._history.keep(self._lease, conversation)
 
     async def erase(self, erasure: Erasure) -> bool:
         """It goes on to the end even if the person leaves."""
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             if erasure == "everything":
                 await asyncio.shield(self.eraser.everything())
             else:
@@ -139,18 +138,18 @@ class TurnStorage:
 
     async def forget(self, forgetting: Forgetting, read_at: Version) -> bool:
         """Raises `ChangedMeanwhile` if there is more to read first."""
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             if self._may_write:
                 await self.eraser.subject(forgetting, read_at, self._lease, phrases.ASKED_TO_FORGET)
                 return True
         return False
 
     async def save_answer(self, record: TurnRecord) -> bool:
-        with _tolerating_an_outage():
+        with _going_on_if_refused():
             if self._may_write:
                 await self._history.finish(self._lease, record.ending())
                 state = stored_state(record.conversation) if record.conversation else None
-                await self._leases.release(self._lease, state)
+                await self._leases.release(self._lease, next_state=state)
                 return True
         return False
 
@@ -159,8 +158,8 @@ class TurnStorage:
 
 
 @contextmanager
-def _tolerating_an_outage() -> Iterator[None]:
-    """Logs a failure of the store, and lets the code after the block run."""
+def _going_on_if_refused() -> Iterator[None]:
+    """Logs an outage or a lost lease, and goes on with the code after the block."""
     try:
         yield
     except StoreUnavailable as error:

@@ -90,7 +90,8 @@ class Stylist:
             await asyncio.wait(reads, timeout=self._chain.clock.guess)
 
     async def _by_a_model(self, deps: Deps, guess: Guess, tier: Tier) -> Styled:
-        if self._chain.is_making_a_trial:  # A host that has rested gets one request: the reader's.
+        # A host that is back from failing is tested with one request, and that is the reader's.
+        if self._chain.is_making_a_trial:
             await deps.decision.wait()
         if self._chain.may_answer:
             self._tasks.start(prepare_a_garment(deps, guess, self._fitting_room))

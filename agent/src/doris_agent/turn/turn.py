@@ -23,6 +23,7 @@ from doris_agent.agent.recall import Recall
 from doris_agent.agent.reviewer import Reviewer
 from doris_agent.agent.runs import Styled
 from doris_agent.agent.tasks import Awaited
+from doris_agent.clock import Clock
 from doris_agent.events import Done, Event
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
@@ -38,7 +39,6 @@ from doris_agent.rules.basic.briefing import brief_by_rules
 from doris_agent.rules.parse import Parse
 from doris_agent.rules.parser import parse
 from doris_agent.rules.router import Route
-from doris_agent.settings import Clock
 from doris_agent.store.leases import ErasedMeanwhile
 from doris_agent.turn import phrases
 from doris_agent.turn.deadline import Deadline
@@ -61,6 +61,7 @@ class Turn:
         self._deadline = Deadline(self._clock)
         self._incidents = Incidents()
         self._decision = Awaited[Decision]()
+        self._rules_saw_distress = False
 
         self._proxy = Proxy(services.proxy_http, message.conversation_id, self._clock)
         self._chain = Chain(
@@ -125,9 +126,10 @@ class Turn:
     async def _answer(self) -> Outcome:
         await self._storage.take_the_conversation(self._clock.queue, self._presenter)
         situation = await self._load()
-        await self._begin()
+        await self._begin(situation)
         deps = self._deps(situation)
         parsed = parse(situation)
+        self._rules_saw_distress = parsed.has("care")
 
         # The stylist starts now, but nothing of its reply is shown before the decision is given.
         styling = self._stylist.start(deps, parsed)
@@ -165,13 +167,14 @@ class Turn:
 
     async def _load(self) -> Situation:
         situation = await self._storage.load()
-        self._chain.closed_because = await self._storage.cap_reached()
-        if len(situation.photos) < len(self._message.photos):
-            self._presenter.say(phrases.BROKEN_PICTURE)
+        if cap := await self._storage.cap_reached():
+            self._chain.close(because=cap)
         return situation
 
-    async def _begin(self) -> None:
+    async def _begin(self, situation: Situation) -> None:
         self._presenter.start_reading()
+        if len(situation.photos) < len(self._message.photos):
+            self._presenter.say(phrases.BROKEN_PICTURE)
         was_saved = await self._storage.save_message()
         if not was_saved:
             self._presenter.notice("memory", "Memória indisponível", "error")
@@ -219,9 +222,11 @@ class Turn:
         """Gathers from each owner what is to be stored."""
         conversation = None
         incidents = [*self._incidents, *(("tool failed", t) for t in self._proxy.failed_tools)]
-        if decision := self._decision.so_far:
-            if decision.brief.needs_care:
-                outcome = "care"  # However it ended: this keeps it out of other conversations.
+        decision = self._decision.so_far
+        needs_care = decision.brief.needs_care if decision else self._rules_saw_distress
+        if needs_care and outcome != "erased":
+            outcome = "care"  # However it ended: this keeps it out of other conversations.
+        if decision:
             rack = Rack(decision.after, self._lookups.found)
             seen = self._fitting_room.seen(self._draft.selection)
             conversation = next_conversation(rack, seen, self._stylist.preference)
@@ -240,18 +245,19 @@ class Turn:
             first_word_seconds=self._presenter.first_word_seconds,
             seconds=self._clock.elapsed,
         )
-        receipt = self._forgetter.receipt
-        return record.without_words(receipt) if receipt else record
+        if receipt := self._forgetter.receipt:  # A subject went, and this turn's words may name it.
+            return record.without_words(receipt)
+        return record
 
     async def _save(self, record: TurnRecord) -> None:
-        is_saved = record.outcome in ("erased", "busy")  # Nothing of such a turn is stored.
+        is_unsaved = record.outcome not in ("erased", "busy")  # Those have no row to complete.
         # Started first and apart, so that it is counted even if the other write hangs.
         spending = asyncio.create_task(self._storage.save_spending(record.cost_by_model))
         with suppress(TimeoutError):
             async with asyncio.timeout(self._clock.left + self._clock.save):
-                if not is_saved:
-                    is_saved = await self._storage.save_answer(record)
+                if is_unsaved:
+                    is_unsaved = not await self._storage.save_answer(record)
                 await spending
         has_told_of_the_outage = phrases.FACTS_NOT_SAVED in record.answer
-        if record.answer and not (is_saved or has_told_of_the_outage):
+        if is_unsaved and record.answer and not has_told_of_the_outage:
             self._presenter.say_apart(phrases.TURN_NOT_SAVED)

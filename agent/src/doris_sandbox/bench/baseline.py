@@ -15,9 +15,10 @@ from doris_agent.agent.instructions import Instructions
 from doris_agent.api.completion import streamed
 from doris_agent.api.request import ChatRequest
 from doris_agent.catalog.item import Item
+from doris_agent.clock import Clock
 from doris_agent.events import Done, Event, Text
 from doris_agent.proxy.client import Proxy
-from doris_agent.settings import Clock, load_settings
+from doris_agent.settings import load_settings
 
 
 @dataclass

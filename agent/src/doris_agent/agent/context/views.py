@@ -126,10 +126,10 @@ def as_of_today(rack: Rack, ids: Sequence[str]) -> list[Entry]:
     """Products from another day, once they have been sought in today's shop."""
     entries = []
     for item_id in ids:
-        if today := rack.items.get(item_id):
+        if today := rack.showable.get(item_id):
             entries.append(Entry.full(today, rack.refusal(today)))
-        elif item_id in rack.saved:
-            name = rack.saved[item_id].name
+        elif item_id in rack.from_other_days:
+            name = rack.from_other_days[item_id].name
             entries.append(Entry(id=item_id, name=name, note="no longer found in the shop"))
     return entries
 

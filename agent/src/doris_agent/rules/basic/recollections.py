@@ -92,8 +92,8 @@ def _was_rejected(item: Item, earlier: PastConversation) -> bool:
 async def _as_they_are_today(picks: Picks, ids: list[str]) -> str:
     await picks.lookups.check(picks.rack.to_check(ids))
     rack = picks.rack
-    gone = [rack.saved[item_id] for item_id in ids if item_id not in rack.items]
+    gone = [rack.from_other_days[item_id] for item_id in ids if item_id not in rack.showable]
     parts = [f"Não achei mais {named(item)} na loja." for item in gone]
-    if still_there := [rack.items[item_id] for item_id in ids if item_id in rack.items]:
+    if still_there := [rack.showable[item_id] for item_id in ids if item_id in rack.showable]:
         parts.append(show_these(picks, still_there))
     return " ".join(parts)

@@ -25,7 +25,7 @@ _MOST_PIECES = 3
 def show_these(picks: Picks, items: Sequence[Item]) -> str:
     """Answers "a segunda", "sim" and "quanto custa?"."""
     rack = picks.rack
-    pieces = [rack.items.get(item.id, item) for item in items]
+    pieces = [rack.showable.get(item.id, item) for item in items]
     shown = picks.show([item for item in pieces if not rack.refusal(item)])
     refused = [why_not(item, picks.reason_against(item)) for item in pieces if item not in shown]
     if not shown:
