@@ -80,7 +80,7 @@ async def deps(stack, proxy):
     database = await stack.enter_async_context(Database.open("sqlite:///doris.db"))
     memory = MemoryRepository(database, "u_lia")
     screen = Presenter(client, lambda event: None)
-    lookups = Lookups(client, Recall(memory, None, print), screen)
+    lookups = Lookups(client, Recall(memory), screen)
     reviewer = Reviewer(screen, Incidents())
     return Deps(client, conversation_id, memory, situation, Awaited(), lookups, reviewer)
 

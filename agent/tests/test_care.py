@@ -127,3 +127,18 @@ async def test_the_message_is_kept_apart_though_the_person_leaves(start, monkeyp
     await world.until_idle()
 
     assert "morrer" not in await sent_in_a_later_conversation(world)
+
+
+async def test_the_message_is_kept_apart_though_they_leave_before_it_is_read(start):
+    async def script(request):
+        await until(lambda: world.host.script is not script)
+        return NEEDS_CARE
+
+    world = await start(script=script)
+    turn = asyncio.create_task(world.say(DESPAIR))
+    await until(lambda: world.readings)
+
+    turn.cancel()
+    await world.until_idle()
+
+    assert "morrer" not in await sent_in_a_later_conversation(world)

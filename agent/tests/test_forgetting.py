@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from test_released import restore
+from dumps import restore
 from world import (
     SHIRT,
     brief,

@@ -431,3 +431,15 @@ async def test_recall_by_meaning_embeds_each_turn_once(start):
 
     assert "suéter" in world.last_said_to_stylist()
     assert [len(texts) for texts in embedded] == [7, 2]
+
+
+async def test_past_a_spending_cap_recall_pays_for_no_embedding(start):
+    world = await start(hosted=True, doris_daily_cost=0)
+    embedded = []
+    world.host.app.post("/embeddings")(lambda: embedded.append("asked"))
+    await past_turns(world, ["tem suéter?"])
+
+    turn = await world.say("me mostra aquele suéter que vi ontem")
+
+    assert "Conversas relidas" in turn.feedback
+    assert embedded == []

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from alembic import command
 from alembic.config import Config
+from dumps import RELEASED, restore
 from sqlalchemy import MetaData, create_engine
 from world import (
     BLACK_DRESS,
@@ -27,7 +28,6 @@ from doris_agent.settings import Settings
 from doris_agent.store.database import Database
 from doris_sandbox.host import text_of
 
-RELEASED = Path(__file__).parent / "released"
 SCHEMA_REVISIONS = {"1.0.0": "0001", "1.1.0": "0002", "1.2.0": "0003"}
 RELEASES = sorted(path.stem for path in RELEASED.glob("*.sql"))
 SETTINGS_OF_1_0_0 = """
@@ -37,17 +37,6 @@ SETTINGS_OF_1_0_0 = """
     doris_turn_seconds doris_turn_model_calls
     doris_turn_cost doris_turns_per_minute doris_concurrent_turns doris_trace_content
 """
-
-
-def restore(release, then=""):
-    """Returns its rows, by table."""
-    with closing(sqlite3.connect("doris.db")) as connection:
-        connection.executescript((RELEASED / f"{release}.sql").read_text("utf-8") + then)
-        connection.row_factory = sqlite3.Row
-        return {
-            name: [*map(dict, connection.execute(f"SELECT * FROM {name}"))]
-            for name in ("conversation", "turn", "fact")
-        }
 
 
 def resume(world):

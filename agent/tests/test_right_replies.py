@@ -1,5 +1,7 @@
 """A right reply stands, and the stylist is given what it needs to sound like a person."""
 
+import asyncio
+
 import pytest
 from world import (
     BLACK_SKIRT,
@@ -13,12 +15,14 @@ from world import (
     WANTS_JACKET,
     brief,
     fence,
+    in_order,
     pictures_in,
     reply,
     search,
 )
 
-from doris_sandbox.host import Answer, calling
+from doris_agent.turn.remembering import Remembering
+from doris_sandbox.host import Answer, calling, is_for_the_reader
 
 WANTS_A_TRY_ON = brief(wants_try_on=True)
 
@@ -167,3 +171,32 @@ async def test_the_stylist_sees_the_name_and_openings_that_it_used_lately(start)
 
     assert soon_after == ["Lia", "Vai de", "Quer provar"]
     assert much_later == ["Tenho uma."]
+
+
+@pytest.mark.parametrize("placeholder", ["n/a", "none", "-"])
+async def test_a_placeholder_is_no_reason_to_skip_a_try_on(start, placeholder):
+    answers = reply("Vou provar.", JACKET, skipped=placeholder), reply(PITCH, try_on=[JACKET])
+    world = await start(WANTS_A_TRY_ON, *answers)
+
+    turn = await world.say(WANTS_JACKET)
+
+    assert turn.tried_on == [JACKET]
+
+
+async def test_two_replies_in_one_response_are_not_mixed(start, monkeypatch):
+    is_decided = asyncio.Event()
+    monkeypatch.setattr(Remembering, "save", lambda *_: asyncio.sleep(0, is_decided.set()))
+    first = reply("A jaqueta é linda. Vai bem. Custa R$ 7,77.", JACKET)
+    both = all_at_once(first, reply("Prefiro a saia.", BLACK_SKIRT))
+    answer = in_order(both, reply(PITCH, JACKET))
+
+    async def script(request):
+        if not is_for_the_reader(request):  # So the brief is in, and the first reply streams.
+            await is_decided.wait()
+        return await answer(request)
+
+    world = await start(script=script)
+
+    turn = await world.say("tem jaqueta e saia?")
+
+    assert ("jaqueta" in turn.text) == (JACKET in turn.shown)

@@ -1,5 +1,6 @@
 """Bases for what models and the proxy write: they take what is plainly meant."""
 
+import re
 from contextlib import suppress
 from typing import Any, ClassVar, get_origin
 
@@ -15,6 +16,8 @@ from pydantic.config import JsonDict
 from pydantic_core import from_json
 
 _NOTHING: tuple[object, ...] = (None, "", "null", {})
+# What a model writes in a field that it has nothing for.
+_PLACEHOLDER = re.compile(r"[\W\d_]*|same|unchanged|none|null|false|n/?a|nenhum[a]?")
 
 
 class Lenient(BaseModel, coerce_numbers_to_str=True):
@@ -74,6 +77,10 @@ def _sound_entries(entries: list[Any], validate: ValidatorFunctionWrapHandler) -
         with suppress(ValidationError):
             sound += validate([entry])
     return sound
+
+
+def is_a_placeholder(words: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(words.strip().lower()))
 
 
 def required(*names: str) -> JsonDict:

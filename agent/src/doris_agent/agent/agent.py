@@ -84,10 +84,14 @@ def checked_brief(ctx: RunContext[Deps], brief: Brief) -> Brief:
 async def reviewed_reply(ctx: RunContext[Deps], reply: Reply) -> Reply:
     """Answer the person and end the turn. Call it alone."""
     deps = ctx.deps
+    calls = _last_response(ctx).tool_calls
+    replies = [call.tool_call_id for call in calls if call.tool_name == "reply"]
+    if ctx.tool_call_id in replies[1:] and deps.reviewer.has_begun_to_speak:
+        raise ModelRetry("They have read part of your first `reply`, so this one does not count.")
     rack = await deps.rack()
     with suppress(LookupFailed):
         await deps.lookups.check(rack.to_check(reply.ids))
-    came_alone = all(call.tool_name == "reply" for call in _last_response(ctx).tool_calls)
+    came_alone = len(replies) == len(calls)
     decision = await deps.decision.wait()
     complaint = deps.reviewer.complaint(reply, decision, deps.lookups.found, came_alone=came_alone)
     if complaint:

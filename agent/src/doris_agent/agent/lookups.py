@@ -41,7 +41,7 @@ class LookupFailed(Exception):
 
 
 class Lookups:
-    """The one owner of what has been found, and so of the ids known. No read is made twice."""
+    """The one owner of what has been found, and so of the ids known."""
 
     def __init__(self, proxy: Proxy, recall: Recall, screen: Screen) -> None:
         self._proxy = proxy

@@ -1,14 +1,13 @@
 """Searches a person's past. Turns are embedded when first searched, so other turns pay nothing."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 
 from doris_agent.memory.past import PastConversation, PastTurn
 from doris_agent.memory.recall import Meanings, gist, nearest
-from doris_agent.models.embeddings import EmbeddingFailed, Embeddings
+from doris_agent.models.chain import Chain
+from doris_agent.models.embeddings import EmbeddingFailed
 from doris_agent.store.database import StoreUnavailable
 from doris_agent.store.memory import MemoryRepository
 
@@ -18,8 +17,7 @@ _TURNS_FOUND = 4
 @dataclass(frozen=True)
 class Recall:
     memory: MemoryRepository
-    embeddings: Embeddings | None
-    charge: Callable[[str, Decimal], None]  # Takes a model's name and what it cost.
+    chain: Chain | None = None  # Without one, the search is by words alone.
 
     async def conversations(
         self, query: str, since: date | None, until: date | None
@@ -36,10 +34,11 @@ class Recall:
     async def _searched(
         self, query: str, since: date | None, until: date | None
     ) -> tuple[list[PastTurn], Meanings]:
-        embeddings = self.embeddings
+        chain = self.chain
+        embeddings = chain.embeddings if chain else None
         model = embeddings.model if embeddings else ""
         stored = await self.memory.searchable(query, since, until, model)
-        if not (embeddings and query and stored.turns):
+        if not (chain and embeddings and query and stored.turns):
             return stored.turns, Meanings()
 
         new = [turn for turn in stored.turns if turn.id not in stored.vectors]
@@ -47,7 +46,7 @@ class Recall:
             embedded = await embeddings.of([query, *map(gist, new)])
         except EmbeddingFailed:
             return stored.turns, Meanings()
-        self.charge(model, embedded.cost)
+        chain.charge(model, embedded.cost)
         of_the_query, *of_the_new = embedded.vectors
         made = {turn.id: vector for turn, vector in zip(new, of_the_new, strict=True)}
         with suppress(StoreUnavailable):  # They can be made again.

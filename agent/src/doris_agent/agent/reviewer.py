@@ -1,4 +1,4 @@
-"""Sends a faulty reply back to the stylist, once a turn. Of the next, only what is sound shows."""
+"""Sends a faulty reply back to the stylist, at most once in a turn."""
 
 from doris_agent.agent.context import common
 from doris_agent.agent.context.fences import as_json
@@ -19,6 +19,10 @@ class Reviewer:
         self._screen = screen
         self._incidents = incidents
         self.has_sent_back = False
+
+    @property
+    def has_begun_to_speak(self) -> bool:
+        return bool(self._screen.text)
 
     def complaint(
         self, reply: Reply, decision: Decision, found: Found, *, came_alone: bool

@@ -1,4 +1,4 @@
-"""What the Agent's side may know and do of what the person sees. The turn's presenter is it."""
+"""The part of the turn's `Presenter` that this package uses, since it may not import `turn/`."""
 
 from contextlib import AbstractContextManager
 from typing import Protocol

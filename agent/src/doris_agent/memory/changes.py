@@ -116,7 +116,7 @@ def makes_sense(fact: Fact, stated_as: Stance) -> bool:
 def canonical(kind: FactKind, value: str) -> str:
     """One spelling for "amarela", "Amarelo" and "cor amarela", so that nothing is stored twice."""
     if kind in ("note", "rule"):
-        return shortened(value, _TEXT_CHARACTERS)
+        return abridged(value, _TEXT_CHARACTERS)
     value = one_line(value, _WORD_CHARACTERS)
     match kind:
         case "taste":
@@ -130,7 +130,7 @@ def canonical(kind: FactKind, value: str) -> str:
     return value
 
 
-def shortened(text: str, characters: int) -> str:
+def abridged(text: str, characters: int) -> str:
     """One line of whole words. A long text keeps its start, and its end, often the point."""
     line = one_line(text, 4 * characters)
     if len(line) <= characters:

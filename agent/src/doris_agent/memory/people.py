@@ -3,24 +3,19 @@
 import re
 from collections.abc import Iterable
 
+from doris_agent.lenient import is_a_placeholder
 from doris_agent.memory.facts import Fact
 from doris_agent.message import Message
 from doris_agent.text import contains, fold, one_line
 
 _LEAD = re.compile(r"^(?:(?:pra|para|pro|for) )?(?:(?:a|o|the) )?(?:(?:meu|minha|my) )?")
 _MYSELF = re.compile(r"(?:eu|mim|me|self|myself|speaker)(?: mesm[ao])?")
-# What a model writes in a field that it has nothing for.
-_PLACEHOLDER = re.compile(r"[\W\d_]*|same|unchanged|none|null|false|n/?a|nenhum[a]?|ninguem")
 # What a model calls the one who speaks to it. The person may mean another by the same word.
 _THE_USER = re.compile(
     r"(?:propri[ao] )?(?:usuari[ao]|user|cliente|client|customer|shopper|pessoa|person|falante)"
     r"|propri[ao]|el[ae] (?:mesm|propri)[ao]|si mesm[ao]|voce|you|(?:her|him|them)sel(?:f|ves)"
 )
 _OF_SOMEONE = re.compile(" d[aeo] ")  # "Mãe da Bia" is neither "mãe" nor "Bia".
-
-
-def is_a_placeholder(words: str) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(fold(words.strip())))
 
 
 def person_named(words: str, facts: Iterable[Fact], message: Message) -> str:

@@ -17,6 +17,7 @@ from doris_agent.events import Done
 from doris_agent.incidents import Incidents
 from doris_agent.message import Message
 from doris_agent.models.attempt import Attempt, Result, Run
+from doris_agent.models.embeddings import Embeddings
 from doris_agent.models.failures import OF_THE_HOST, OF_THE_KEY, Failure, Trouble
 from doris_agent.models.hosts import Host, Hosts, Tier
 from doris_agent.models.prices import list_price
@@ -81,6 +82,11 @@ class Chain:
     def is_making_a_trial(self) -> bool:
         """Whether this turn has the one request that a host gets after a rest."""
         return any(host.health.on_trial_for is self for host in self.hosts.all)
+
+    @property
+    def embeddings(self) -> Embeddings | None:
+        """They cost money too, so a spending cap stops them."""
+        return None if self.closed_because else self.hosts.embeddings
 
     def close(self, because: str) -> None:
         """After this, no model is asked in this turn."""

@@ -12,13 +12,14 @@ from doris_agent.policy.brief import Brief
 def next_budget(
     brief: Brief, before: Conversation, revision: Revision, message: str
 ) -> Budget | None:
-    """Returns None for the remembered budget, which a conversation does not copy."""
+    """None means that the remembered budget applies, and `Budget()` that they lifted it."""
     usual = usual_budget(revision.facts)
     in_force = before.budget or usual
     amount = _if_grounded(brief.amount, before, in_force, message)
     floor = _if_grounded(brief.floor, before, in_force, message)
 
-    if _gives_way_to_a_new_usual(in_force, usual, revision):
+    gives_way = _gives_way_to_a_new_usual(in_force, usual, revision)
+    if gives_way:
         in_force = usual
 
     if brief.budget in ("piece", "total") and amount:
@@ -30,7 +31,7 @@ def next_budget(
     elif floor:
         budget = _with_floor(in_force, floor, message)
     else:
-        return None if in_force is usual else before.budget
+        return None if gives_way else before.budget
     return None if budget == usual else budget
 
 
@@ -42,7 +43,10 @@ def figures_in(text: str) -> list[Decimal]:
 def _if_grounded(
     amount: Decimal | None, before: Conversation, in_force: Budget, message: str
 ) -> Decimal | None:
-    """A weak reader invents limits, so an amount needs some number of the person's behind it."""
+    """Drops an amount that came from nowhere, as a weak reader's do.
+
+    Any number at hand is enough, since the reader may have worked it out: "3 de 200", "o dobro".
+    """
     if not amount:
         return None
     known = {*before.figures, *(card.price for card in before.cards.values())}

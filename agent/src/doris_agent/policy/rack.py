@@ -93,10 +93,11 @@ class Rack:
         """As `refusal`, but a card that was shown for another wearer is judged as theirs."""
         conversation = self.situation.conversation
         wearer = conversation.shown_for.get(item.id, "")
-        if item.id not in conversation.cards or wearer == conversation.wearer:
-            return self.refusal(item)
+        refusal = self.refusal(item)
+        if not refusal or item.id not in conversation.cards or wearer == conversation.wearer:
+            return refusal
         theirs = self.situation.limits_in(conversation.but(wearer=wearer, cut=item.cut))
-        return self.refusal(item) and self._refusal(item, theirs)
+        return self._refusal(item, theirs)
 
     def _refusal(self, item: Item, limits: Limits) -> Refusal | None:
         in_any_cut = not limits.fits_cut(item) and self._comes_in_no_other_cut(item, limits)

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from doris_agent.lenient import Lenient, required
+from doris_agent.lenient import Lenient, is_a_placeholder, required
 
 
 def _as_a_reason(written: object) -> str:
     """Only whether there is a reason matters, so any form of one will do."""
-    return str(written) if written else ""
+    return "" if is_a_placeholder(str(written)) else str(written)
 
 
 class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):

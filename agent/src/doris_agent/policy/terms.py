@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.traits import named_by, traits
-from doris_agent.memory.changes import Pieces, shortened
+from doris_agent.lenient import is_a_placeholder
+from doris_agent.memory.changes import Pieces, abridged
 from doris_agent.memory.conversation import (
     MOST_AVOIDED,
     MOST_CARDS_KEPT,
@@ -16,7 +17,7 @@ from doris_agent.memory.conversation import (
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.limits import tastes_of
 from doris_agent.memory.past import PastConversation
-from doris_agent.memory.people import is_a_placeholder, person_named
+from doris_agent.memory.people import person_named
 from doris_agent.memory.revision import Revision
 from doris_agent.message import Message
 from doris_agent.policy.brief import Brief
@@ -109,7 +110,7 @@ def _with_try_on_rule(before: Conversation, brief: Brief, revision: Revision) ->
 
 def _with_notes(before: Conversation, brief: Brief, revision: Revision) -> Conversation:
     kept = [note for note in before.notes if note not in revision.withdrawn_notes]
-    new = [shortened(note, _NOTE_CHARACTERS) for note in brief.notes]
+    new = [abridged(note, _NOTE_CHARACTERS) for note in brief.notes]
     return before.but(notes=both_ends(filter(None, [*kept, *new]), MOST_NOTES))
 
 

@@ -16,6 +16,7 @@ from doris_agent.rules.tokens import Tokens, as_typed, has, tokens_of
 from doris_agent.rules.wishes import wishes_in
 from doris_agent.text import sentences
 
+# The question that basic/answer.py asks of a doubtful amount.
 _ASKS_ABOUT_A_CEILING = re.compile(rf"É até R\$ ({NUMBER})\?")
 
 

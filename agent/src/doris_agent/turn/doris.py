@@ -21,11 +21,11 @@ from doris_agent.store.history import History
 from doris_agent.store.leases import Leases
 from doris_agent.store.spending import SpendingRepository
 from doris_agent.turn import phrases
-from doris_agent.turn.load import Load
 from doris_agent.turn.pace import Pace
 from doris_agent.turn.services import Services
 from doris_agent.turn.turn import Turn
 from doris_agent.turn.upkeep import keep_up
+from doris_agent.turn.workload import Workload
 
 MOST_CHARACTERS = 8000
 
@@ -34,7 +34,7 @@ class Doris:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._pace = Pace(services.settings.doris_turns_per_minute)
-        self._load = Load()
+        self._workload = Workload()
         self._running: set[asyncio.Task[Done]] = set()
 
     @classmethod
@@ -59,7 +59,7 @@ class Doris:
                 caps=SpendingCaps(settings, SpendingRepository(database)),
             )
             doris = cls(services)
-            beside_the_turns = [keep_up(services), doris._load.watch()] if with_upkeep else []
+            beside_the_turns = [keep_up(services), doris._workload.watch()] if with_upkeep else []
             upkeep = [asyncio.create_task(work) for work in beside_the_turns]
             try:
                 yield doris
@@ -116,4 +116,4 @@ class Doris:
     def _is_full(self) -> bool:
         running = len(self._running)
         is_at_the_cap = running >= self.services.settings.doris_concurrent_turns
-        return is_at_the_cap or self._load.is_too_high(running, time.monotonic())
+        return is_at_the_cap or self._workload.is_too_high(running, time.monotonic())

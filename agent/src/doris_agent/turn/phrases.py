@@ -71,12 +71,12 @@ _WIDER_ERASURES = (
     "ou tudo (“apaga tudo que você sabe sobre mim”)."
 )
 CANNOT_FORGET = (
-    "No modo básico eu não consigo separar um assunto só, então nada foi apagado. "
-    f"{_WIDER_ERASURES}"
+    "No modo básico eu não consigo separar um assunto só, então nada foi apagado "
+    f"nem anotado. {_WIDER_ERASURES}"
 )
 NOT_FORGOTTEN = (
-    "Não consegui esquecer isso agora, e nada foi apagado. "
-    f"Pode pedir de novo em instantes? {_WIDER_ERASURES}"
+    "Não consegui esquecer isso agora, então nada foi apagado nem anotado. "
+    f"Pode mandar de novo em instantes? {_WIDER_ERASURES}"
 )
 FORGOTTEN = "Assunto esquecido"
 NOTHING_TO_FORGET = "Nada a apagar: não achei esse assunto no que reli"

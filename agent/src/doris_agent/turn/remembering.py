@@ -25,8 +25,8 @@ class Remembering:
             self._presenter.say_at_the_end(phrases.FACTS_NOT_SAVED)
         else:
             await self.save_facts(decision.revision)
-        if lines := receipts.for_limits(decision):
-            self._presenter.give_receipts(lines)
+        self._presenter.give_receipts(receipts.for_limits(decision))
+        if decision.after.conversation != decision.before.conversation:
             await self._storage.save_limits(decision.after.conversation)
 
     async def save_facts(self, revision: Revision) -> None:

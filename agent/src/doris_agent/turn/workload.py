@@ -12,7 +12,7 @@ _BURST_SECONDS = 0.75  # Being behind for less than this is a burst, which will 
 _FEW_TURNS = 50  # So few are always let in, whatever else is slowing the machine.
 
 
-class Load:
+class Workload:
     def __init__(self) -> None:
         self._behind_since: float | None = None
 

@@ -3,7 +3,7 @@
 import pytest
 
 from doris_agent.turn import phrases
-from doris_agent.turn.load import Load
+from doris_agent.turn.workload import Workload
 
 ON_TIME = 0.001
 LATE = 0.1
@@ -11,7 +11,7 @@ LATE = 0.1
 
 def load_after(latenesses):
     """Returns the load after a tick every tenth of a second, and the time by then."""
-    load = Load()
+    load = Workload()
     for number, lateness in enumerate(latenesses):
         load.note_tick(due=number / 10, came=number / 10 + lateness)
     return load, len(latenesses) / 10
@@ -35,7 +35,7 @@ def test_only_a_worker_that_stays_behind_is_too_busy(latenesses, running_turns, 
 
 async def test_a_busy_worker_answers_at_once_and_does_no_work(start, monkeypatch):
     world = await start(hosted=True)
-    monkeypatch.setattr(Load, "is_too_high", lambda *_: True)
+    monkeypatch.setattr(Workload, "is_too_high", lambda *_: True)
 
     turn = await world.say("tem camisa?")
 
