@@ -439,7 +439,7 @@ async def test_past_a_spending_cap_recall_pays_for_no_embedding(start):
     world.host.app.post("/embeddings")(lambda: embedded.append("asked"))
     await past_turns(world, ["tem suéter?"])
 
-    turn = await world.say("me mostra aquele suéter que vi ontem")
+    turn = await world.say("me mostra aquele suéter que provei semana passada")
 
     assert "Conversas relidas" in turn.feedback
     assert embedded == []

@@ -153,7 +153,8 @@ def _pieces(rack: Rack) -> dict[str, object]:
     earlier_ids = [key for key in conversation.cards if key not in conversation.on_screen]
     earlier = [rack.known[item_id] for item_id in both_ends(earlier_ids, 12)]
     spoken_of = [*conversation.outfit_without_cards, *conversation.mentioned]
-    unshown = {item.id: item for item in [*spoken_of, *conversation.left_out[:3]]}
+    spoken_of += conversation.left_out[:3]
+    unshown = {item.id: item for item in spoken_of if item.id not in conversation.cards}
     return {
         "on_screen": [
             *(Entry.full(item, _note(item, rack), with_link=True) for item in on_screen[:3]),
@@ -175,7 +176,7 @@ def _note(item: Item, rack: Rack) -> str:
         notes.append("tried on")
     if wearer := conversation.shown_for.get(item.id):
         notes.append(f"for {wearer}")
-    if item.id in conversation.priced_earlier:
+    if item.price and item.id in conversation.priced_earlier:
         notes.append("price as of the resumed conversation")
     if refusal := rack.refusal_to_show_again(item):
         notes.append(str(refusal))
