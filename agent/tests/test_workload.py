@@ -5,32 +5,29 @@ import pytest
 from doris_agent.turn import phrases
 from doris_agent.turn.workload import Workload
 
-ON_TIME = 0.001
-LATE = 0.1
-
-
-def load_after(latenesses):
-    """Returns the load after a tick every tenth of a second, and the time by then."""
-    load = Workload()
-    for number, lateness in enumerate(latenesses):
-        load.note_tick(due=number / 10, came=number / 10 + lateness)
-    return load, len(latenesses) / 10
+ON_TIME = [0.051]
+LATE = [0.1]
 
 
 @pytest.mark.parametrize(
-    ("latenesses", "running_turns", "is_too_high"),
+    ("ticks", "running_turns", "is_too_high"),
     [
-        pytest.param([ON_TIME] * 20, 240, False, id="many turns that only wait"),
-        pytest.param([ON_TIME] * 20 + [LATE] * 3, 240, False, id="a burst"),
-        pytest.param([LATE] * 20, 60, True, id="behind for good"),
-        pytest.param([LATE] * 20, 5, False, id="a slow machine with few turns"),
-        pytest.param([LATE] * 20 + [ON_TIME], 240, False, id="caught up"),
+        pytest.param(ON_TIME * 20, 240, False, id="many turns that only wait"),
+        pytest.param(ON_TIME * 20 + LATE * 5, 240, False, id="a burst"),
+        pytest.param((LATE + ON_TIME * 9) * 20, 240, False, id="late now and then"),
+        pytest.param(LATE * 20, 60, True, id="behind for good"),
+        pytest.param((LATE * 3 + ON_TIME) * 20, 60, True, id="on time now and then"),
+        pytest.param(LATE * 20, 5, False, id="a slow machine with few turns"),
+        pytest.param(LATE * 500 + ON_TIME * 3, 240, False, id="caught up"),
     ],
 )
-def test_only_a_worker_that_stays_behind_is_too_busy(latenesses, running_turns, is_too_high):
-    load, now = load_after(latenesses)
+def test_only_a_worker_that_stays_behind_is_too_busy(ticks, running_turns, is_too_high):
+    workload = Workload()
 
-    assert load.is_too_high(running_turns, now) == is_too_high
+    for seconds in ticks:
+        workload.note_tick(took=seconds)
+
+    assert workload.is_too_high(running_turns) == is_too_high
 
 
 async def test_a_busy_worker_answers_at_once_and_does_no_work(start, monkeypatch):

@@ -149,7 +149,8 @@ def _result(product: Product, order: int) -> Json:
 def _owned_piece(piece: Garment) -> Json:
     return {
         **piece.model_dump(exclude={"tags"}),
-        "ghost_image_url": illustration(" ".join(piece.tags)),
+        # Doris does not look at these, and drawing a large wardrobe would take a minute.
+        "ghost_image_url": f"https://vitrine.example/garments/{piece.garment_id}.png",
         "metadata": {"tags": piece.tags},
     }
 

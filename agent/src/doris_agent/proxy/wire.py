@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
@@ -15,18 +16,28 @@ Id = Annotated[str, Field(pattern=r"^[^\s<>\x00-\x1f]{1,128}$")]
 Label = Annotated[str, AfterValidator(lambda text: one_line(text, 100))]
 
 
-class Tags(Lenient):
-    tags: list[Label] = []
+class Tags(BaseModel, coerce_numbers_to_str=True):
+    tags: tuple[str | None, ...] | str | None = None
 
 
-class Garment(Lenient):
+class Garment(BaseModel, coerce_numbers_to_str=True):
+    """A wardrobe may have a thousand, on every turn, so the cleaning is done once and kept."""
+
     garment_id: Id
-    category: Label = ""
-    metadata: Tags = Tags()
+    category: str | None = None
+    metadata: Tags | None = None
 
     def item(self) -> Item:
-        name = one_line(" ".join(self.metadata.tags), 100) or self.category
-        return Item(id=self.garment_id, kind="owned", name=name, description=self.category)
+        tags = self.metadata.tags if self.metadata else None
+        words = tags if isinstance(tags, str) else " ".join(filter(None, tags or ()))
+        return _owned_piece(self.garment_id, (self.category or "")[:200], words[:200])
+
+
+@lru_cache(maxsize=16384)
+def _owned_piece(garment_id: str, category: str, tags: str) -> Item:
+    category = one_line(category, 100)
+    name = one_line(tags, 100) or category
+    return Item(id=garment_id, kind="owned", name=name, description=category)
 
 
 class Look(Lenient):

@@ -1,7 +1,6 @@
 """The assistant as its callers see it: a message in, events out."""
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Self
@@ -116,4 +115,4 @@ class Doris:
     def _is_full(self) -> bool:
         running = len(self._running)
         is_at_the_cap = running >= self.services.settings.doris_concurrent_turns
-        return is_at_the_cap or self._workload.is_too_high(running, time.monotonic())
+        return is_at_the_cap or self._workload.is_too_high(running)
