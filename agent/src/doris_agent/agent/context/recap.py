@@ -15,7 +15,7 @@ from doris_agent.text import excerpt, one_line
 
 # The reader gets labels from our vocabulary, and so none of the shop's text.
 Audience = Literal["reader", "stylist"]
-RECENT_CHARACTERS = 1450  # With its fence and numbers, under 1,500.
+RECENT_CHARACTERS = 1350  # With its fence, and what `used_lately` takes from it, under 1,500.
 _AT_LEAST = 300  # For each of the older ones.
 _RECALLED_CHARACTERS = 1000
 _MOST_CARDS = 6
