@@ -1,58 +1,64 @@
-"""Products, situations and decisions for the tests of pure functions."""
+"""Situations for the rules to parse, with no service running."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from decimal import Decimal
 
 from doris_agent.catalog.item import Card, Item
 from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.facts import Fact
-from doris_agent.memory.past import PastConversation, PastTurn
-from doris_agent.message import Message, Profile
-from doris_agent.policy.brief import Brief
+from doris_agent.memory.past import PastTurn
+from doris_agent.message import Message
 from doris_agent.policy.decision import decide
-from doris_agent.policy.rack import Rack
 from doris_agent.policy.situation import Situation
+from doris_agent.rules.basic.briefing import brief_by_rules
+from doris_agent.rules.guess import guess_for
+from doris_agent.rules.parser import parse
 
-NOW = datetime(2026, 12, 28, 15, tzinfo=UTC)
-YESTERDAY = NOW - timedelta(days=1)
-
-
-def product(item_id, name, price=200, **fields):
-    return Item(id=item_id, kind="product", name=name, price=price, **fields)
+WEDNESDAY = datetime(2026, 3, 25, 15, tzinfo=UTC)
 
 
-WHITE_SHIRT = product("white", "Camisa de linho branca", store="Rua Aurora")
-BLUE_SHIRT = product("blue", "Camisa azul-clara")
-CHECKED_SHIRT = product("checked", "Camisa xadrez preta e branca")
-DEAR_JACKET = product("jacket", "Jaqueta de couro preta", 900)
-DEAR_COAT = product("coat", "Trench coat bege", 800, store="Lã & Linha")
-SHORT_SKIRT = product("skirt", "Saia curta jeans")
-SHORT_SLEEVES = product("sleeves", "Blusa de manga curta")
-YELLOW_SHIRT = product("yellow", "Camisa amarela")
-HATES_YELLOW = Fact(kind="taste", value="amarelo", stance="dislike", quote="")
-PLACEHOLDERS = [0, "-", "n/a", " same ", "nenhum"]
-USUAL_300 = Fact(kind="budget", value="300", stance="is", quote="")
+def product(name, price):
+    return Item(id=name, kind="product", name=name, price=Decimal(price))
 
 
-def decided(text, facts=(), conversation=None, recent=(), in_the_shop=(), **brief):
-    message = Message("u", "c", text, profile=Profile("Ana Lima"), at=NOW)
-    situation = Situation(
-        message, facts=tuple(facts), conversation=conversation or Conversation(), recent=recent
-    )
-    return decide(situation, Brief.model_validate({"budget": "same", **brief}), in_the_shop)
+YELLOW = product("Vestido midi amarelo", 299)
+BLACK = product("Vestido preto minimalista", 389)
+JUMPSUIT = product("Macacão preto", 349)
+GREEN = product("Vestido verde", 259)
+CARDS = [YELLOW, BLACK, JUMPSUIT, GREEN]
 
 
-def remembered(decision):
-    return [fact.in_words() for fact in decision.after.facts]
+def past_turn(said="", answer="", cards=(), **more):
+    cards = tuple(Card(item=item) for item in cards)
+    return PastTurn(id=1, at=WEDNESDAY, message=said, answer=answer, cards=cards, **more)
 
 
-def allowed(decision, *items):
-    return [item for item in items if not Rack(decision.after).refusal(item)]
+def situation_of(text, facts=(), cards=(), said="", answer="", past=(), **state):
+    """`said`, `answer` and `cards` make up the turn before this message."""
+    if said or answer or cards:
+        past = (*past, past_turn(said, answer, cards))
+    conversation = Conversation(**state)
+    for turn in past:
+        conversation = conversation.after_showing([card.item for card in turn.cards])
+    message = Message("u", "c", text, at=WEDNESDAY)
+    return Situation(message, facts=tuple(facts), conversation=conversation, past=tuple(past))
 
 
-def showing(*items, **state):
-    return Conversation(**state).after_showing(items)
+def guess_of(text, **context):
+    situation = situation_of(text, **context)
+    return guess_for(situation, parse(situation))
 
 
-def earlier(state):
-    cards = tuple(Card(item=item) for item in state.cards.values())
-    return (PastConversation("old", (PastTurn(1, YESTERDAY, "oi", "Oi.", cards),), state),)
+def brief_of(text, **context):
+    situation = situation_of(text, **context)
+    return brief_by_rules(situation, parse(situation))
+
+
+def decision_on(text, **context):
+    return decide(situation_of(text, **context), brief_of(text, **context))
+
+
+def after(text, **context):
+    """The situation once the rules' brief has been applied."""
+    decision = decision_on(text, **context)
+    assert decision.revision.mishaps == set()
+    return decision.after

@@ -1,7 +1,7 @@
 """The checks on a sentence of Doris's: true ones pass, and false ones do not."""
 
 import pytest
-from situations import decided
+from decisions import decided
 from world import SHIRT
 
 from doris_agent.policy.claims import fault_in

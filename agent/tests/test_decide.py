@@ -3,8 +3,7 @@
 from decimal import Decimal
 
 import pytest
-from pydantic import ValidationError
-from situations import (
+from decisions import (
     BLUE_SHIRT,
     CHECKED_SHIRT,
     DEAR_COAT,
@@ -24,6 +23,7 @@ from situations import (
     remembered,
     showing,
 )
+from pydantic import ValidationError
 from world import change, dislike
 
 from doris_agent.catalog.money import Budget

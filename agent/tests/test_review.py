@@ -1,7 +1,7 @@
 """`review`, as tables: a reply and a decision go in, and cards and faults come out."""
 
 import pytest
-from situations import (
+from decisions import (
     BLUE_SHIRT,
     DEAR_JACKET,
     WHITE_SHIRT,
