@@ -5,7 +5,7 @@ import json
 import pytest
 from world import brief, dislike, fence, http_error, pictures_in, reply, search
 
-from doris_agent.agent.lookups import MOST_FURTHER_QUERIES
+from doris_agent.agent.lookups import FURTHER_QUERIES_A_TURN
 from doris_agent.agent.pictures import MOST_LISTINGS
 from doris_agent.catalog.searching import PAGE
 from doris_agent.catalog.traits import named_by
@@ -102,7 +102,7 @@ async def test_the_further_searches_of_a_turn_are_bounded(big):
 
     turn = await big.say(f"{SMALL_TALK} até 10", nothing_fits, *map(search, pieces), reply("Não."))
 
-    assert len(searches_of(turn)) == len(pieces) + MOST_FURTHER_QUERIES
+    assert len(searches_of(turn)) == len(pieces) + FURTHER_QUERIES_A_TURN
 
 
 async def test_further_searches_that_fail_leave_the_first_page(big):

@@ -166,7 +166,7 @@ async def search_catalog(
     async with _telling_of_failure():
         await lookups.search(search)
     decision = await ctx.deps.decision.wait()
-    await lookups.widen(search, decision.after.limits)
+    await lookups.widen([search], decision.after.limits)
     catalog = views.catalog(await ctx.deps.rack(), [search], _preference_for(search.query))
     return _with_pictures(catalog, ctx.deps.gallery.of_listings(catalog.to_look_at))
 

@@ -24,7 +24,7 @@ from doris_agent.policy.found import Found, Results, Source
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.store.database import StoreUnavailable
 
-MOST_FURTHER_QUERIES = 16  # In one turn.
+FURTHER_QUERIES_A_TURN = 16
 _MOST_CHECKED = 12
 _NEWEST_LOOKS = 20
 _MOST_LOOKS = 500
@@ -73,13 +73,16 @@ class Lookups:
         self._found = replace(self._found, searches=earlier | in_the_order_asked)
 
     async def _first_page(self, search: Search) -> bool:
-        (page,) = await self._pages([search.query])
+        page = await self._page(search.query)
         if page is not None and search not in self._found.searches:
             self._add(search, [page])
         return page is not None
 
-    async def widen(self, search: Search, limits: Limits) -> None:
-        """Asks in several more ways at once, if the first page is not enough. It never fails."""
+    async def widen(self, searches: Sequence[Search], limits: Limits) -> None:
+        """Asks in several more ways at once, where a first page is not enough. It never fails."""
+        await asyncio.gather(*(self._widen(search, limits) for search in searches))
+
+    async def _widen(self, search: Search, limits: Limits) -> None:
         if not self._further.get(search):
             self._further[search] = self._further_queries(search, limits)
         if self._further[search]:
@@ -91,7 +94,7 @@ class Lookups:
         page = self._found.searches[search].products
         if not wants_more(search, page, _passing(search, page, limits)):
             return []
-        left = MOST_FURTHER_QUERIES - sum(map(len, self._further.values()))
+        left = FURTHER_QUERIES_A_TURN - sum(map(len, self._further.values()))
         return further_queries(search, page, limits)[:left]
 
     async def _ask_further(self, search: Search) -> None:
@@ -157,14 +160,13 @@ class Lookups:
         await self._tasks.cancel()
 
     async def _pages(self, queries: Sequence[str]) -> list[list[Item] | None]:
-        """Sends the queries at once. A page is None if its search failed."""
+        return await asyncio.gather(*map(self._page, queries))
 
-        async def page(query: str) -> list[Item] | None:
-            with suppress(ProxyError):
-                return await self._tasks.once(self._proxy.search, query)
-            return None
-
-        return await asyncio.gather(*map(page, queries))
+    async def _page(self, query: str) -> list[Item] | None:
+        """Returns None if the search failed."""
+        with suppress(ProxyError):
+            return await self._tasks.once(self._proxy.search, query)
+        return None
 
     def _add(self, search: Search, pages: Sequence[Sequence[Item]]) -> None:
         products = {product.id: product for page in pages for product in page}

@@ -18,7 +18,10 @@ class Reviewer:
     def __init__(self, screen: Screen, incidents: Incidents) -> None:
         self._screen = screen
         self._incidents = incidents
-        self.has_sent_back = False
+
+    @property
+    def has_sent_back(self) -> bool:
+        return bool(self._incidents.names_of("sent back"))
 
     @property
     def has_begun_to_speak(self) -> bool:
@@ -39,7 +42,6 @@ class Reviewer:
         if not faults:
             return None
 
-        self.has_sent_back = True
         for reason in dict.fromkeys(fault.reason for fault in faults):
             self._incidents.note("sent back", reason)
         return self._advice(faults, decision)

@@ -55,6 +55,10 @@ class Conversation(BaseModel, frozen=True):
         return self.model_copy(update=changes)
 
     @property
+    def in_focus(self) -> Item | None:
+        return self.cards.get(self.focus or "")
+
+    @property
     def numbered(self) -> list[Item]:
         """The cards as the reader counts them: those on screen, then the earlier ones in order."""
         ids = dict.fromkeys([*self.on_screen, *self.cards])

@@ -70,7 +70,7 @@ class Archive:
         entries = [*map(_fact_line, self.facts), *map(_turn_line, self.turns)]
         return {number: f"{number}. {entry}" for number, entry in enumerate(entries, 1)}
 
-    @property
+    @cached_property
     def is_too_long(self) -> bool:
         return len(self._paged(list(self.lines))) > _MOST_PAGES
 

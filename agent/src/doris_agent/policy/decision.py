@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.traits import named_by
-from doris_agent.memory.changes import Pieces
+from doris_agent.memory.changes import Change, Pieces
 from doris_agent.memory.conversation import Conversation, Erasure
 from doris_agent.memory.forgetting import Subject
 from doris_agent.memory.past import PastConversation
@@ -32,10 +33,17 @@ class Decision:
         would_be_unasked = self.after.tries_on_only_when_asked and not self.brief.wants_try_on
         return 0 if would_be_unasked else self.brief.try_ons
 
+    @cached_property
+    def _changes_said(self) -> list[Change]:
+        return [change for change in self.brief.memory if change.was_said_in(self.before.message)]
+
     @property
     def subject_to_forget(self) -> Subject | None:
-        said = [change for change in self.brief.memory if change.was_said_in(self.before.message)]
-        subjects = [change.value or change.quote for change in said if change.kind == "subject"]
+        subjects = [
+            change.value or change.quote
+            for change in self._changes_said
+            if change.kind == "subject"
+        ]
         return Subject(one_line("; ".join(subjects), 200)) if subjects else None
 
     @property
@@ -47,8 +55,9 @@ class Decision:
 
     def erasure_asked(self, *, firmly: bool = False) -> Erasure | None:
         """The narrower one, if both are. Any mention is worth a question; a `forget` is firm."""
-        said = [change for change in self.brief.memory if change.was_said_in(self.before.message)]
-        kinds = {change.kind for change in said if change.stance == "forget" or not firmly}
+        kinds = {
+            change.kind for change in self._changes_said if change.stance == "forget" or not firmly
+        }
         if "conversation" in kinds:
             return "conversation"
         return "everything" if "everything" in kinds else None

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from doris_agent.catalog.dress_codes import weather
-from doris_agent.catalog.item import Item
+from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.limits import Limits, Refusal
 from doris_agent.catalog.ranking import Preference, ranked
 from doris_agent.catalog.searching import Search, in_order
@@ -111,6 +111,13 @@ class Rack:
         situation = self.situation
         return item.id in situation.conversation.freed or is_one_of(item, situation.insisted_on)
 
+    def fit_the_total(self, items: Iterable[Item]) -> bool:
+        """Whether a total budget, if there is one, has room for these. A freed piece takes none."""
+        budget = self.situation.limits.budget
+        if not (budget.is_total and budget.ceiling):
+            return True
+        return total_price(item for item in items if not self.is_freed(item)) <= budget.ceiling
+
     def _comes_in_no_other_cut(self, item: Item, limits: Limits) -> bool:
         """A man who asks for a skirt gets skirts, and goes on seeing those that he was shown."""
         if item.id in self.situation.conversation.in_another_cut:
@@ -149,8 +156,7 @@ class Rack:
     def owned(self, preference: Preference, about: str = "") -> list[Item]:
         """Their pieces that matter to the message, bought ones too, allowed or not, best first."""
         situation = self.situation
-        last_messages = [turn.message[:200] for turn in situation.past[-1:]]
-        topic = " ".join([about, situation.message.text[:600], *last_messages])
+        topic = f"{about} {situation.topic}"
         wardrobe = shortlist(self.found.wardrobe or (), topic, _WARDROBE_SHORTLIST)
         return self.best_first([*situation.bought.values(), *wardrobe], preference)
 

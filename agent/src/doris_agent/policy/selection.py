@@ -91,19 +91,15 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
     budget = rack.situation.limits.budget
     if not (budget.is_total and budget.ceiling):
         return selection
-    ceiling = budget.ceiling
-
-    def fit(items: list[Item]) -> bool:
-        return total_price(item for item in items if not rack.is_freed(item)) <= ceiling
 
     kept = [item for item in selection.outfit if item not in selection.cards]
     together = [*kept, *selection.cards]
-    if fit(together):
+    if rack.fit_the_total(together):
         return replace(selection, outfit=selection.outfit or selection.cards)
 
     cards: list[Item] = []
     for item in selection.cards:
-        if not item.price or fit([*kept, *cards, item]):
+        if not item.price or rack.fit_the_total([*kept, *cards, item]):
             cards.append(item)
     try_on = tuple(item for item in selection.try_on if item in cards)
     held = replace(selection, cards=tuple(cards), try_on=try_on, outfit=())

@@ -46,6 +46,12 @@ class Situation:
         return is_remembered or self.conversation.try_on_only_when_asked
 
     @property
+    def topic(self) -> str:
+        """What the talk is about: this message, and the start of the one before it."""
+        last_messages = [turn.message[:200] for turn in self.past[-1:]]
+        return " ".join([self.message.text[:600], *last_messages])
+
+    @property
     def last_answer(self) -> str:
         """What a "sim" replies to. A stopped turn leaves the question before it open."""
         finished = [turn.answer for turn in self.past if not turn.was_stopped]

@@ -10,12 +10,12 @@ from pydantic import BaseModel, ValidationError
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
 from doris_agent.catalog.item import Item
+from doris_agent.catalog.searching import PAGE
 from doris_agent.clock import Clock
 from doris_agent.proxy import wire
 from doris_agent.proxy.products import Products
 from doris_agent.proxy.transport import AiohttpTransport
 
-SEARCH_LIMIT = 12
 Artifact = Literal["PRODUCT", "GARMENT", "TRYON_CARD"]
 Data = TypeVar("Data", bound=BaseModel)
 
@@ -54,8 +54,8 @@ class Proxy:
     failed_tools: list[str] = field(default_factory=list)
 
     async def search(self, query: str) -> list[Item]:
-        data = await self._call("search_by_text", Products, query=query, limit=SEARCH_LIMIT)
-        return [product.item() for product in data.readable[:SEARCH_LIMIT]]
+        data = await self._call("search_by_text", Products, query=query, limit=PAGE)
+        return [product.item() for product in data.readable[:PAGE]]
 
     async def wardrobe(self) -> list[Item]:
         data = await self._call("wardrobe", wire.Garments)

@@ -1,6 +1,5 @@
 """The first reads and one garment, started on the rules' guess. A wrong guess costs only those."""
 
-import asyncio
 from dataclasses import replace
 
 import logfire
@@ -24,7 +23,7 @@ async def read_early(deps: Deps, guess: Guess, source: Source) -> None:
             case "catalog":
                 await lookups.search(*guess.searches)
                 limits = _likely_limits(deps.situation.limits, guess)
-                await asyncio.gather(*(lookups.widen(each, limits) for each in guess.searches))
+                await lookups.widen(guess.searches, limits)
             case "wardrobe":
                 await lookups.wardrobe()
             case "looks":

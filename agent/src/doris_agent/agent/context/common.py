@@ -43,10 +43,8 @@ def _numbered_lines(
     situation: Situation, line: Callable[[int, Fact], str]
 ) -> Iterator[tuple[int, str]]:
     message = situation.message
-    last_messages = [turn.message[:200] for turn in situation.past[-1:]]
-    topic = " ".join([message.text[:600], *last_messages])
     wearer = situation.conversation.wearer
-    for position in most_relevant_first(situation.facts, topic, wearer, message.day):
+    for position in most_relevant_first(situation.facts, situation.topic, wearer, message.day):
         fact = situation.facts[position]
         text = line(position + 1, fact)
         timing = fact.timing(message.day)

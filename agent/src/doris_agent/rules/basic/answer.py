@@ -94,15 +94,11 @@ def _try_on_that_a_model_understood(picks: Picks) -> Item | None:
     names_something_else = picks.parsed.has("asks_try_on") or picks.situation.message.photos
     if names_something_else or not picks.decision.brief.wants_try_on:
         return None
-    return _last_spoken_of(picks.situation)
-
-
-def _last_spoken_of(situation: Situation) -> Item | None:
-    return situation.conversation.cards.get(situation.conversation.focus or "")
+    return picks.situation.conversation.in_focus
 
 
 def _glad(situation: Situation) -> str:
-    piece = _last_spoken_of(situation)
+    piece = situation.conversation.in_focus
     if piece and piece.kind != "look" and piece.id not in situation.conversation.try_ons:
         return f"Que bom que você gostou! Quer provar {named(piece)}?"
     buying = " Para comprar, é pelo link do card." if piece and piece.price else ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from doris_agent.agent.lookups import Lookups
-from doris_agent.catalog.item import Item, total_price
+from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Reason
 from doris_agent.catalog.money import brl
 from doris_agent.policy.decision import Decision
@@ -68,7 +68,8 @@ class Picks:
         room = min(most, MOST_CARDS - len(self.shown))
         taken: list[Item] = []
         for item in items:
-            if len(taken) < room and item not in self.shown and self._fits_the_total(item):
+            has_a_place = len(taken) < room and item not in self.shown
+            if has_a_place and self.rack.fit_the_total([*self.shown, item]):
                 self.shown.append(item)
                 taken.append(item)
         return taken
@@ -87,17 +88,9 @@ class Picks:
         line = self.parsed.line
         if not line.first("cheaper") or line.first("superlative") or self.parsed.has("dearest"):
             return None
-        conversation = self.situation.conversation
-        focus = conversation.cards.get(conversation.focus or "")
+        focus = self.situation.conversation.in_focus
         return focus.price if focus and focus in items else None
 
     def _was_spoken_of(self, item: Item) -> bool:
         """A model that failed part-way may already have given its price."""
         return bool(item.price and brl(item.price) in self._said)
-
-    def _fits_the_total(self, item: Item) -> bool:
-        budget = self.situation.limits.budget
-        if not (budget.is_total and budget.ceiling):
-            return True
-        counted = [each for each in (*self.shown, item) if not self.rack.is_freed(each)]
-        return total_price(counted) <= budget.ceiling

@@ -1,6 +1,5 @@
 """Basic mode's answers that show pieces. Each returns its text, and adds its cards to the picks."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -71,7 +70,7 @@ def _stays_in_the_wardrobe(picks: Picks, wishes: Sequence[Wish]) -> bool:
 async def _products(picks: Picks, searches: Sequence[Search]) -> list[Item]:
     lookups = picks.lookups
     await lookups.search(*searches)
-    await asyncio.gather(*(lookups.widen(search, picks.situation.limits) for search in searches))
+    await lookups.widen(searches, picks.situation.limits)
     found = picks.rack.products(searches, picks.guess.preference)
     return [item for item in found if item.kind == "product"]
 
