@@ -13,19 +13,19 @@ from world import JACKET, SHIRT, YELLOW_SHIRT, store_turn
 
 from doris_agent.agent import runs
 from doris_agent.agent.agent import Deps
-from doris_agent.agent.context.stylist import Hint
+from doris_agent.agent.context.stylist_prompt import Hint
 from doris_agent.agent.lookups import Lookups
 from doris_agent.agent.recall import Recall
-from doris_agent.agent.reviewer import Reviewer
+from doris_agent.agent.send_back import SendBack
 from doris_agent.agent.tasks import Awaited
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.searching import Search
 from doris_agent.clock import Clock
 from doris_agent.incidents import Incidents
+from doris_agent.memory.archive import Subject
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.forgetting import Subject
 from doris_agent.memory.past import PastTurn
 from doris_agent.message import Message, Profile
 from doris_agent.models.attempt import Attempt
@@ -81,8 +81,8 @@ async def deps(stack, proxy):
     memory = MemoryRepository(database, "u_lia")
     screen = Presenter(client, lambda event: None)
     lookups = Lookups(client, Recall(memory), screen)
-    reviewer = Reviewer(screen, Incidents())
-    return Deps(client, conversation_id, memory, situation, Awaited(), lookups, reviewer)
+    send_back = SendBack(screen, Incidents())
+    return Deps(client, conversation_id, memory, situation, Awaited(), lookups, send_back)
 
 
 async def exchange(run, model):

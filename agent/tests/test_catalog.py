@@ -8,7 +8,7 @@ from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.vocabulary import SPELLINGS
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.limits import limits_in_force
+from doris_agent.memory.in_force import limits_in_force
 from doris_agent.proxy.products import Product
 
 PADDING = " ".join(["Feita com cuidado, para durar muitos anos."] * 30)

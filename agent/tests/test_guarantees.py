@@ -40,7 +40,7 @@ from doris_agent.policy import aftermath, claims, review, selection
 from doris_agent.policy import budget as budget_policy
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import Decision, decide
-from doris_agent.policy.found import Found, Results
+from doris_agent.policy.found import Found, SearchHits
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
 from doris_agent.policy.situation import Situation
@@ -57,7 +57,7 @@ class PolicyAlone:
         listings = [shirt.listed_as(item_id) for item_id, shirt in shop.items()]
         items = [Product(search_item_id=each.id, **each.model_dump()).item() for each in listings]
         by_id = {item.id: item for item in items}
-        self.found = Found(by_id, {Search("camisa"): Results(tuple(items))})
+        self.found = Found(by_id, {Search("camisa"): SearchHits(tuple(items))})
         self.facts = ()
         self.conversation = Conversation()
         self.past = ()

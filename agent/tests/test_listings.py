@@ -9,7 +9,7 @@ from doris_agent.catalog.limits import Doubt, Limits
 from doris_agent.catalog.listing import summary
 from doris_agent.catalog.wording import label, named
 from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.limits import limits_in_force
+from doris_agent.memory.in_force import limits_in_force
 from doris_agent.proxy.products import Product
 
 MARKETING = "Feita com cuidado, para durar muitos anos. " * 30

@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import text
 
-from doris_agent.models.spending import SpendingCaps
+from doris_agent.models.caps import SpendingCaps
 from doris_agent.settings import load_settings
 from doris_agent.store.spending import SpendingRepository
 

@@ -17,10 +17,10 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_bef
 
 from doris_agent.agent import runs
 from doris_agent.agent.agent import Deps
-from doris_agent.agent.context.stylist import Hint
+from doris_agent.agent.context.stylist_prompt import Hint
 from doris_agent.agent.lookups import Lookups
 from doris_agent.agent.recall import Recall
-from doris_agent.agent.reviewer import Reviewer
+from doris_agent.agent.send_back import SendBack
 from doris_agent.agent.tasks import Awaited
 from doris_agent.clock import Clock
 from doris_agent.incidents import Incidents
@@ -353,8 +353,8 @@ def _deps(
     decision.give(decide(situation, Brief(budget="same")))
     screen = Presenter(proxy, lambda event: None)
     lookups = Lookups(proxy, Recall(memory), screen)
-    reviewer = Reviewer(screen, Incidents())
-    return Deps(proxy, "doctor", memory, situation, decision, lookups, reviewer)
+    send_back = SendBack(screen, Incidents())
+    return Deps(proxy, "doctor", memory, situation, decision, lookups, send_back)
 
 
 def _blue_square() -> BinaryContent:

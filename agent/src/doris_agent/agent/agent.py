@@ -28,7 +28,7 @@ from pydantic_ai.capabilities import PrepareOutputTools
 from doris_agent.agent.context import recap, views
 from doris_agent.agent.lookups import LookupFailed, Lookups
 from doris_agent.agent.pictures import Gallery, picture
-from doris_agent.agent.reviewer import Reviewer
+from doris_agent.agent.send_back import SendBack
 from doris_agent.agent.tasks import Awaited
 from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.searching import Search
@@ -55,7 +55,7 @@ class Deps:
     situation: Situation  # As it was before the message.
     decision: Awaited[Decision]  # The turn gives it once the brief is in.
     lookups: Lookups
-    reviewer: Reviewer
+    send_back: SendBack
 
     # Each run sets these for itself.
     ends_with: Literal["brief", "reply", "forget"] = "reply"
@@ -86,14 +86,14 @@ async def reviewed_reply(ctx: RunContext[Deps], reply: Reply) -> Reply:
     deps = ctx.deps
     calls = _last_response(ctx).tool_calls
     replies = [call.tool_call_id for call in calls if call.tool_name == "reply"]
-    if ctx.tool_call_id in replies[1:] and deps.reviewer.has_begun_to_speak:
+    if ctx.tool_call_id in replies[1:] and deps.send_back.has_begun_to_speak:
         raise ModelRetry("They have read part of your first `reply`, so this one does not count.")
     rack = await deps.rack()
     with suppress(LookupFailed):
         await deps.lookups.check(rack.to_check(reply.ids))
     came_alone = len(replies) == len(calls)
     decision = await deps.decision.wait()
-    complaint = deps.reviewer.complaint(reply, decision, deps.lookups.found, came_alone=came_alone)
+    complaint = deps.send_back.complaint(reply, decision, deps.lookups.found, came_alone=came_alone)
     if complaint:
         raise ModelRetry(complaint)
     return reply

@@ -20,7 +20,7 @@ from doris_agent.catalog.searching import (
     wants_more,
 )
 from doris_agent.memory.past import PastConversation
-from doris_agent.policy.found import Found, Results, Source
+from doris_agent.policy.found import Found, SearchHits, Source
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.store.database import StoreUnavailable
 
@@ -173,7 +173,7 @@ class Lookups:
         came_back_full = any(len(page) >= PAGE for page in pages)
         # The search does not know stores, so a store's range is never seen to its end.
         may_be_more = came_back_full or bool(search.store)
-        results = Results(tuple(products.values()), may_be_more)
+        results = SearchHits(tuple(products.values()), may_be_more)
         self._learn(results.products)
         self._found = replace(self._found, searches={**self._found.searches, search: results})
 

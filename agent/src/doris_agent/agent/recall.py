@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+from doris_agent.memory.nearest import Meanings, gist, nearest
 from doris_agent.memory.past import PastConversation, PastTurn
-from doris_agent.memory.recall import Meanings, gist, nearest
 from doris_agent.models.chain import Chain
 from doris_agent.models.embeddings import EmbeddingFailed
 from doris_agent.store.database import StoreUnavailable

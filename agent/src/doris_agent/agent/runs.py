@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 from pydantic_ai import ModelMessage, ModelResponse, UnexpectedModelBehavior, UserContent
 
 from doris_agent.agent.agent import Deps, Forget, agent, stylist_tools
-from doris_agent.agent.context import reader, stylist
+from doris_agent.agent.context import reader_prompt, stylist_prompt
 from doris_agent.agent.context.fences import fenced_lines
-from doris_agent.agent.context.stylist import Hint
+from doris_agent.agent.context.stylist_prompt import Hint
 from doris_agent.agent.pictures import Gallery
-from doris_agent.memory.forgetting import Subject
+from doris_agent.memory.archive import Subject
 from doris_agent.models.attempt import Attempt
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.rack import Rack
@@ -45,7 +45,7 @@ class Follower:
 async def read(deps: Deps, instructions: str, attempt: Attempt) -> Brief:
     """It has no tools and sees no shop text, so a poisoned catalog cannot steer it."""
     deps = replace(deps, ends_with="brief")
-    prompt = reader.prompt(deps.situation)
+    prompt = reader_prompt.prompt(deps.situation)
     brief, _ = await _run(Brief, prompt, deps, instructions, attempt, retries={"output": 1})
     return brief
 
@@ -58,14 +58,14 @@ async def style(
     # A run that starts after the brief is in, such as a fallback, may as well know of it.
     decision = deps.decision.so_far
     rack = Rack(decision.after if decision else deps.situation, deps.lookups.found)
-    found = stylist.findings(rack, hint)
+    found = stylist_prompt.prefetched(rack, hint)
     photos = {f"their photo {n}": photo for n, photo in enumerate(deps.situation.photos, 1)}
     pictures = {
         **gallery.of_the_person(photos),
         **await gallery.of_looks(found.looks_to_picture),
         **gallery.of_listings(found.listings_to_picture),
     }
-    prompt = stylist.prompt(rack, found, list(pictures), follower.has_said())
+    prompt = stylist_prompt.prompt(rack, found, list(pictures), follower.has_said())
     reply, messages = await _run(
         Reply,
         [prompt, *pictures.values()],
@@ -73,7 +73,7 @@ async def style(
         instructions,
         attempt,
         follower.follow,
-        message_history=stylist.history(rack.situation),
+        message_history=stylist_prompt.history(rack.situation),
         toolsets=[stylist_tools],
     )
     transcript = [message for message in messages if isinstance(message, ModelResponse)]

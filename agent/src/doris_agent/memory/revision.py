@@ -9,7 +9,7 @@ from doris_agent.catalog.traits import named_by, traits
 from doris_agent.memory.changes import Change, Pieces, facts_in, makes_sense
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact, FactKind
-from doris_agent.memory.limits import piece_meant
+from doris_agent.memory.in_force import piece_meant
 from doris_agent.memory.people import person_named
 from doris_agent.message import Message
 from doris_agent.text import contains, fold

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from doris_agent.catalog.money import Budget, numbers_in
 from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.limits import usual_budget
+from doris_agent.memory.in_force import usual_budget
 from doris_agent.memory.revision import Revision
 from doris_agent.policy.brief import Brief
 

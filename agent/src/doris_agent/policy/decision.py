@@ -6,9 +6,9 @@ from functools import cached_property
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.traits import named_by
+from doris_agent.memory.archive import Subject
 from doris_agent.memory.changes import Change, Pieces
 from doris_agent.memory.conversation import Conversation, Erasure
-from doris_agent.memory.forgetting import Subject
 from doris_agent.memory.past import PastConversation
 from doris_agent.memory.revision import Revision, revise
 from doris_agent.policy.brief import Brief

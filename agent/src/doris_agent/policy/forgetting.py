@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from doris_agent.memory.archive import Forgetting, Subject
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.forgetting import Forgetting, Subject
 from doris_agent.memory.revision import Revision
 from doris_agent.policy.decision import Decision, decide
 from doris_agent.policy.situation import Situation

@@ -12,7 +12,7 @@ Source = Literal["catalog", "wardrobe", "looks", "recall"]
 
 
 @dataclass(frozen=True)
-class Results:
+class SearchHits:
     """Of one search, asked in one way or in several."""
 
     products: tuple[Item, ...]
@@ -24,7 +24,7 @@ class Found:
     """A snapshot. Only `Lookups` makes the next one. None is a source that was not read."""
 
     products: Mapping[str, Item] = field(default_factory=dict)  # By id, at today's price.
-    searches: Mapping[Search, Results] = field(default_factory=dict)  # In the order asked.
+    searches: Mapping[Search, SearchHits] = field(default_factory=dict)  # In the order asked.
     wardrobe: tuple[Item, ...] | None = None
     looks: tuple[Item, ...] | None = None  # Newest first.
     recalled: tuple[PastConversation, ...] | None = None

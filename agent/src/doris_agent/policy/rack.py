@@ -13,7 +13,7 @@ from doris_agent.catalog.ranking import Preference, ranked
 from doris_agent.catalog.searching import Search, in_order
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.wardrobe import shortlist
-from doris_agent.memory.limits import tastes_of
+from doris_agent.memory.in_force import tastes_of
 from doris_agent.policy.found import Found
 from doris_agent.policy.situation import Situation
 from doris_agent.policy.terms import is_one_of
@@ -23,7 +23,7 @@ _WARDROBE_SHORTLIST = 40
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Shortlist:
     """What some searches found, each list best first."""
 
     offered: list[Item]
@@ -141,7 +141,7 @@ class Rack:
             return list(products.values())
         return self.best_first(list(products.values()), preference)
 
-    def candidates(self, searches: Sequence[Search], preference: Preference) -> Candidates:
+    def candidates(self, searches: Sequence[Search], preference: Preference) -> Shortlist:
         offered: list[Item] = []
         left_out: list[Item] = []
         for item in self.products(searches, preference):
@@ -151,7 +151,7 @@ class Rack:
         nearest = self.best_first(
             cheapest_first, Preference(preference.wanted, preference.occasions)
         )
-        return Candidates(offered, nearest[:_LEFT_OUT])
+        return Shortlist(offered, nearest[:_LEFT_OUT])
 
     def owned(self, preference: Preference, about: str = "") -> list[Item]:
         """Their pieces that matter to the message, bought ones too, allowed or not, best first."""

@@ -9,7 +9,7 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Limits
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.limits import limits_in_force
+from doris_agent.memory.in_force import limits_in_force
 from doris_agent.memory.past import PastConversation, PastTurn
 from doris_agent.message import Message
 

@@ -15,7 +15,7 @@ from doris_agent.memory.conversation import (
     both_ends,
 )
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.limits import tastes_of
+from doris_agent.memory.in_force import tastes_of
 from doris_agent.memory.past import PastConversation
 from doris_agent.memory.people import person_named
 from doris_agent.memory.revision import Revision

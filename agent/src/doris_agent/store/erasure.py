@@ -13,7 +13,7 @@ from sqlalchemy import Select, func
 from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlmodel import col, delete, select, update
 
-from doris_agent.memory.forgetting import Forgetting
+from doris_agent.memory.archive import Forgetting
 from doris_agent.memory.past import TracedTurn, only_from
 from doris_agent.store import rows, tombstones
 from doris_agent.store.database import Database

@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlmodel import col, delete, insert, select, update
 
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.nearest import Vector
 from doris_agent.memory.past import PastConversation, PastTurn
-from doris_agent.memory.recall import Vector
 from doris_agent.message import now
 from doris_agent.store import rows, tombstones
 from doris_agent.store.database import Database

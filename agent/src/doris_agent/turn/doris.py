@@ -10,8 +10,8 @@ import logfire
 from doris_agent.agent.instructions import Instructions
 from doris_agent.events import Done, Event, Text
 from doris_agent.message import Message, day_of, now
+from doris_agent.models.caps import SpendingCaps
 from doris_agent.models.hosts import Hosts
-from doris_agent.models.spending import SpendingCaps
 from doris_agent.proxy.client import http_client
 from doris_agent.rules.router import Route, Router
 from doris_agent.settings import Settings

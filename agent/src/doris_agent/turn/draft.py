@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from doris_agent.agent.lookups import Lookups
-from doris_agent.agent.reviewer import Reviewer
 from doris_agent.agent.runs import Styled
+from doris_agent.agent.send_back import SendBack
 from doris_agent.agent.tasks import Awaited
 from doris_agent.catalog.item import Item
 from doris_agent.policy.decision import Decision
@@ -24,7 +24,7 @@ from doris_agent.turn.presenter import Presenter
 class Draft:
     decision: Awaited[Decision]
     lookups: Lookups
-    reviewer: Reviewer
+    send_back: SendBack
     presenter: Presenter
     fitting_room: FittingRoom
     selection: Selection = field(default_factory=Selection)  # Of the reply that was settled on.
@@ -55,7 +55,7 @@ class Draft:
         needed = {"try_on", "show", "outfit"} if is_under_a_total else {"try_on", "show"}
         if not (reviewed.sentences and needed <= so_far.fields_before_the_text):
             return
-        will_go_back = reviewed.omission and not self.reviewer.has_sent_back
+        will_go_back = reviewed.omission and not self.send_back.was_used
         if reviewed.selection.faults or will_go_back:
             self._partial.drop()
             return

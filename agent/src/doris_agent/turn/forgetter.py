@@ -1,6 +1,6 @@
 """Forgets a subject: a model lists the entries that hold it, and code deletes them or nothing.
 
-memory/forgetting.py works out what goes with those entries, store/erasure.py deletes it, and
+memory/archive.py works out what goes with those entries, store/erasure.py deletes it, and
 policy/forgetting.py says what is left of the message's own decision.
 """
 
@@ -14,8 +14,8 @@ import logfire
 from doris_agent.agent import runs
 from doris_agent.agent.agent import Deps
 from doris_agent.agent.recall import Recall
-from doris_agent.memory.forgetting import Archive, Forgetting, Subject
-from doris_agent.memory.recall import Meanings
+from doris_agent.memory.archive import Archive, Forgetting, Subject
+from doris_agent.memory.nearest import Meanings
 from doris_agent.models.chain import Chain, NoModelAnswered
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.forgetting import decide_after_forgetting, revision_without

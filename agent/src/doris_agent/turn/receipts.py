@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.wording import label
-from doris_agent.memory.forgetting import Forgetting
+from doris_agent.memory.archive import Forgetting
 from doris_agent.memory.revision import Revision
 from doris_agent.policy.decision import Decision
 from doris_agent.text import joined

@@ -6,8 +6,8 @@ import httpx
 from pydantic_ai import UsageLimits
 
 from doris_agent.agent.instructions import Instructions
+from doris_agent.models.caps import SpendingCaps
 from doris_agent.models.hosts import Hosts
-from doris_agent.models.spending import SpendingCaps
 from doris_agent.rules.router import Router
 from doris_agent.settings import Settings
 from doris_agent.store.history import History

@@ -10,8 +10,8 @@ import logfire
 
 from doris_agent.agent.pictures import picture
 from doris_agent.agent.screen import Screen
+from doris_agent.memory.archive import Forgetting
 from doris_agent.memory.conversation import Conversation, Erasure
-from doris_agent.memory.forgetting import Forgetting
 from doris_agent.memory.revision import Revision
 from doris_agent.message import Message
 from doris_agent.policy.situation import Situation

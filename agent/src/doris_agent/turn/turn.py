@@ -20,8 +20,8 @@ from doris_agent.agent import runs
 from doris_agent.agent.agent import Deps
 from doris_agent.agent.lookups import Lookups
 from doris_agent.agent.recall import Recall
-from doris_agent.agent.reviewer import Reviewer
 from doris_agent.agent.runs import Styled
+from doris_agent.agent.send_back import SendBack
 from doris_agent.agent.tasks import Awaited
 from doris_agent.clock import Clock
 from doris_agent.events import Done, Event
@@ -50,7 +50,7 @@ from doris_agent.turn.record import Outcome, TurnRecord
 from doris_agent.turn.remembering import Remembering
 from doris_agent.turn.services import Services
 from doris_agent.turn.storage import ConversationBusy, TurnStorage
-from doris_agent.turn.stylist import Stylist
+from doris_agent.turn.styling import Styling
 
 
 class Turn:
@@ -71,12 +71,12 @@ class Turn:
         self._presenter = Presenter(self._proxy, emit)
         recall = Recall(self._storage.memory, self._chain)
         self._lookups = Lookups(self._proxy, recall, self._presenter)
-        self._reviewer = Reviewer(self._presenter, self._incidents)
+        self._send_back = SendBack(self._presenter, self._incidents)
         self._fitting_room = FittingRoom(self._proxy, self._presenter)
         self._draft = Draft(
-            self._decision, self._lookups, self._reviewer, self._presenter, self._fitting_room
+            self._decision, self._lookups, self._send_back, self._presenter, self._fitting_room
         )
-        self._stylist = Stylist(
+        self._styling = Styling(
             services, self._chain, self._draft, self._presenter, self._fitting_room
         )
         self._remembering = Remembering(self._storage, self._presenter)
@@ -96,7 +96,7 @@ class Turn:
                     record = self._record(outcome)
                     await self._save(record)
                     done = self._chain.totals()
-                    telemetry.record(self._stylist.intent, record.label, record.seconds, done)
+                    telemetry.record(self._styling.intent, record.label, record.seconds, done)
         return done
 
     def abandon(self) -> None:
@@ -106,7 +106,7 @@ class Turn:
     async def route(self) -> Route:
         """Where the message would go. It runs no tool, and stores nothing of the person."""
         situation = await self._load()
-        route = await self._stylist.route(situation, parse(situation))
+        route = await self._styling.route(situation, parse(situation))
         await self._storage.save_spending(self._chain.cost_by_model)
         return route
 
@@ -132,11 +132,11 @@ class Turn:
         self._rules_saw_distress = parsed.has("care")
 
         # The stylist starts now, but nothing of its reply is shown before the decision is given.
-        styling = self._stylist.start(deps, parsed)
+        stylist_run = self._styling.start(deps, parsed)
         decision = await self._decide(situation, await self._read(deps, parsed))
 
         if erasure := decision.erasure_asked():
-            await self._stylist.cancel()
+            await self._styling.cancel()
             if self._remembering.is_sure_of(erasure, decision, parsed):
                 return await self._remembering.erase(erasure)
             self._decision.give(await self._remembering.ask_before(erasure, decision))
@@ -151,17 +151,19 @@ class Turn:
         await self._remembering.save(decision)
         self._decision.give(decision)
         if decision.brief.needs_care:
-            return await self._answer_with_care(styling, decision)
+            return await self._answer_with_care(stylist_run, decision)
 
         self._draft.catch_up()
-        selection = self._draft.settle(await styling, decision)
+        selection = self._draft.settle(await stylist_run, decision)
         await self._fitting_room.present(selection, decision)
-        return self._stylist.outcome
+        return self._styling.outcome
 
-    async def _answer_with_care(self, styling: asyncio.Task[Styled], decision: Decision) -> Outcome:
+    async def _answer_with_care(
+        self, stylist_run: asyncio.Task[Styled], decision: Decision
+    ) -> Outcome:
         """Someone in distress waits only briefly for the stylist, since code has words too."""
-        await asyncio.wait([styling], timeout=self._clock.guess)
-        reply = styling.result().reply if styling.done() else Reply()
+        await asyncio.wait([stylist_run], timeout=self._clock.guess)
+        reply = stylist_run.result().reply if stylist_run.done() else Reply()
         self._draft.settle_with_care(reply, decision)
         return "care"
 
@@ -187,7 +189,7 @@ class Turn:
             situation=situation,
             decision=self._decision,
             lookups=self._lookups,
-            reviewer=self._reviewer,
+            send_back=self._send_back,
         )
 
     async def _read(self, deps: Deps, parsed: Parse) -> Brief:
@@ -209,7 +211,7 @@ class Turn:
 
     async def _wind_down(self, outcome: Outcome) -> None:
         """After this, no proxy call is made and no feedback line is running."""
-        await self._stylist.cancel()
+        await self._styling.cancel()
         await self._lookups.cancel()
         await self._fitting_room.cancel()
         self._presenter.end_feedback(has_failed=outcome in ("deadline", "error"))
@@ -229,17 +231,17 @@ class Turn:
         if decision:
             rack = Rack(decision.after, self._lookups.found)
             seen = self._fitting_room.seen(self._draft.selection)
-            conversation = next_conversation(rack, seen, self._stylist.preference)
+            conversation = next_conversation(rack, seen, self._styling.preference)
             incidents += unmet_demand(rack)
         record = TurnRecord(
             outcome=outcome,
-            model=self._stylist.model,
+            model=self._styling.model,
             answer=self._presenter.text,
             cards=tuple(self._presenter.cards),
             conversation=conversation,
             brief=decision.brief if decision else None,
             displaced=self._remembering.displaced,
-            transcript=self._stylist.transcript,
+            transcript=self._styling.transcript,
             incidents=tuple(incidents),
             cost_by_model=self._chain.cost_by_model,
             first_word_seconds=self._presenter.first_word_seconds,

@@ -35,7 +35,7 @@ class Hint:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Prefetched:
     """What was found before the run, as much as fits. A tool can fetch the rest."""
 
     views: dict[str, object]
@@ -43,7 +43,7 @@ class Findings:
     listings_to_picture: Sequence[Item]
 
 
-def findings(rack: Rack, hint: Hint) -> Findings:
+def prefetched(rack: Rack, hint: Hint) -> Prefetched:
     found = rack.found
     pictured = looks_to_picture(rack, hint.look_ids)
     listings: Sequence[Item] = ()
@@ -63,10 +63,10 @@ def findings(rack: Rack, hint: Hint) -> Findings:
     if found.wardrobe is not None:
         parts["wardrobe"] = views.wardrobe(rack, hint.preference)
     fitting = dict(within(_FOUND_CHARACTERS, parts.items(), at_least=2))
-    return Findings(fitting, pictured, listings)
+    return Prefetched(fitting, pictured, listings)
 
 
-def prompt(rack: Rack, found: Findings, pictures: Sequence[str], has_read: str) -> str:
+def prompt(rack: Rack, found: Prefetched, pictures: Sequence[str], has_read: str) -> str:
     """`pictures` names those that follow the text. `has_read` is what a failed run had said."""
     situation = rack.situation
     context = {
@@ -183,7 +183,7 @@ def _note(item: Item, rack: Rack) -> str:
     return ", ".join(notes)
 
 
-def _why_no_picture(situation: Situation, found: Findings) -> str | None:
+def _why_no_picture(situation: Situation, found: Prefetched) -> str | None:
     if situation.photos:
         return "none: they sent a photo, but you cannot see it"
     return "none" if found.looks_to_picture else None

@@ -14,13 +14,13 @@ _NO_TEXT = Fault("no text", "the text is empty")
 _NOT_ALONE = Fault("beside another tool", "call `reply` alone, after the other tools' results")
 
 
-class Reviewer:
+class SendBack:
     def __init__(self, screen: Screen, incidents: Incidents) -> None:
         self._screen = screen
         self._incidents = incidents
 
     @property
-    def has_sent_back(self) -> bool:
+    def was_used(self) -> bool:
         return bool(self._incidents.names_of("sent back"))
 
     @property
@@ -31,7 +31,7 @@ class Reviewer:
         self, reply: Reply, decision: Decision, found: Found, *, came_alone: bool
     ) -> str | None:
         """Returns what to tell the stylist, or None if the reply stands."""
-        if self.has_sent_back or decision.brief.needs_care:
+        if self.was_used or decision.brief.needs_care:
             return None
         reviewed = review(reply, decision, found)
         faults = list(reviewed.faults)

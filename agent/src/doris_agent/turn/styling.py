@@ -9,7 +9,7 @@ from pydantic_ai import ModelResponse
 
 from doris_agent.agent import runs
 from doris_agent.agent.agent import Deps
-from doris_agent.agent.context.stylist import Hint
+from doris_agent.agent.context.stylist_prompt import Hint
 from doris_agent.agent.runs import Follower, Styled
 from doris_agent.agent.tasks import SharedTasks
 from doris_agent.catalog.ranking import Preference
@@ -30,7 +30,7 @@ from doris_agent.turn.record import Outcome
 from doris_agent.turn.services import Services
 
 
-class Stylist:
+class Styling:
     def __init__(
         self,
         services: Services,

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Self
 
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.nearest import Meanings
 from doris_agent.memory.past import PastTurn, TracedTurn
-from doris_agent.memory.recall import Meanings
 from doris_agent.message import Message
 from doris_agent.text import contains, fold, one_line
 
