@@ -1,12 +1,12 @@
 """Traces and metrics. They go to the console, and to a collector only if `OTEL_*` names one."""
 
 import os
+import traceback
 
 import logfire
 import pydantic_ai
-from pydantic_ai import RunContext
-from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.models import ModelRequestContext
+from logfire.types import ExceptionCallbackHelper
+from opentelemetry.trace import StatusCode
 
 from doris_agent.events import Done
 
@@ -25,28 +25,45 @@ _COST = logfire.metric_histogram("doris.turn.cost", unit="USD")
 
 
 def configure(*, include_content: bool, console: bool = True) -> None:
-    """Sets up the console, and what only a collector would read if there is one.
-
-    The console prints a span's title alone. Metrics, PydanticAI's spans and the scrubbing of their
-    attributes would cost a seventh of a turn's CPU for nothing.
-    """
+    """Sets up the traces. They hold people's words and photos only with `include_content`."""
     has_a_collector = any(os.environ.get(name) for name in _COLLECTOR_SETTINGS)
+    on_the_console = logfire.ConsoleOptions(
+        show_project_link=False, include_attributes=include_content
+    )
     logfire.configure(
         service_name="doris-agent",
         send_to_logfire=False,
         inspect_arguments=False,
         add_baggage_to_attributes=False,
-        console=logfire.ConsoleOptions(show_project_link=False) if console else False,
+        console=on_the_console if console else False,
         metrics=logfire.MetricsOptions() if has_a_collector else False,
-        scrubbing=logfire.ScrubbingOptions() if has_a_collector else False,
+        scrubbing=logfire.ScrubbingOptions() if has_a_collector or include_content else False,
+        advanced=logfire.AdvancedOptions(
+            exception_callback=None if include_content else _record_without_its_text
+        ),
     )
-    if has_a_collector:
-        logfire.instrument_pydantic_ai(
-            include_content=include_content,
-            include_binary_content=include_content,
-            include_model_request_parameters=False,
-            include_message_history=include_content,
-        )
+    logfire.instrument_pydantic_ai(
+        include_content=include_content,
+        include_binary_content=include_content,
+        include_model_request_parameters=False,
+        include_message_history=include_content,
+    )
+
+
+def _record_without_its_text(raised: ExceptionCallbackHelper) -> None:
+    """Keeps an exception's type and where it was raised. Its text may quote the person."""
+    raised.no_record_exception()
+    kind = type(raised.exception).__name__
+    frames = "".join(traceback.format_tb(raised.exception.__traceback__))
+    raised.span.set_status(StatusCode.ERROR, kind)
+    raised.span.add_event(
+        "exception",
+        {
+            "exception.type": kind,
+            "exception.message": "(its text needs DORIS_TRACE_CONTENT)",
+            "exception.stacktrace": frames + kind,
+        },
+    )
 
 
 def flush() -> None:
@@ -57,16 +74,6 @@ def flush() -> None:
 def turn(conversation_id: str) -> logfire.LogfireSpan:
     """Returns the span that holds a turn's whole trace."""
     return logfire.span("turn in {conversation_id}", conversation_id=conversation_id)
-
-
-class LogModelCalls(AbstractCapability[object]):
-    """Gives each model call of an Agent's run a line in the trace, with or without a collector."""
-
-    async def before_model_request(
-        self, ctx: RunContext[object], request_context: ModelRequestContext
-    ) -> ModelRequestContext:
-        logfire.info("calling {model}", model=request_context.model.model_name)
-        return request_context
 
 
 def record(intent: str, outcome: str, seconds: float, done: Done) -> None:

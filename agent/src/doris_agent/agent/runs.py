@@ -23,6 +23,7 @@ from doris_agent.policy.reply import Reply
 from doris_agent.text import unfenced
 
 Output = TypeVar("Output", Brief, Reply, Forget)
+_NAMES_IN_TRACES = {"brief": "reader", "reply": "stylist", "forget": "forgetting"}
 
 
 @dataclass(frozen=True)
@@ -102,20 +103,21 @@ async def _run(
     follow: Callable[[object], None] = lambda event: None,
     **options: Any,
 ) -> tuple[Output, list[ModelMessage]]:
-    async with agent.run_stream_events(
-        prompt,
-        instructions=instructions,
-        deps=deps,
-        conversation_id=deps.conversation_id,
-        model=attempt.host.model,
-        model_settings=attempt.settings,
-        capabilities=attempt.capabilities,
-        usage=attempt.usage,
-        usage_limits=attempt.limits,
-        **options,
-    ) as events:
-        async for event in events:
-            follow(event)
+    with agent.override(name=_NAMES_IN_TRACES[deps.ends_with]):
+        async with agent.run_stream_events(
+            prompt,
+            instructions=instructions,
+            deps=deps,
+            conversation_id=deps.conversation_id,
+            model=attempt.host.model,
+            model_settings=attempt.settings,
+            capabilities=attempt.capabilities,
+            usage=attempt.usage,
+            usage_limits=attempt.limits,
+            **options,
+        ) as events:
+            async for event in events:
+                follow(event)
     if events.result is None or not isinstance(events.result.output, output):
         raise UnexpectedModelBehavior("the run ended without its answer")
     return events.result.output, events.new_messages()

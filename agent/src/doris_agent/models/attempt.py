@@ -14,7 +14,6 @@ from doris_agent.models.failures import PASSING, Failure, Trouble, affordable_to
 from doris_agent.models.health import Extra
 from doris_agent.models.hosts import MAX_TOKENS, Host
 from doris_agent.models.sight import Sight
-from doris_agent.telemetry import LogModelCalls
 
 Result = TypeVar("Result")
 Run = Callable[["Attempt"], Awaitable[Result]]
@@ -58,7 +57,6 @@ class Attempt:
         """Makes the Agent repeat a call that fails in passing, before any of its output came."""
         half_of_the_time = max(self.seconds_for_a_call(), 0) / 2
         return [
-            LogModelCalls(),
             RetryOnModelErrors(
                 retry_on=self._should_retry,
                 max_attempts=_MOST_REQUESTS,
