@@ -11,7 +11,7 @@ from doris_agent.policy.decision import decide
 from doris_agent.policy.situation import Situation
 from doris_agent.rules.basic.briefing import brief_by_rules
 from doris_agent.rules.guess import guess_for
-from doris_agent.rules.parser import parse
+from doris_agent.rules.parse import parse
 
 WEDNESDAY = datetime(2026, 3, 25, 15, tzinfo=UTC)
 

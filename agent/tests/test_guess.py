@@ -8,7 +8,7 @@ from situations import BLACK, CARDS, GREEN, JUMPSUIT, YELLOW, guess_of, past_tur
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.searching import Search
 from doris_agent.catalog.wording import describe
-from doris_agent.rules.parser import parse_text
+from doris_agent.rules.parse import parse_text
 
 
 def test_under_a_try_on_rule_only_asking_counts():

@@ -12,7 +12,7 @@ from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.past import PastTurn
 from doris_agent.message import Message, now
 from doris_agent.policy.situation import Situation
-from doris_agent.rules.parser import parse
+from doris_agent.rules.parse import parse
 from doris_agent.rules.router import Router
 from doris_agent.rules.tokens import CUES
 from doris_agent.settings import SettingsError, load_settings

@@ -14,8 +14,7 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget
 from doris_agent.memory.facts import Fact
 from doris_agent.rules.grammar import GRAMMAR, Line
-from doris_agent.rules.parser import parse
-from doris_agent.rules.signals import INFERRED
+from doris_agent.rules.parse import INFERRED, parse
 from doris_agent.rules.tokens import CUES, PUNCTUATION
 from doris_agent.text import printable
 

@@ -1,13 +1,14 @@
 """Cuts a message into clauses. A clause's kind is the pattern that it fits from end to end."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from doris_agent.catalog.money import Budget
 from doris_agent.catalog.vocabulary import Token, terms_in
 from doris_agent.rules.grammar import GRAMMAR, Line
-from doris_agent.rules.tokens import has, tokens_of
+from doris_agent.rules.tokens import has, numbers, tokens_of
 from doris_agent.text import sentences, stems
 
 NO_KIND = ""
@@ -145,3 +146,29 @@ def _is_qualified_by(later: list[Clause]) -> bool:
     following = later[0]
     opens_as_a_reason = following.joined_by == "," and following.line.starts_with("<reason>")
     return not (opens_as_a_reason or following.joined_by.endswith(("porque", "pq", "pois")))
+
+
+def budgets_in(clauses: Sequence[Clause], message: Line) -> tuple[Budget, ...]:
+    """The budgets that a message plainly sets."""
+    is_total = bool(message.first("whole"))
+    budgets = []
+    for clause in clauses:
+        if clause.kind in REQUESTS:
+            budgets += _set_by(clause, is_total=is_total)
+    return tuple(dict.fromkeys(budgets))
+
+
+def _set_by(clause: Clause, *, is_total: bool) -> list[Budget]:
+    line = clause.line
+    if ends := numbers(line.first("range")):
+        return [Budget(max(ends), min(ends), is_total)]
+
+    amounts = line.find("money" if clause.kind == "budget" else "ceiling")
+    ceilings = [numbers(found)[0] for found in amounts]
+    floor = next(iter(numbers(line.first("floor"))), None)
+    if floor and ceilings and floor >= min(ceilings):  # "Nada acima de 300" is a ceiling.
+        floor = None
+
+    if any(ceilings):
+        return [Budget(ceiling, floor, is_total) for ceiling in ceilings if ceiling]
+    return [Budget(floor=floor)] if floor else []

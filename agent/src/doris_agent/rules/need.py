@@ -10,8 +10,7 @@ from doris_agent.catalog.traits import Traits, named_by, traits
 from doris_agent.catalog.vocabulary import SPELLINGS, Term
 from doris_agent.catalog.wording import describe
 from doris_agent.policy.situation import Situation
-from doris_agent.rules.parse import Parse
-from doris_agent.rules.parser import parse_text
+from doris_agent.rules.parse import Parse, parse_text
 from doris_agent.rules.tokens import has
 from doris_agent.rules.wishes import Wish, excluded_in
 

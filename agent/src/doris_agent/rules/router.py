@@ -13,10 +13,8 @@ from doris_agent.policy.found import Source
 from doris_agent.policy.situation import Situation
 from doris_agent.rules.grammar import GRAMMAR
 from doris_agent.rules.need import Need, need_before
-from doris_agent.rules.parse import Parse
-from doris_agent.rules.parser import warm_up
+from doris_agent.rules.parse import INFERRED, Parse, warm_up
 from doris_agent.rules.pointing import pointed_at
-from doris_agent.rules.signals import INFERRED
 from doris_agent.rules.tokens import CUES, PUNCTUATION
 from doris_agent.rules.wishes import excluded_in
 from doris_agent.settings import SettingsError, explain

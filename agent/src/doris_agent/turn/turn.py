@@ -36,8 +36,7 @@ from doris_agent.policy.reply import Reply
 from doris_agent.policy.situation import Situation
 from doris_agent.proxy.client import Proxy
 from doris_agent.rules.basic.briefing import brief_by_rules
-from doris_agent.rules.parse import Parse
-from doris_agent.rules.parser import parse
+from doris_agent.rules.parse import Parse, parse
 from doris_agent.rules.router import Route
 from doris_agent.store.leases import ErasedMeanwhile
 from doris_agent.turn import phrases

@@ -11,11 +11,11 @@ from doris_agent.policy.rack import Rack
 from doris_agent.policy.situation import Situation
 from doris_agent.rules.basic.memory_changes import memory_changes
 from doris_agent.rules.basic.try_ons import plainly_wants_try_on, try_ons_allowed
-from doris_agent.rules.basic.wearer import cut_asked, wearer_named
 from doris_agent.rules.clauses import REQUESTS, is_about_fashion
+from doris_agent.rules.grammar import Line
 from doris_agent.rules.guess import Guess, guess_for
-from doris_agent.rules.parse import Parse
-from doris_agent.rules.parser import parse_text
+from doris_agent.rules.parse import Parse, parse_text
+from doris_agent.rules.tokens import as_typed
 from doris_agent.rules.wishes import Wish, excluded_in, items_in
 from doris_agent.text import fold
 
@@ -31,8 +31,8 @@ def brief_by_rules(situation: Situation, parsed: Parse) -> Brief:
         amount=budget.ceiling,
         floor=budget.floor,
         insists_on=_insisted_on(situation, parsed, guess),
-        wearer=wearer_named(situation, parsed),
-        cut=cut_asked(situation, parsed),
+        wearer=_wearer_named(situation, parsed),
+        cut=_cut_asked(situation, parsed),
         avoid=_avoided(situation, parsed),
         allow=[*_asked_for_anyway(situation, parsed, guess), *_lapsed_bans(situation, parsed)],
         try_ons=try_ons_allowed(parsed, guess),
@@ -78,7 +78,7 @@ def _pieces_plainly_asked(parsed: Parse) -> list[Term]:
 def _purchase_is_over(situation: Situation, parsed: Parse) -> bool:
     """They say so, or they turn from a gift to someone else."""
     before = situation.conversation.wearer
-    now = wearer_named(situation, parsed)
+    now = _wearer_named(situation, parsed)
     leaves_a_gift = before and now and fold(now) != fold(before)
     return bool(leaves_a_gift or parsed.of_kind("done"))
 
@@ -142,3 +142,37 @@ def _words_that_free(wish: Wish, situation: Situation) -> list[str]:
             qualities = [term.name for term in exclusion.traits.terms]
             words.append(" ".join([garment, *qualities]))
     return words
+
+
+def _wearer_named(situation: Situation, parsed: Parse) -> str:
+    """Returns "eu" for a return to the speaker, and nothing if the wearer stays."""
+    requests = _requests(parsed)
+    if recipient := requests.first("recipient"):
+        return as_typed(recipient[-1:], situation.message.text)
+    wearer = situation.conversation.wearer
+    if requests.first("child"):
+        return "" if situation.conversation.cut == "infantil" else "criança"
+    is_back = wearer and requests.first("for_me") and not parsed.has("gift")
+    return "eu" if is_back else ""
+
+
+def _cut_asked(
+    situation: Situation, parsed: Parse
+) -> Literal["same", "feminino", "masculino", "infantil", "any"]:
+    requests = _requests(parsed)
+    if requests.first("child"):
+        return "infantil"
+    conversation = situation.conversation
+    is_the_same_wearer = fold(_wearer_named(situation, parsed)) in ("", fold(conversation.wearer))
+    if conversation.cut == "infantil" and is_the_same_wearer:
+        return "same"
+
+    is_hers = bool(requests.first("feminino"))
+    is_his = bool(requests.first("masculino"))
+    if is_hers != is_his:
+        return "feminino" if is_hers else "masculino"
+    return "any" if requests.first("recipient") else "same"
+
+
+def _requests(parsed: Parse) -> Line:
+    return Line([token for clause in parsed.of_kind(*REQUESTS) for token in clause.line.tokens])
