@@ -5,6 +5,7 @@ from inline_snapshot import snapshot
 from world import (
     DEAR_SHIRT,
     JACKET,
+    POISONED_BLAZER,
     SHIRT,
     WANTS_JACKET,
     brief,
@@ -16,6 +17,7 @@ from world import (
 )
 
 from doris_agent.catalog.searching import PAGE
+from doris_agent.rules.basic.lines import LINES
 from doris_agent.turn import phrases
 from doris_sandbox.cases import failures, load_scenarios
 from doris_sandbox.drawing import illustration
@@ -97,6 +99,79 @@ async def test_a_doubtful_amount_is_asked_about_and_a_yes_sets_it(start):
     assert receipts(asking) == []
     assert asking.text.endswith("É até R$ 160,00?")
     assert (receipts(agreed), agreed.shown) == (["Até R$ 160,00"], [CHEAP_SKIRT])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pode me ajudar a achar um blazer de até R$ 300?",
+        "Odeio verde. Pode me ajudar a achar um blazer de até R$ 300?",
+        "Será que rola de provar um blazer de até R$ 300?",
+    ],
+)
+async def test_while_it_asks_whether_a_price_was_a_limit_it_keeps_to_it(start, text):
+    world = await start()
+
+    asking = await world.say(text)
+    unlimited = await world.say("tem jaqueta?")
+
+    assert asking.text.endswith("É até R$ 300,00?")
+    assert [card for card in asking.cards if card.subject == POISONED_BLAZER] == []
+    assert all(card.price <= 300 for card in asking.cards if card.price)
+    assert unlimited.shown == [JACKET]
+
+
+async def test_como_ficou_is_about_the_try_on_just_shown_though_it_was_made_earlier(start):
+    world = await start()
+    for text in (WANTS_JACKET, "prova a saia preta", WANTS_JACKET):
+        await world.say(text)
+
+    turn = await world.say("como ficou?")
+
+    assert [card.title for card in turn.cards] == ["Try-on: Jaqueta de couro preta"]
+
+
+@pytest.mark.parametrize(
+    ("before", "question", "line"),
+    [
+        (WANTS_JACKET, "como ficou?", "failed_try_on"),
+        (WANTS_JACKET, "como ficou a jaqueta?", "failed_try_on"),
+        ("tem jaqueta?", "como ficou?", "no_try_on"),
+        ("tem jaqueta?", "como ficou a jaqueta?", "no_try_on"),
+    ],
+)
+async def test_with_no_try_on_to_judge_no_other_look_is_judged(start, before, question, line):
+    world = await start(faults=["tryon:fatal"])
+    await world.say(before)
+
+    turn = await world.say(question)
+
+    assert (turn.text, turn.cards) == (LINES[line], [])
+
+
+async def test_a_looks_card_replaces_neither_the_list_nor_the_piece_in_focus(start):
+    world = await start()
+    dresses = await world.say("tem vestido?")
+    await world.say("prova o terceiro")
+    await world.say("como ficou?")
+
+    price = await world.say("quanto custa?")
+    await world.say("como ficou?")
+    second = await world.say("prova o segundo")
+
+    assert price.shown == [dresses.shown[2]]
+    assert second.tried_on == [dresses.shown[1]]
+
+
+async def test_with_their_own_piece_in_focus_a_cheaper_one_beats_the_last_product(start):
+    world = await start()
+    await world.say("quero uma camisa de linho branca até 300")
+    await world.say("prova minha calça jeans")
+
+    cheaper = await world.say("e uma mais barata?")
+
+    assert cheaper.shown
+    assert set(cheaper.shown) <= CHEAPER_SHIRTS
 
 
 async def test_tenta_de_novo_repeats_a_failed_search_and_a_failed_try_on(start):

@@ -352,13 +352,30 @@ async def test_only_the_very_next_turn_can_say_yes(start):
     assert turn.text == phrases.ASK_TO_ERASE["everything"]
 
 
-async def test_a_yes_must_be_firm_and_soon(start, monkeypatch):
+async def test_a_yes_must_be_firm(start):
     world = await start(hosted=True)
     await world.say("esquece tudo", ERASE)
-    unsure = await world.say("mantém tudo", brief(change("everything", "manter", "tudo")))
-    monkeypatch.setattr("doris_agent.turn.storage._QUESTION_LASTS", timedelta(0))
 
-    assert {unsure.text, (await world.say("sim", YES)).text} == {phrases.ASK_TO_ERASE["everything"]}
+    unsure = await world.say("mantém tudo", brief(change("everything", "manter", "tudo")))
+
+    assert unsure.text == phrases.ASK_TO_ERASE["everything"]
+
+
+@pytest.mark.parametrize("hosted", [True, False], ids=["hosted", "basic mode"])
+async def test_a_late_yes_is_told_that_nothing_was_erased(start, monkeypatch, hosted):
+    world = await start(hosted=hosted)
+    await world.say("odeio amarelo", brief(dislike("amarelo")))
+    await world.say("apaga tudo", ERASE)
+
+    with monkeypatch.context() as later:
+        later.setattr("doris_agent.turn.remembering._QUESTION_LASTS", timedelta(0))
+        late = await world.say("sim", YES)
+
+    assert late.text == f"{phrases.YES_CAME_LATE} {phrases.ASK_TO_ERASE['everything']}"
+    assert await world.facts() == ["evita amarelo"]
+    if hosted:
+        assert '"doris_asked_whether_to_erase":"everything"' in world.last_said_to_reader()
+    assert (await world.say("sim", YES)).text == phrases.ERASED["everything"]
 
 
 async def test_an_order_that_names_their_data_needs_no_question(start):

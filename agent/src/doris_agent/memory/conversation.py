@@ -75,11 +75,15 @@ class Conversation(BaseModel, frozen=True):
             return self
         shown = tuple(item.id for item in items)
         # "Prova a segunda" shows one card again, and "agora a terceira" counts the same list.
-        is_from_the_list = len(shown) == 1 and shown[0] in self.on_screen
+        # Nor does a look's card replace a list of pieces.
+        pieces = [item.id for item in items if item.kind != "look"]
+        is_from_the_list = len(pieces) == 1 and pieces[0] in self.on_screen
+        has_a_list = any(self.cards[item_id].kind != "look" for item_id in self.on_screen)
+        is_an_aside = has_a_list and not pieces
         after = self.but(
             cards=self.cards | {item.id: item for item in items},
-            on_screen=self.on_screen if is_from_the_list else shown,
-            focus=shown[0],
+            on_screen=self.on_screen if is_from_the_list or is_an_aside else shown,
+            focus=self.focus if is_an_aside else shown[0],
             shown_for=self.shown_for | self._wearers_of(shown),
         )
         needed = {*both_ends(after.cards, MOST_CARDS_KEPT), *after.on_screen, *after.outfit}

@@ -14,9 +14,9 @@ _NO_CLUE = stems("look try com para pra uma que meu minha dos das", shortest=3)
 
 def looks_to_picture(rack: Rack, ids: Sequence[str] = (), about: str = "") -> list[Item]:
     """Those of `ids`, which are looks or tried pieces; else the one described, and the latest."""
-    if asked_for := _looks_of(rack, ids):
+    if asked_for := looks_of(rack, ids):
         return asked_for
-    tried_here = _looks_of(rack, list(rack.situation.conversation.try_ons))
+    tried_here = looks_of(rack, list(rack.situation.conversation.try_ons))
     latest = tried_here or list(rack.found.looks or ())[:1]
     return list(dict.fromkeys([*_described(rack, about)[:1], *latest]))
 
@@ -38,7 +38,7 @@ def _described(rack: Rack, about: str) -> list[Item]:
     return sorted(matching, key=lambda look: -sum(1 / commonness[word] for word in shared[look]))
 
 
-def _looks_of(rack: Rack, ids: Sequence[str]) -> list[Item]:
+def looks_of(rack: Rack, ids: Sequence[str]) -> list[Item]:
     known = [rack.known[key] for key in map(rack.id_meant, ids) if key in rack.known]
     looks = [_look_with(item, rack.found.looks or ()) for item in known[-_MOST_PICTURED:]]
     return [look for look in looks if look]

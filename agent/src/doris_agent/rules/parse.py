@@ -56,13 +56,19 @@ class Parse:
     @property
     def maybe_ceiling(self) -> Decimal | None:
         """An amount that sets nothing, but is worth asking about."""
-        if self.budgets or self.has("try_on", "past"):
+        may_name_a_card = self.has("try_on") and not self.has("ceiling")  # "Prova a de R$ 259".
+        if self.budgets or self.has("past") or may_name_a_card:
             return None
         if self.is_only("amount"):
             amounts = numbers(self.line.tokens)
         else:
             amounts = numbers(self.line.first("ceiling") or self.line.first("maybe_ceiling"))
         return amounts[0] if amounts and amounts[0] >= _LEAST_BUDGET else None
+
+    @property
+    def wants_a_cheaper_one(self) -> bool:
+        is_an_extreme = self.line.first("superlative") or self.has("dearest")
+        return bool(self.line.first("cheaper")) and not is_an_extreme
 
     @property
     def orders_erasure(self) -> Erasure | None:

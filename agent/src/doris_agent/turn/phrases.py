@@ -56,6 +56,7 @@ ASK_TO_ERASE: dict[Erasure, str] = {
     "conversation": "Quer que eu apague esta conversa? Não dá para desfazer, e o que anotei "
     "sobre você continua. Se for isso, responda sim.",
 }
+YES_CAME_LATE = "Já faz um tempo que eu perguntei, então não apaguei nada."
 ERASED: dict[Erasure, str] = {
     "everything": "Pronto, apaguei tudo o que eu sabia sobre você. "
     "Seu armário e seus looks continuam no app.",

@@ -1,16 +1,20 @@
 """Carries out what a decision does to the memory, and tells the person what really happened."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from doris_agent.memory.conversation import Erasure
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.revision import Revision
 from doris_agent.policy.decision import Decision
+from doris_agent.policy.situation import Situation
 from doris_agent.rules.parse import Parse
 from doris_agent.turn import phrases, receipts
 from doris_agent.turn.presenter import Presenter
 from doris_agent.turn.record import Outcome
 from doris_agent.turn.storage import TurnStorage
+
+_QUESTION_LASTS = timedelta(minutes=5)
 
 
 class Remembering:
@@ -44,7 +48,8 @@ class Remembering:
         """It cannot be undone, so it takes a yes, or an order that the rules also find plain."""
         is_firm = erasure == decision.erasure_asked(firmly=True)
         was_asked = erasure == decision.before.conversation.asked_to_erase
-        return is_firm and (was_asked or erasure == parsed.orders_erasure)
+        is_a_timely_yes = was_asked and not _question_has_lapsed(decision.before)
+        return is_firm and (is_a_timely_yes or erasure == parsed.orders_erasure)
 
     async def erase(self, erasure: Erasure) -> Outcome:
         was_erased = await self._storage.erase(erasure)
@@ -57,6 +62,15 @@ class Remembering:
     async def ask_before(self, erasure: Erasure, decision: Decision) -> Decision:
         """Returns the decision with the question in it, for the next message to answer."""
         await self.save(decision)
+        if _question_has_lapsed(decision.before):
+            self._presenter.say(phrases.YES_CAME_LATE)
         self._presenter.say(phrases.ASK_TO_ERASE[erasure])
         conversation = decision.after.conversation.but(asked_to_erase=erasure)
         return replace(decision, after=replace(decision.after, conversation=conversation))
+
+
+def _question_has_lapsed(situation: Situation) -> bool:
+    """Whether Doris asked about an erasure too long ago for a yes to be safe."""
+    if not (situation.conversation.asked_to_erase and situation.past):
+        return False
+    return situation.message.at - situation.past[-1].at >= _QUESTION_LASTS

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
-from datetime import timedelta
 from decimal import Decimal
 
 import logfire
@@ -25,7 +24,6 @@ from doris_agent.turn import phrases
 from doris_agent.turn.record import TurnRecord
 from doris_agent.turn.services import Services
 
-_QUESTION_LASTS = timedelta(minutes=5)
 _POLL_SECONDS = 0.1
 _RELEASE_SECONDS = 1  # If it takes longer, the lease is left to lapse.
 
@@ -85,21 +83,12 @@ class TurnStorage:
             facts, stored = await asyncio.gather(
                 self.memory.facts(), self._history.conversations(self._message)
             )
-            conversation = self._without_a_stale_question(stored)
+            conversation = _without_a_stale_question(stored)
             return Situation(
                 self._message, photos, tuple(facts), conversation, stored.past, stored.recent
             )
         self._may_write = False  # Or an empty state would replace the one that could not be read.
         return Situation(self._message, photos, is_memory_readable=False)
-
-    def _without_a_stale_question(self, stored: Conversations) -> Conversation:
-        """Only the very next message can say yes to an erasure, and only for a few minutes."""
-        if stored.past:
-            last = stored.past[-1]
-            was_just_asked = last.outcome == "asked to erase"
-            if was_just_asked and self._message.at - last.at < _QUESTION_LASTS:
-                return stored.state
-        return stored.state.but(asked_to_erase=None)
 
     async def cap_reached(self) -> str:
         return await self._caps.reached(self._message.day, self._message.user_id)
@@ -155,6 +144,12 @@ class TurnStorage:
 
     async def save_spending(self, cost_by_model: Mapping[str, Decimal]) -> None:
         await self._caps.add(self._message.day, self._message.user_id, cost_by_model)
+
+
+def _without_a_stale_question(stored: Conversations) -> Conversation:
+    """Only the very next message can say yes to an erasure."""
+    was_just_asked = stored.past and stored.past[-1].outcome == "asked to erase"
+    return stored.state if was_just_asked else stored.state.but(asked_to_erase=None)
 
 
 @contextmanager

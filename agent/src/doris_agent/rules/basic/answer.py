@@ -137,10 +137,9 @@ def _question(picks: Picks, main: str) -> str:
     if picks.situation.message.photos and not main:
         return LINES["describe_it"]
 
-    ceiling = picks.parsed.maybe_ceiling
-    is_settled = picks.decision.brief.amount or picks.decision.brief.memory
+    ceiling = picks.doubtful_ceiling
     is_about_shopping = main or picks.parsed.is_only("amount")
-    if ceiling and is_about_shopping and not is_settled:
+    if ceiling and is_about_shopping:
         return f"Não tenho certeza se você me deu um limite de preço. É até {brl(ceiling)}?"
 
     pieces = [item for item in picks.shown if item.kind != "look"]

@@ -16,6 +16,8 @@ lines:
   describe_it: Me descreve a peça que eu procuro uma parecida?
   by_the_description: No modo básico eu não vejo a foto, então vou pela descrição.
   cannot_compare: Aqui estão os looks. No modo básico eu não vejo as fotos, então a escolha fica com você.
+  no_try_on: Não tenho uma prova dessa peça para avaliar. Me diz qual você quer provar.
+  failed_try_on: A prova não saiu, então não tenho o que avaliar. Se quiser, escreva “tenta de novo”.
   no_such_look: Não achei esse look entre os seus salvos.
 
   memory_outage: Minha memória está fora do ar, então não consigo conferir isso agora.

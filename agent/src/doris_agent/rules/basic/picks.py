@@ -1,17 +1,24 @@
 """The cards and try-ons of one basic-mode answer, and what they are picked from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from doris_agent.agent.lookups import Lookups
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Reason
 from doris_agent.catalog.money import brl
+from doris_agent.catalog.traits import Traits, traits
+from doris_agent.memory.conversation import Conversation
+from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.selection import MOST_CARDS
-from doris_agent.rules.guess import guess_for
+from doris_agent.policy.situation import Situation
+from doris_agent.rules.guess import Guess, guess_for
+from doris_agent.rules.need import searches_for
 from doris_agent.rules.parse import Parse
+from doris_agent.rules.wishes import Wish
 
 
 class Picks:
@@ -19,10 +26,11 @@ class Picks:
 
     def __init__(self, decision: Decision, lookups: Lookups, parsed: Parse, said: str) -> None:
         self.decision = decision
-        self.situation = decision.after
+        self.doubtful_ceiling = _doubtful_ceiling(decision.brief, parsed)
+        self.situation = _keeping_to(self.doubtful_ceiling, decision.after)
         self.lookups = lookups
         self.parsed = parsed
-        self.guess = guess_for(decision.after, parsed)
+        self.guess = _guess(decision.after, parsed)
         self.shown: list[Item] = []
         self.tried: list[Item] = []
         self._said = said
@@ -84,13 +92,50 @@ class Picks:
         return taken
 
     def _price_to_beat(self, items: Sequence[Item]) -> Decimal | None:
-        """For "uma mais barata", the price of the piece last spoken of, if it is of this kind."""
-        line = self.parsed.line
-        if not line.first("cheaper") or line.first("superlative") or self.parsed.has("dearest"):
+        """For "uma mais barata", the price of the product last spoken of, of the kind named."""
+        if not self.parsed.wants_a_cheaper_one:
             return None
-        focus = self.situation.conversation.in_focus
-        return focus.price if focus and focus in items else None
+        products = _products_seen(self.situation.conversation)
+        if self.parsed.pieces:
+            products = [product for product in products if product in items]
+        return products[0].price if products else None
 
     def _was_spoken_of(self, item: Item) -> bool:
         """A model that failed part-way may already have given its price."""
         return bool(item.price and brl(item.price) in self._said)
+
+
+def _doubtful_ceiling(brief: Brief, parsed: Parse) -> Decimal | None:
+    """An amount that may be a limit, and that the brief does not account for."""
+    is_remembered = any(change.kind in ("budget", "bought") for change in brief.memory)
+    is_settled = brief.amount or brief.budget == "lifted" or is_remembered
+    return None if is_settled else parsed.maybe_ceiling
+
+
+def _keeping_to(ceiling: Decimal | None, situation: Situation) -> Situation:
+    """The answer that asks whether a price was a limit keeps to it. Nothing of this is stored."""
+    budget = situation.limits.budget
+    if ceiling is None or (budget.ceiling and budget.ceiling <= ceiling):
+        return situation
+    conversation = situation.conversation.but(budget=replace(budget, ceiling=ceiling))
+    return replace(situation, conversation=conversation)
+
+
+def _guess(situation: Situation, parsed: Parse) -> Guess:
+    """Their own piece has no price, so after it "uma mais barata" is about the last product."""
+    guess = guess_for(situation, parsed)
+    products = _products_seen(situation.conversation)
+    if not (parsed.wants_a_cheaper_one and products) or parsed.pieces:
+        return guess
+    piece = traits(products[0]).piece
+    if piece is None or products[0] == situation.conversation.in_focus:
+        return guess
+    need = replace(guess.need, wishes=(Wish(Traits((piece,))),))
+    return replace(guess, need=need, searches=searches_for(need, parsed))
+
+
+def _products_seen(conversation: Conversation) -> list[Item]:
+    """The one in focus, then those on screen, then the earlier ones, newest first."""
+    ids = [conversation.focus, *conversation.on_screen, *reversed(conversation.cards)]
+    cards = [conversation.cards[item_id] for item_id in ids if item_id]
+    return [item for item in cards if item.kind == "product"]

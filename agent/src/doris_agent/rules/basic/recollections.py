@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from doris_agent.catalog.item import Card, Item
-from doris_agent.catalog.limits import Exclusion
-from doris_agent.catalog.traits import named_by, stated, traits
+from doris_agent.catalog.traits import traits
 from doris_agent.catalog.wording import named
+from doris_agent.memory.in_force import limits_in_force
 from doris_agent.memory.past import PastConversation, PastTurn
 from doris_agent.memory.relevance import most_relevant_first
 from doris_agent.policy.situation import Situation
@@ -85,8 +85,8 @@ def _tried_first(cards: Sequence[Card]) -> list[Card]:
 
 
 def _was_rejected(item: Item, earlier: PastConversation) -> bool:
-    bans = [Exclusion(words, named_by(words)) for words in earlier.state.avoid]
-    return item.id in earlier.state.turned_down or any(ban.hits(stated(item)) for ban in bans)
+    refusal = limits_in_force((), earlier.state, own_cut=None).refusal(item)
+    return refusal is not None and refusal.reason in ("turned down", "avoided")
 
 
 async def _as_they_are_today(picks: Picks, ids: list[str]) -> str:
