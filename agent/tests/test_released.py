@@ -47,6 +47,8 @@ def resume(world):
 @pytest.mark.parametrize("release", RELEASES)
 async def test_a_released_database_opens_whole_with_its_offer(start, release):
     before = restore(release)
+    for turn in before["turn"]:
+        del turn["ledger"]  # It has become the conversation's state.
 
     world = resume(await start())
 
@@ -124,12 +126,11 @@ async def test_on_postgresql_a_released_conversation_is_a_recent_one(start, post
     assert turn.shown == [JACKET]
 
 
-async def test_the_report_reads_a_1_0_0_database_and_leaves_it_as_it_is():
+async def test_the_report_reads_a_1_0_0_database():
     restore("1.0.0")
-    async with Database.open_existing("sqlite:///doris.db", migrate=False) as database:
+    async with Database.open_existing("sqlite:///doris.db") as database:
         report = await build_report(database, None)
 
-        assert "outcome" not in await database.columns("turn")
     assert (report.people, report.outcomes, report.end_seconds) == (1, {"unknown": 3}, None)
     assert report.most_tried_on == {"Camisa de linho branca (s01)": 1}
 

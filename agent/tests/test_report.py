@@ -30,7 +30,7 @@ def stored_turn(*incidents, **columns):
 
 
 async def store(database, turns):
-    await database.transaction(lambda connection: connection.execute(insert(TurnRow), turns))
+    await database.transaction(lambda session: session.exec(insert(TurnRow), params=turns))
 
 
 async def run_report(*options):

@@ -41,7 +41,7 @@ async def holds_on_conversations(world):
     database = world.doris.services.history.database
     leases = await database.read(select(ConversationRow.lease))
     waiting = await database.read(select(WaitingRow.token))
-    return [token for (token,) in (*leases, *waiting) if token]
+    return [token for token in (*leases, *waiting) if token]
 
 
 async def assert_that_yes_is_answered_at_once(world):

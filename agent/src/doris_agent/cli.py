@@ -83,7 +83,7 @@ def report(
     """Print what shoppers wanted, how turns went and what they cost. Shows no message."""
     from doris_agent.report import build_report
 
-    built = _on_the_database(lambda database: build_report(database, since), migrate=False)
+    built = _on_the_database(lambda database: build_report(database, since))
     print(built.model_dump_json(indent=2) if as_json else built.as_text())
 
 
@@ -105,14 +105,12 @@ def erase(user: str) -> None:
     print(f"Erased {rows} rows.")
 
 
-def _on_the_database(
-    action: Callable[["Database"], Awaitable[Result]], *, migrate: bool = True
-) -> Result:
+def _on_the_database(action: Callable[["Database"], Awaitable[Result]]) -> Result:
     """Runs the action on the service's database, which must already exist."""
     from doris_agent.store.database import Database, StoreUnavailable
 
     async def run(url: str) -> Result:
-        async with Database.open_existing(url, migrate=migrate) as database:
+        async with Database.open_existing(url) as database:
             return await action(database)
 
     _keep_traces_off_the_console()

@@ -1,33 +1,39 @@
 """The connection to the database.
 
 Most writes are one autocommitted statement, so no lock is held while the event loop is busy.
+The only raw SQL is what SQLModel has no words for: SQLite's pragmas, and the BEGIN and COMMIT of
+a connection that otherwise commits by itself.
 """
 
 import asyncio
+import sqlite3
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, TypeVarTuple, overload
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Executable, inspect
+from sqlalchemy import URL, Connection, Executable, ScalarResult, inspect
 from sqlalchemy import Result as Rows
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import SQLModel
+from sqlmodel import SQLModel, func, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select, SelectOfScalar
 
 from doris_agent.settings import SettingsError
-from doris_agent.store.engine import COUNTED, Values, address_of, blocking_sqlite_engine, engine_for
-from doris_agent.store.sqlite_threads import SqliteThreads
+from doris_agent.store.engine import address_of, engine_for
+from doris_agent.store.tables import TurnRow
 
 Result = TypeVar("Result")
-Work = Callable[[AsyncConnection], Awaitable[Result]]
+Columns = TypeVarTuple("Columns")
+Work = Callable[[AsyncSession], Awaitable[Result]]
+Values = Mapping[str, object]  # A statement's parameters.
 
 _CONNECTIONS = 5  # For reads, and as many for writes.
 _LOCK_SECONDS = 3
@@ -76,7 +82,6 @@ class Database:
         self.address = address_of(url)
         self.is_sqlite = self.address.get_backend_name() == "sqlite"
         self._engine = engine_for(self.address, 2 * _CONNECTIONS, _LOCK_SECONDS)
-        self._sqlite = _sqlite_threads(self.address) if self.is_sqlite else None
         self._readers = _Queue()
         self._writers = _Queue()
         self._running: set[asyncio.Task[Any]] = set()
@@ -92,21 +97,18 @@ class Database:
         finally:
             if database._running:
                 await asyncio.wait(database._running, timeout=_STATEMENT_SECONDS)
-            if database._sqlite:
-                database._sqlite.close()
             await database._engine.dispose()
 
     @classmethod
     @asynccontextmanager
-    async def open_existing(cls, url: str, *, migrate: bool = True) -> AsyncIterator[Self]:
+    async def open_existing(cls, url: str) -> AsyncIterator[Self]:
         """Opens without creating, so a command on the wrong database cannot seem to succeed."""
         async with cls.open(url, migrate=False) as database:
-            if not await database.columns("turn"):
+            if not await database._is_ours():
                 raise SettingsError(
                     f"there is no Doris database at {database.place}; set DATABASE_URL"
                 )
-            if migrate:
-                await database.migrate()
+            await database.migrate()
             yield database
 
     @property
@@ -120,54 +122,78 @@ class Database:
         )
         return str(public)
 
-    @property
-    def _is_a_missing_file(self) -> bool:
-        return self.is_sqlite and not Path(self.place).is_file()
+    async def _is_ours(self) -> bool:
+        def has_turns(connection: Connection) -> bool:
+            return inspect(connection).has_table(str(TurnRow.__tablename__))
 
-    async def columns(self, table: str) -> set[str]:
-        """Returns the names of the table's columns, or none if there is no such table."""
-
-        def names(connection: Connection) -> set[str]:
-            schema = inspect(connection)
-            if not schema.has_table(table):
-                return set()
-            return {column["name"] for column in schema.get_columns(table)}
-
-        if self._is_a_missing_file:
-            return set()  # Connecting would create it.
+        if self.is_sqlite and not await asyncio.to_thread(Path(self.place).is_file):
+            return False  # Connecting would create it.
         try:
-            return await self._do(self._readers, lambda connection: connection.run_sync(names))
+            return await self._do(self._readers, lambda connection: connection.run_sync(has_turns))
         except StoreUnavailable as error:
             raise self._cannot_open(error) from None
 
+    @overload
     async def read(
-        self, query: Executable, seconds: float = _STATEMENT_SECONDS, values: Values | None = None
-    ) -> Rows[Any]:
-        """`values` are the parameters of a query that is built once and used by every turn."""
-        if self._sqlite:
-            in_a_thread = partial(self._sqlite.read, query, values)
-            return await self._queued(self._readers, in_a_thread, seconds)
-        return await self._do(self._readers, lambda db: db.execute(query, values), seconds)
+        self, query: SelectOfScalar[Result], seconds: float = ..., values: Values | None = ...
+    ) -> ScalarResult[Result]: ...
 
-    async def write(self, statement: Executable, values: Values | None = None) -> int:
+    @overload
+    async def read(
+        self, query: Select[*Columns], seconds: float = ..., values: Values | None = ...
+    ) -> Rows[*Columns]: ...
+
+    async def read(
+        self, query: Any, seconds: float = _STATEMENT_SECONDS, values: Values | None = None
+    ) -> Any:
+        """`values` are the parameters of a query that is built once and used by every turn."""
+
+        async def fetch(connection: AsyncConnection) -> Any:
+            async with AsyncSession(connection) as session:
+                return await session.exec(query, params=values)
+
+        return await self._do(self._readers, fetch, seconds)
+
+    async def write(self, statement: Executable) -> int:
         """Returns the number of rows changed."""
-        if self._sqlite:
-            return await self._queued(self._writers, partial(self._sqlite.write, statement, values))
-        result = await self._do(
-            self._writers, lambda db: db.execute(statement, values, execution_options=COUNTED)
-        )
-        return result.rowcount
+        return await self._do(self._writers, lambda connection: _count(connection, statement))
+
+    async def write_for(self, user_id: str, statement: Executable) -> int:
+        """Like `write`, but wholly before or wholly after any `transaction_for` that person."""
+
+        async def write(session: AsyncSession) -> int:
+            return await _count(await session.connection(), statement)
+
+        if self.is_sqlite:
+            return await self.write(statement)
+        return await self.transaction_for(user_id, write)
 
     async def transaction(self, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
+        """Rows that the work adds to its session, or changes there, are written with the rest."""
+
         async def all_or_nothing(connection: AsyncConnection) -> Result:
             await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
-            result = await work(connection)
-            await connection.exec_driver_sql("COMMIT")
+            async with AsyncSession(connection) as session:
+                result = await work(session)
+                await session.flush()
+                await connection.exec_driver_sql("COMMIT")
             return result
 
         # SQLite's lock is held between the statements, so our other writers wait in the queue,
         # where they cannot time out.
         return await self._do(self._writers, all_or_nothing, seconds, alone=self.is_sqlite)
+
+    async def transaction_for(
+        self, user_id: str, work: Work[Result], seconds: float = _STATEMENT_SECONDS
+    ) -> Result:
+        """One person's transactions take turns. SQLite has only one writer anyway."""
+
+        async def under_their_lock(session: AsyncSession) -> Result:
+            if not self.is_sqlite:
+                await session.exec(select(func.pg_advisory_xact_lock(func.hashtext(user_id))))
+            return await work(session)
+
+        return await self.transaction(under_their_lock, seconds)
 
     def upsert(self, table: type[SQLModel]) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
@@ -188,24 +214,24 @@ class Database:
         """
 
         async def upgrade(connection: AsyncConnection) -> None:
-            postgres_lock = ("BEGIN", f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-            sqlite_lock = (
-                "PRAGMA busy_timeout=60000",
-                "PRAGMA journal_mode=WAL",
-                "BEGIN IMMEDIATE",
-            )
-            for statement in sqlite_lock if self.is_sqlite else postgres_lock:
-                await connection.exec_driver_sql(statement)
+            if self.is_sqlite:
+                await connection.exec_driver_sql("PRAGMA busy_timeout=60000")
+                await connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                await connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                await connection.exec_driver_sql("BEGIN")
+                await connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             await connection.run_sync(_upgrade)
             await connection.exec_driver_sql("COMMIT")
             if self.is_sqlite:
                 await connection.exec_driver_sql(f"PRAGMA busy_timeout={_LOCK_SECONDS * 1000}")
 
         try:
-            if self._sqlite:
-                self._sqlite.try_the_file()
+            if self.is_sqlite:
+                # aiosqlite would find a bad path too, but its thread then prints a traceback.
+                sqlite3.connect(self.place).close()
             await self._do(self._writers, upgrade, _UPKEEP_SECONDS)
-        except (StoreUnavailable, CommandError, SQLAlchemyError) as error:
+        except (StoreUnavailable, CommandError, sqlite3.Error) as error:
             raise self._cannot_open(error) from None
 
     def _cannot_open(self, error: Exception) -> SettingsError:
@@ -215,25 +241,14 @@ class Database:
     async def _do(
         self,
         queue: _Queue,
-        work: Work[Result],
+        work: Callable[[AsyncConnection], Awaitable[Result]],
         seconds: float = _STATEMENT_SECONDS,
         *,
         alone: bool = False,
     ) -> Result:
-        """Runs the work on a connection of the async engine."""
-        return await self._queued(queue, partial(self._connected, work), seconds, alone=alone)
-
-    async def _queued(
-        self,
-        queue: _Queue,
-        job: Callable[[], Coroutine[Any, Any, Result]],
-        seconds: float = _STATEMENT_SECONDS,
-        *,
-        alone: bool = False,
-    ) -> Result:
-        """Runs the job as its own task, so a caller who gives up never waits for the driver."""
+        """Runs the work as its own task, so a caller who gives up never waits for the driver."""
         async with queue.place(alone=alone):
-            task = asyncio.create_task(job())
+            task = asyncio.create_task(self._connected(work))
             self._running.add(task)
             task.add_done_callback(self._forget)
             try:
@@ -244,7 +259,7 @@ class Database:
                     queue.fail_those_waiting(cause)
                 raise StoreUnavailable(cause) from None
 
-    async def _connected(self, work: Work[Result]) -> Result:
+    async def _connected(self, work: Callable[[AsyncConnection], Awaitable[Result]]) -> Result:
         async with self._engine.connect() as connection:
             try:
                 return await work(connection)
@@ -258,10 +273,10 @@ class Database:
             task.exception()  # Its caller has either seen it or gone.
 
 
-def _sqlite_threads(address: URL) -> SqliteThreads:
-    # Twice the queues' places, since a statement whose caller gave up keeps its thread to its end.
-    threads = 4 * _CONNECTIONS
-    return SqliteThreads(blocking_sqlite_engine(address, threads, _LOCK_SECONDS), threads)
+async def _count(connection: AsyncConnection, statement: Executable) -> int:
+    """Runs the statement. Without this option, an INSERT may report no count of its rows."""
+    result = await connection.execute(statement, execution_options={"preserve_rowcount": True})
+    return result.rowcount
 
 
 async def _patiently(task: asyncio.Task[Result], seconds: float) -> Result:

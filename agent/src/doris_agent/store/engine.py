@@ -1,25 +1,16 @@
 """From `DATABASE_URL` to an engine: what the URL may be, and how each database is set up."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, event, make_url
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from doris_agent.settings import SettingsError
 
-Values = Mapping[str, object]  # A statement's parameters.
-COUNTED = {"preserve_rowcount": True}  # Without this option, an INSERT may report no count.
-
 # The rest of such a password would be read as the host, and printed in the error.
 _PASSWORD_WITH_AN_AT = re.compile(r"://[^:/]*:[^@]*@([^?]*|[^=]*)@")
-_ENGINE_OPTIONS: dict[str, Any] = {
-    "isolation_level": "AUTOCOMMIT",
-    "skip_autocommit_rollback": True,
-    "hide_parameters": True,  # They hold people's words, and would show in errors.
-}
 _SQLITE_PRAGMAS = (
     "secure_delete=ON",  # Deleted text is overwritten.
     "synchronous=NORMAL",  # A commit survives a crash of the process, and waits for no disk.
@@ -67,24 +58,14 @@ def engine_for(address: URL, connections: int, lock_seconds: float) -> AsyncEngi
             pool_size=connections,
             pool_pre_ping=not is_sqlite,
             connect_args=driver_options,
-            **_ENGINE_OPTIONS,
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            hide_parameters=True,  # They hold people's words, and would show in errors.
         )
     except (SQLAlchemyError, TypeError, ValueError):
         raise SettingsError("DATABASE_URL: an option after the ? is not valid") from None
     if is_sqlite:
         event.listen(engine.sync_engine, "connect", _tune_sqlite)
-    return engine
-
-
-def blocking_sqlite_engine(address: URL, connections: int, lock_seconds: float) -> Engine:
-    """Returns an engine on the same file, for use in threads."""
-    engine = create_engine(
-        address.set(drivername="sqlite"),
-        pool_size=connections,
-        connect_args={"timeout": lock_seconds},
-        **_ENGINE_OPTIONS,
-    )
-    event.listen(engine, "connect", _tune_sqlite)
     return engine
 
 

@@ -8,23 +8,23 @@ from datetime import datetime
 from typing import Any
 
 import logfire
-import sqlalchemy
-from sqlalchemy import Select, func
-from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import col, delete, select, update
+from sqlmodel import col, delete, func, select, update
+from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
 
 from doris_agent.memory.archive import Forgetting
 from doris_agent.memory.past import TracedTurn, only_from
 from doris_agent.store import rows, tombstones
 from doris_agent.store.database import Database
 from doris_agent.store.leases import Lease
-from doris_agent.store.memory import lock_person
 from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
 
 _SECONDS = 30
 _BATCH = 500
-_NO_RECORDS = {"transcript": "[]", "ledger": "{}", "displaced_facts": None, "incidents": None}
-_TRACED_TURNS = sqlalchemy.select(*rows.TRACED_TURN_COLUMNS).order_by(col(TurnRow.id))
+_NO_RECORDS = {"transcript": "[]", "displaced_facts": None, "incidents": None}
+_TRACED_TURNS: Select[*tuple[Any, ...]] = Select(*rows.TRACED_TURN_COLUMNS).order_by(
+    col(TurnRow.id)
+)
 
 # Changes whenever a fact is saved, or a turn begins or ends.
 Version = tuple[object, ...]
@@ -44,30 +44,32 @@ class Eraser:
     async def everything(self) -> int:
         """Returns the number of rows removed."""
 
-        async def remove(connection: AsyncConnection) -> int:
-            await self._shut_out_older_messages(connection, tombstones.of_a_person(self.user_id))
+        async def remove(session: AsyncSession) -> int:
+            await tombstones.lay(
+                session, [tombstones.of_a_person(self.user_id)], time.time(), by=""
+            )
             removed = 0
             # Conversations go first: with them go the leases, which every running turn needs.
             for table in (ConversationRow, TurnRow, FactRow):
                 theirs = delete(table).where(col(table.user_id) == self.user_id)
-                removed += (await connection.execute(theirs)).rowcount
+                removed += (await session.exec(theirs)).rowcount
             return removed
 
-        removed = await self.database.transaction(remove, _SECONDS)
+        removed = await self.database.transaction_for(self.user_id, remove, _SECONDS)
         await self._scrub()
         return removed
 
     async def conversation(self, conversation_id: str) -> None:
-        async def remove(connection: AsyncConnection) -> None:
+        async def remove(session: AsyncSession) -> None:
             digest = tombstones.of_a_conversation(self.user_id, conversation_id)
-            await self._shut_out_older_messages(connection, digest)
+            await tombstones.lay(session, [digest], time.time(), by="")
             theirs = delete(ConversationRow).where(col(ConversationRow.user_id) == self.user_id)
-            await connection.execute(theirs.where(col(ConversationRow.id) == conversation_id))
+            await session.exec(theirs.where(col(ConversationRow.id) == conversation_id))
             turns = delete(TurnRow).where(col(TurnRow.user_id) == self.user_id)
-            await connection.execute(turns.where(col(TurnRow.conversation_id) == conversation_id))
-            await _strip_states(connection, self.user_id, {conversation_id})
+            await session.exec(turns.where(col(TurnRow.conversation_id) == conversation_id))
+            await _strip_states(session, self.user_id, {conversation_id})
 
-        await self.database.transaction(remove, _SECONDS)
+        await self.database.transaction_for(self.user_id, remove, _SECONDS)
         await self._scrub()
 
     async def version(self) -> Version:
@@ -84,28 +86,25 @@ class Eraser:
         """Removes a subject, and puts `instead` in place of the message that asked for it."""
         message = lease.message
 
-        async def remove(connection: AsyncConnection) -> None:
-            digest = tombstones.of_a_person(self.user_id)
-            await self._shut_out_older_messages(connection, digest, but=lease.token)
-            await lease.confirm(connection)
-            await self._end_other_leases(connection, message.conversation_id)
-            version = (await connection.execute(self._version_query())).one()
+        async def remove(session: AsyncSession) -> None:
+            await lease.shut_out_the_others(session)
+            version = (await session.exec(self._version_query())).one()
             if tuple(version) != read_at:
                 raise ChangedMeanwhile
-            await self._forget(connection, forgetting)
+            await self._forget(session, forgetting)
             asking = update(TurnRow).where(
                 col(TurnRow.conversation_id) == message.conversation_id,
                 col(TurnRow.created_at) == message.at,
             )
-            await connection.execute(asking.values(message=instead))
-            await _strip_states(connection, self.user_id, forgetting.conversation_ids)
+            await session.exec(asking.values(message=instead))
+            await _strip_states(session, self.user_id, forgetting.conversation_ids)
 
-        await self.database.transaction(remove, _SECONDS)
+        await self.database.transaction_for(self.user_id, remove, _SECONDS)
         await self._scrub()
 
-    async def _forget(self, connection: AsyncConnection, forgetting: Forgetting) -> None:
+    async def _forget(self, session: AsyncSession, forgetting: Forgetting) -> None:
         is_their_fact = col(FactRow.user_id) == self.user_id
-        key = col(FactRow.subject)
+        key = col(FactRow.key)
         turn_id = col(TurnRow.id)
         statements = (
             delete(FactRow).where(is_their_fact, key.in_(forgetting.fact_keys)),
@@ -116,28 +115,14 @@ class Eraser:
             update(TurnRow).where(turn_id.in_(forgetting.unrecorded_ids)).values(_NO_RECORDS),
         )
         for statement in statements:
-            await connection.execute(statement)
+            await session.exec(statement)
 
-    async def _shut_out_older_messages(
-        self, connection: AsyncConnection, digest: str, but: str = ""
-    ) -> None:
-        await lock_person(self.database, connection, self.user_id)
-        await tombstones.lay(connection, [digest], time.time(), by=but)
-
-    async def _end_other_leases(self, connection: AsyncConnection, conversation_id: str) -> None:
-        """A turn that is running elsewhere has loaded the subject, and would write it back."""
-        others = update(ConversationRow).where(
-            col(ConversationRow.user_id) == self.user_id,
-            col(ConversationRow.id) != conversation_id,
-            col(ConversationRow.lease).is_not(None),
-        )
-        await connection.execute(others.values(lease=None, busy_until=0))
-
-    def _version_query(self) -> Select[Any]:
-        turns = select(func.count(), func.count(col(TurnRow.outcome)))
-        turns = turns.where(TurnRow.user_id == self.user_id)
+    def _version_query(self) -> Select[int, int, datetime]:
         last_fact = select(func.max(FactRow.updated_at)).where(FactRow.user_id == self.user_id)
-        return turns.add_columns(last_fact.scalar_subquery())
+        figures = select(
+            func.count(), func.count(col(TurnRow.outcome)), last_fact.scalar_subquery()
+        )
+        return figures.where(TurnRow.user_id == self.user_id)
 
     async def _scrub(self) -> None:
         is_scrubbed = await self.database.scrub()
@@ -166,31 +151,28 @@ async def expire(database: Database, before: datetime) -> int:
 async def _remove_turns(
     database: Database, user_id: str, turn_ids: list[int], conversation_ids: set[str]
 ) -> None:
-    async def remove(connection: AsyncConnection) -> None:
-        await lock_person(database, connection, user_id)
-        await connection.execute(delete(TurnRow).where(col(TurnRow.id).in_(turn_ids)))
-        await _strip_states(connection, user_id, conversation_ids)
+    async def remove(session: AsyncSession) -> None:
+        await session.exec(delete(TurnRow).where(col(TurnRow.id).in_(turn_ids)))
+        await _strip_states(session, user_id, conversation_ids)
 
-    await database.transaction(remove, _SECONDS)
+    await database.transaction_for(user_id, remove, _SECONDS)
 
 
-async def _strip_states(
-    connection: AsyncConnection, user_id: str, shortened: Collection[str]
-) -> None:
+async def _strip_states(session: AsyncSession, user_id: str, shortened: Collection[str]) -> None:
     """Takes what removed turns gave out of their conversations, and of any that resumed those."""
     is_shortened = col(ConversationRow.id).in_(shortened)
     has_resumed_any = col(ConversationRow.state).contains('"resumed":')
     theirs = select(ConversationRow).where(ConversationRow.user_id == user_id)
-    for row in (await connection.execute(theirs.where(is_shortened | has_resumed_any))).all():
+    for row in (await session.exec(theirs.where(is_shortened | has_resumed_any))).all():
         state = rows.conversation_state(row.state)
         sources = {row.id, *state.resumed}
         if sources.isdisjoint(shortened):
             continue
         in_sources = _TRACED_TURNS.where(col(TurnRow.conversation_id).in_(sources))
-        remaining = [*map(rows.traced_turn, await connection.execute(in_sources))]
+        remaining = [*map(rows.traced_turn, await session.exec(in_sources))]
         is_this = col(ConversationRow.id) == row.id
         if any(traced.turn.conversation_id == row.id for traced in remaining):
             stripped = rows.stored_state(only_from(state, remaining))
-            await connection.execute(update(ConversationRow).where(is_this).values(state=stripped))
+            await session.exec(update(ConversationRow).where(is_this).values(state=stripped))
         else:
-            await connection.execute(delete(ConversationRow).where(is_this))
+            await session.exec(delete(ConversationRow).where(is_this))

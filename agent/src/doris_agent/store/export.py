@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Self, TypeVar
 
+from sqlalchemy.orm import class_mapper
 from sqlmodel import SQLModel, select
 
 from doris_agent.store.database import Database
@@ -14,7 +15,7 @@ from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
 
 PersonalRow = TypeVar("PersonalRow", FactRow, TurnRow, ConversationRow)
 _JSON_COLUMNS = {
-    *("cards", "ledger", "transcript", "brief", "displaced_facts", "incidents"),
+    *("cards", "transcript", "brief", "displaced_facts", "incidents"),
     *("state", "items"),
 }
 
@@ -47,12 +48,16 @@ class Export:
 
 async def _rows(database: Database, table: type[PersonalRow], user_id: str) -> list[PersonalRow]:
     stored = await database.read(select(table).where(table.user_id == user_id), seconds=60)
-    return [table(**row) for row in stored.mappings()]
+    return list(stored)
 
 
 def _readable(row: SQLModel) -> dict[str, Any]:
-    columns = type(row).model_fields
-    return {column: _readable_value(column, getattr(row, column)) for column in columns}
+    """The keys are the names of the columns."""
+    columns = class_mapper(type(row)).columns
+    return {
+        column.name: _readable_value(column.name, getattr(row, attribute))
+        for attribute, column in columns.items()
+    }
 
 
 def _readable_value(column: str, value: Any) -> Any:

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import DateTime, Row, Select, bindparam, text, union
-from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import col, delete, insert, select
+from sqlalchemy import bindparam, union
+from sqlmodel import col, insert, literal, select, update
+from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
 
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.past import PastConversation, PastTurn
 from doris_agent.message import Message
 from doris_agent.store import rows
 from doris_agent.store.database import Database
-from doris_agent.store.leases import HOLDS, WAS_ERASED, Lease, LeaseLost, NotYourConversation
+from doris_agent.store.leases import Lease, LeaseLost, NotYourConversation
 from doris_agent.store.tables import ConversationRow, TurnEnding, TurnRow
 
 RECENT_CONVERSATIONS = 3
@@ -22,30 +23,20 @@ _LAST_TURNS = 6
 # What a person said in distress is not brought up in another conversation.
 IS_NOT_CARE = col(TurnRow.outcome).is_distinct_from("care")
 
-_THIS_AND_THE_RECENT = text(f"""
-    SELECT id, user_id, state, last_turn FROM conversation WHERE id = :conversation
-    UNION ALL
-    SELECT * FROM (
-        SELECT id, user_id, state, last_turn FROM conversation
-        WHERE user_id = :person AND id != :conversation AND last_turn IS NOT NULL
-        ORDER BY last_turn DESC LIMIT {RECENT_CONVERSATIONS}
-    ) AS recent
-""")
-_BEGIN = f"""
-    INSERT INTO turn (conversation_id, user_id, created_at, message,
-                      answer, cards, ledger, transcript)
-    SELECT id, user_id, :created_at, :message, '', '[]', '{{}}', '[]' FROM conversation
-    WHERE {HOLDS} AND NOT {WAS_ERASED}
-"""
-_CREATED_AT = bindparam("created_at", type_=DateTime(timezone=True))
-_BEGIN_ON_SQLITE = text(_BEGIN).bindparams(_CREATED_AT)
-_BEGIN_ON_POSTGRESQL = text(f"{_BEGIN} FOR UPDATE").bindparams(_CREATED_AT)
-_ENDING = ", ".join(f"{column} = :{column}" for column in TurnEnding.model_fields)
-_FINISH = text(f"""
-    UPDATE turn SET {_ENDING}
-    WHERE conversation_id = :conversation AND created_at = :created_at AND NOT {WAS_ERASED}
-""").bindparams(_CREATED_AT)
-_KEEP = text(f"UPDATE conversation SET state = :state WHERE {HOLDS}")
+_RECENT_IDS = (
+    select(ConversationRow.id)
+    .where(
+        col(ConversationRow.user_id) == bindparam("person"),
+        col(ConversationRow.id) != bindparam("conversation"),
+        col(ConversationRow.last_turn).is_not(None),
+    )
+    .order_by(col(ConversationRow.last_turn).desc())
+    .limit(RECENT_CONVERSATIONS)
+)
+_THIS_AND_THE_RECENT = select(ConversationRow).where(
+    (col(ConversationRow.id) == bindparam("conversation"))
+    | col(ConversationRow.id).in_(_RECENT_IDS)
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +55,7 @@ class History:
     async def owner(self, conversation_id: str) -> str | None:
         """For the operator's tools, which know a conversation by its id alone."""
         query = select(ConversationRow.user_id).where(ConversationRow.id == conversation_id)
-        return (await self.database.read(query)).scalar()
+        return (await self.database.read(query)).first()
 
     async def conversations(self, message: Message) -> Conversations:
         this_id = message.conversation_id
@@ -81,33 +72,47 @@ class History:
         return Conversations(this.state, past, recent)
 
     async def begin(self, lease: Lease) -> None:
-        values = {"created_at": lease.message.at, "message": lease.message.text}
-        statement = _BEGIN_ON_SQLITE if self.database.is_sqlite else _BEGIN_ON_POSTGRESQL
-        _expect_one(await self.database.write(statement, lease.values | values))
+        message = lease.message
+        row = {
+            "conversation_id": message.conversation_id,
+            "user_id": message.user_id,
+            "created_at": message.at,
+            "message": message.text,
+        }
+        while_held = select(*map(literal, row.values())).where(lease.is_held, ~lease.was_erased)
+        beginning = insert(TurnRow).from_select(list(row), while_held.with_for_update())
+        _expect_one(await self.database.write(beginning))
 
     async def keep(self, lease: Lease, conversation: Conversation) -> None:
         """Stores new limits mid-turn, against a kill. `Leases.release` stores the final state."""
-        state = rows.stored_state(conversation)
-        _expect_one(await self.database.write(_KEEP, lease.values | {"state": state}))
+        held = update(ConversationRow).where(lease.is_held)
+        _expect_one(await self.database.write(held.values(state=rows.stored_state(conversation))))
 
     async def finish(self, lease: Lease, ending: TurnEnding) -> None:
         """Completes the turn's own row, even if its lease has lapsed."""
-        values = {"created_at": lease.message.at, **ending.model_dump()}
-        _expect_one(await self.database.write(_FINISH, lease.values | values))
+        message = lease.message
+        its_row = update(TurnRow).where(
+            col(TurnRow.conversation_id) == message.conversation_id,
+            col(TurnRow.created_at) == message.at,
+            ~lease.was_erased,
+        )
+        finishing = its_row.values(ending.model_dump())
+        _expect_one(await self.database.write_for(message.user_id, finishing))
 
     async def check(self) -> None:
         """Raises unless a turn's worth of bytes can really be written."""
 
-        async def write_and_remove(connection: AsyncConnection) -> None:
-            probe = {"id": "", "user_id": "", "busy_until": 0, "state": "x" * 20000}
-            await connection.execute(insert(ConversationRow).values(probe))
-            await connection.execute(delete(ConversationRow).where(col(ConversationRow.id) == ""))
+        async def write_and_remove(session: AsyncSession) -> None:
+            probe = ConversationRow(id="", user_id="", busy_until=0, state="x" * 20000)
+            session.add(probe)
+            await session.flush()
+            await session.delete(probe)
 
         await self.database.transaction(write_and_remove)
 
 
 async def both_ends_of(
-    database: Database, conversations: Sequence[Row[Any]], this_id: str = ""
+    database: Database, conversations: Sequence[ConversationRow], this_id: str = ""
 ) -> dict[str, PastConversation]:
     """Gives each stored conversation its first turn and its last ones. The order is kept."""
     if not conversations:
@@ -124,7 +129,7 @@ async def both_ends_of(
 
 
 @cache
-def _ends_query(conversations: int) -> Select[Any]:
+def _ends_query(conversations: int) -> Select[*tuple[Any, ...]]:
     turn_id = col(TurnRow.id)
     ends = []
     for place in range(conversations):
@@ -132,7 +137,7 @@ def _ends_query(conversations: int) -> Select[Any]:
         ends.append(ids.order_by(turn_id).limit(1).subquery().select())
         ends.append(ids.order_by(turn_id.desc()).limit(_LAST_TURNS).subquery().select())
     may_be_read = IS_NOT_CARE | (col(TurnRow.conversation_id) == bindparam("this"))
-    query: Select[Any] = Select(*rows.PAST_TURN_COLUMNS)
+    query: Select[*tuple[Any, ...]] = Select(*rows.PAST_TURN_COLUMNS)
     return query.where(turn_id.in_(union(*ends)), may_be_read).order_by(turn_id)
 
 

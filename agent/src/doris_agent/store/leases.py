@@ -2,57 +2,23 @@
 
 A turn needs its lease to store its message, its facts and the conversation's state. It may
 complete its own row without. It does none of that if something was erased since it was sent.
-The statements that every turn makes are plain SQL, built once.
 """
 
 import asyncio
 import time
 from dataclasses import dataclass, field
-from functools import cached_property
 from uuid import uuid4
 
-from sqlalchemy import text
-from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import col, delete, select, update
+from sqlalchemy import ColumnElement, Insert
+from sqlmodel import col, delete, exists, func, literal, select, update
+from sqlmodel.ext.asyncio.session import AsyncSession
 
 from doris_agent.message import Message
 from doris_agent.store import tombstones
 from doris_agent.store.database import Database
-from doris_agent.store.tables import ConversationRow, WaitingRow
+from doris_agent.store.tables import ConversationRow, TombstoneRow, TurnRow, WaitingRow
 
 LEASE_SECONDS = 6  # How long a killed process can keep a conversation waiting.
-
-HOLDS = "conversation.id = :conversation AND conversation.lease = :token"
-WAS_ERASED = """EXISTS (
-    SELECT 1 FROM tombstone
-    WHERE digest IN (:person_digest, :conversation_digest)
-      AND removed_at >= :sent_at AND removed_by != :token
-)"""
-_TAKE = text(f"""
-    INSERT INTO conversation (id, user_id, busy_until, lease)
-    SELECT CAST(:conversation AS VARCHAR), :person, :lapses_at, CAST(:token AS VARCHAR)
-    WHERE NOT {WAS_ERASED} AND NOT EXISTS (
-        SELECT 1 FROM waiting
-        WHERE conversation_id = :conversation AND sent_at < :sent_at AND lapses_at > :now
-    )
-    ON CONFLICT (id) DO UPDATE SET busy_until = excluded.busy_until, lease = excluded.lease
-    WHERE conversation.user_id = excluded.user_id AND conversation.busy_until < :now
-""")
-_WHY_NOT_TAKEN = text(f"""
-    SELECT (SELECT user_id FROM conversation WHERE id = :conversation) AS owner,
-           {WAS_ERASED} AS was_erased
-""")
-_WAIT = text("""
-    INSERT INTO waiting (token, conversation_id, sent_at, lapses_at)
-    VALUES (:token, :conversation, :sent_at, :lapses_at)
-    ON CONFLICT (token) DO UPDATE SET lapses_at = excluded.lapses_at
-""")
-_RELEASE = text(f"""
-    UPDATE conversation
-    SET busy_until = 0, lease = NULL, state = coalesce(:state, state),
-        last_turn = (SELECT max(id) FROM turn WHERE conversation_id = :conversation)
-    WHERE {HOLDS}
-""")
 
 
 class NotYourConversation(Exception):
@@ -74,27 +40,44 @@ class Lease:
     message: Message
     token: str = field(default_factory=lambda: uuid4().hex)
 
-    @cached_property
-    def values(self) -> dict[str, object]:
-        """The parameters of `HOLDS` and `WAS_ERASED`."""
-        user_id = self.message.user_id
-        conversation_id = self.message.conversation_id
-        return {
-            "person": user_id,
-            "conversation": conversation_id,
-            "token": self.token,
-            "sent_at": self.message.at.timestamp(),
-            "person_digest": tombstones.of_a_person(user_id),
-            "conversation_digest": tombstones.of_a_conversation(user_id, conversation_id),
-        }
+    @property
+    def is_held(self) -> ColumnElement[bool]:
+        """True of the conversation's row, for as long as the lease is this turn's."""
+        is_the_conversation = col(ConversationRow.id) == self.message.conversation_id
+        return is_the_conversation & (col(ConversationRow.lease) == self.token)
 
-    async def confirm(self, connection: AsyncConnection) -> None:
-        """Raises `LeaseLost`, or else keeps the lease from being taken until the commit."""
-        held = select(ConversationRow.id).where(
-            ConversationRow.id == self.message.conversation_id, ConversationRow.lease == self.token
+    @property
+    def was_erased(self) -> ColumnElement[bool]:
+        """True once another turn or a command has erased something since the message was sent."""
+        message = self.message
+        digests = (
+            tombstones.of_a_person(message.user_id),
+            tombstones.of_a_conversation(message.user_id, message.conversation_id),
         )
-        if not await connection.scalar(held.with_for_update()):
+        return exists().where(
+            col(TombstoneRow.digest).in_(digests),
+            col(TombstoneRow.removed_at) >= message.at.timestamp(),
+            col(TombstoneRow.removed_by) != self.token,
+        )
+
+    async def confirm(self, session: AsyncSession) -> None:
+        """Raises `LeaseLost`, or else keeps the lease from being taken until the commit."""
+        held = await session.exec(select(ConversationRow.id).where(self.is_held).with_for_update())
+        if held.first() is None:
             raise LeaseLost
+
+    async def shut_out_the_others(self, session: AsyncSession) -> None:
+        """The person's other turns may have loaded what this one deletes, so they store no more.
+
+        Call it first in the person's transaction. Raises `LeaseLost`.
+        """
+        user_id = self.message.user_id
+        await self.confirm(session)
+        await tombstones.lay(session, [tombstones.of_a_person(user_id)], time.time(), self.token)
+        others = update(ConversationRow).where(
+            col(ConversationRow.user_id) == user_id, col(ConversationRow.lease) != self.token
+        )
+        await session.exec(others.values(lease=None, busy_until=0))
 
 
 @dataclass(frozen=True)
@@ -106,7 +89,7 @@ class Leases:
         """Returns False while another turn has the conversation, or an earlier message waits."""
         # Noted first, so that a turn which is stopped during the write still releases it.
         self._held[lease.token] = lease.message.conversation_id
-        taking = asyncio.ensure_future(self.database.write(_TAKE, lease.values | _times()))
+        taking = asyncio.ensure_future(self.database.write(self._taking(lease)))
         try:
             was_taken = await asyncio.shield(taking)
         except asyncio.CancelledError:
@@ -116,13 +99,49 @@ class Leases:
             del self._held[lease.token]
         return bool(was_taken)
 
+    def _taking(self, lease: Lease) -> Insert:
+        """Creates the conversation with this lease, or takes the lease of one that is free."""
+        message = lease.message
+        now = time.time()
+        an_earlier_one_waits = exists().where(
+            col(WaitingRow.conversation_id) == message.conversation_id,
+            col(WaitingRow.sent_at) < message.at.timestamp(),
+            col(WaitingRow.lapses_at) > now,
+        )
+        hold = {"busy_until": now + LEASE_SECONDS, "lease": lease.token}
+        row = {"id": message.conversation_id, "user_id": message.user_id, **hold}
+        if_it_may = select(*map(literal, row.values())).where(
+            ~lease.was_erased, ~an_earlier_one_waits
+        )
+        is_theirs = col(ConversationRow.user_id) == message.user_id
+        is_free = col(ConversationRow.busy_until) < now
+        insert = self.database.upsert(ConversationRow).from_select(list(row), if_it_may)
+        return insert.on_conflict_do_update(
+            index_elements=["id"], set_=hold, where=is_theirs & is_free
+        )
+
     async def stand_in_line(self, lease: Lease) -> None:
         """Takes or renews the message's place. Raises if it can never have the conversation."""
-        await self.database.write(_WAIT, lease.values | _times())
-        why = (await self.database.read(_WHY_NOT_TAKEN, values=lease.values)).one()
-        if why.owner not in (None, lease.message.user_id):
+        message = lease.message
+        renewal = {"lapses_at": time.time() + LEASE_SECONDS}
+        place = self.database.upsert(WaitingRow).values(
+            token=lease.token,
+            conversation_id=message.conversation_id,
+            sent_at=message.at.timestamp(),
+            **renewal,
+        )
+        await self.database.write(
+            place.on_conflict_do_update(index_elements=["token"], set_=renewal)
+        )
+
+        its_owner = select(ConversationRow.user_id).where(
+            ConversationRow.id == message.conversation_id
+        )
+        why_not = await self.database.read(select(its_owner.scalar_subquery(), lease.was_erased))
+        owner, was_erased = why_not.one()
+        if owner not in (None, message.user_id):
             raise NotYourConversation
-        if why.was_erased:
+        if was_erased:
             raise ErasedMeanwhile
 
     async def leave_the_line(self, lease: Lease) -> None:
@@ -143,11 +162,13 @@ class Leases:
         was_held = self._held.pop(lease.token, None)  # So it lapses, should the write fail.
         if not was_held:
             return
-        was_released = await self.database.write(_RELEASE, lease.values | {"state": next_state})
+        newest_turn = select(func.max(TurnRow.id)).where(
+            TurnRow.conversation_id == lease.message.conversation_id
+        )
+        freeing = update(ConversationRow).where(lease.is_held)
+        freeing = freeing.values(busy_until=0, lease=None, last_turn=newest_turn.scalar_subquery())
+        if next_state is not None:
+            freeing = freeing.values(state=next_state)
+        was_released = await self.database.write(freeing)
         if not was_released:
             raise LeaseLost
-
-
-def _times() -> dict[str, object]:
-    now = time.time()
-    return {"now": now, "lapses_at": now + LEASE_SECONDS}

@@ -1,14 +1,15 @@
 """One person's facts, and the search of their past turns."""
 
 from array import array
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from typing import Any
 
-import sqlalchemy
-from sqlalchemy import ColumnElement, bindparam, false, func, or_
-from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import col, delete, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, false, or_
+from sqlmodel import col, delete, select, update
+from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
 
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.nearest import Vector
@@ -55,42 +56,36 @@ class MemoryRepository:
         """
         said_at = lease.message.at if lease else now()
 
-        async def write(connection: AsyncConnection) -> set[str]:
-            await lock_person(self.database, connection, self.user_id)
+        async def write(session: AsyncSession) -> set[str]:
             if lease:
-                await lease.confirm(connection)
+                await lease.confirm(session)
             keys = {*withdrawn, *(fact.key for fact in facts)}
-            outdated = await self._settled_after(connection, keys, said_at) if lease else set()
-            await connection.execute(delete(FactRow).where(self._has_a_key_in(keys - outdated)))
+            outdated = await self._settled_after(session, keys, said_at) if lease else set()
+            await session.exec(delete(FactRow).where(self._has_a_key_in(keys - outdated)))
             digests = [self._tombstone(key) for key in withdrawn if key not in outdated]
-            await tombstones.lay(connection, digests, said_at.timestamp(), by="")
-            await self._insert(connection, [f for f in facts if f.key not in outdated], said_at)
+            await tombstones.lay(session, digests, said_at.timestamp(), by="")
+            session.add_all(self._rows([f for f in facts if f.key not in outdated], said_at))
             return outdated
 
-        return await self.database.transaction(write)
+        return await self.database.transaction_for(self.user_id, write)
 
     async def _settled_after(
-        self, connection: AsyncConnection, keys: set[str], moment: datetime
+        self, session: AsyncSession, keys: set[str], moment: datetime
     ) -> set[str]:
         """The keys that were stated or withdrawn after that moment."""
-        newer = select(FactRow.subject).where(self._has_a_key_in(keys), FactRow.updated_at > moment)
-        stated = set(await connection.scalars(newer))
+        newer = select(FactRow.key).where(self._has_a_key_in(keys), FactRow.updated_at > moment)
+        stated = set(await session.exec(newer))
         digests = {self._tombstone(key): key for key in keys}
-        withdrawn = await tombstones.laid_after(connection, digests, moment.timestamp())
+        withdrawn = await tombstones.laid_after(session, digests, moment.timestamp())
         return stated | {digests[digest] for digest in withdrawn}
 
-    async def _insert(
-        self, connection: AsyncConnection, facts: Sequence[Fact], said_at: datetime
-    ) -> None:
-        new_rows = []
+    def _rows(self, facts: Sequence[Fact], said_at: datetime) -> Iterator[FactRow]:
         for order, fact in enumerate(facts):
             updated_at = (fact.updated_at or said_at) + timedelta(microseconds=order)
-            new_rows.append(rows.fact_row(self.user_id, fact, updated_at).model_dump())
-        if new_rows:
-            await connection.execute(insert(FactRow), new_rows)
+            yield rows.fact_row(self.user_id, fact, updated_at)
 
     def _has_a_key_in(self, keys: Collection[str]) -> ColumnElement[bool]:
-        return (col(FactRow.user_id) == self.user_id) & col(FactRow.subject).in_(keys)
+        return (col(FactRow.user_id) == self.user_id) & col(FactRow.key).in_(keys)
 
     def _tombstone(self, key: str) -> str:
         return tombstones.of_a_fact(self.user_id, key)
@@ -105,7 +100,7 @@ class MemoryRepository:
         for stem in sorted(stems(query), key=len, reverse=True)[:_WORDS_SEARCHED]:
             picked.append(ids.where(_may_hold(stem)).limit(_OLDER_TURNS))
         columns = (*rows.PAST_TURN_COLUMNS, col(TurnRow.embedding), col(TurnRow.embedding_model))
-        turns = sqlalchemy.select(*columns).where(or_(*map(turn_id.in_, picked)))
+        turns: Select[*tuple[Any, ...]] = Select(*columns).where(or_(*map(turn_id.in_, picked)))
         stored = (await self.database.read(turns.order_by(turn_id.desc()))).all()
         embedded = [row for row in stored if row.embedding and row.embedding_model == model]
         return Searchable(
@@ -126,9 +121,10 @@ class MemoryRepository:
     async def keep_embeddings(self, model: str, vectors: Mapping[int, Vector]) -> None:
         each = update(TurnRow).where(col(TurnRow.id) == bindparam("turn"))
         statement = each.values(embedding=bindparam("vector"), embedding_model=model)
+        statement = statement.execution_options(dml_strategy="core_only")  # A turn may be gone.
         values = [{"turn": key, "vector": array("f", v).tobytes()} for key, v in vectors.items()]
         if values:
-            await self.database.transaction(lambda db: db.execute(statement, values))
+            await self.database.transaction(lambda session: session.exec(statement, params=values))
 
     async def conversations_of(self, matches: Sequence[PastTurn]) -> list[PastConversation]:
         """The conversations of these turns, best match first, then the last to resume one."""
@@ -142,12 +138,6 @@ class MemoryRepository:
         conversations = await both_ends_of(self.database, stored)
         with_matches = [_with_its_matches(each, matches) for each in conversations.values()]
         return [conversation for conversation in with_matches if conversation.turns]
-
-
-async def lock_person(database: Database, connection: AsyncConnection, user_id: str) -> None:
-    """Makes one person's transactions take turns. SQLite has only one writer anyway."""
-    if not database.is_sqlite:
-        await connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(user_id))))
 
 
 def _has_resumed(conversation_ids: Collection[str]) -> ColumnElement[bool]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
-from sqlalchemy import Row
 from sqlmodel import col
 
 from doris_agent.catalog.item import Card, Item
@@ -16,7 +15,7 @@ from doris_agent.memory.past import PastTurn, TracedTurn
 from doris_agent.message import BRASILIA
 from doris_agent.store.tables import FactRow, TurnRow
 
-AnyRow = Row[*tuple[Any, ...]]
+AnyRow = Any  # Some of the columns of a turn, by name.
 CARDS = TypeAdapter(Sequence[Card])
 FACTS = TypeAdapter(tuple[Fact, ...])
 _ITEMS = TypeAdapter(tuple[Item, ...])
@@ -35,7 +34,6 @@ TRACED_TURN_COLUMNS = (
     col(TurnRow.brief),
     col(TurnRow.displaced_facts),
     col(TurnRow.transcript),
-    col(TurnRow.ledger),
     col(TurnRow.incidents),
 )
 
@@ -68,7 +66,7 @@ def past_turn(row: AnyRow) -> PastTurn:
 
 def traced_turn(row: AnyRow) -> TracedTurn:
     brief = _BriefWords.model_validate_json(row.brief or "{}")
-    records = (row.transcript, row.ledger, row.incidents, row.displaced_facts)
+    records = (row.transcript, row.incidents, row.displaced_facts)
     return TracedTurn(
         turn=past_turn(row),
         notes=brief.notes,
@@ -88,7 +86,7 @@ def stored_state(conversation: Conversation) -> str:
     return conversation.model_dump_json(exclude_defaults=True)
 
 
-def fact(row: AnyRow) -> Fact:
+def fact(row: FactRow) -> Fact:
     return Fact(
         kind=row.kind,
         value=row.value,
@@ -105,7 +103,7 @@ def fact(row: AnyRow) -> Fact:
 def fact_row(user_id: str, fact: Fact, updated_at: datetime) -> FactRow:
     return FactRow(
         user_id=user_id,
-        subject=fact.key,
+        key=fact.key,
         kind=fact.kind,
         value=fact.value,
         stance=fact.stance,

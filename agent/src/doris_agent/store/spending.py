@@ -59,7 +59,7 @@ class SpendingRepository:
             SpendingRow.day == day, SpendingRow.payer == payer
         )
         result = await self.database.read(query)
-        return result.scalar() or 0
+        return result.one() or 0
 
     async def forget_payers(self, before: date) -> None:
         is_old = col(SpendingRow.day) < before

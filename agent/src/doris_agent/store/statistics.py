@@ -1,4 +1,4 @@
-"""What the operator's report reads. It reads no message, and takes a 1.0.0 database as it is."""
+"""What the operator's report reads. It reads no message."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from pydantic import BaseModel, Json
-from sqlalchemy import ColumnElement, select, true
-from sqlmodel import col, func
+from sqlalchemy import ColumnElement
+from sqlmodel import col, func, select, true
 
 from doris_agent.store.database import Database
 from doris_agent.store.rows import start_of
@@ -35,14 +35,14 @@ class StoredCard(BaseModel):
 
 
 class TurnSummary(BaseModel):
-    """The columns of a turn that the report counts. Those with a default came after 1.0.0."""
+    """The columns of a turn that the report counts."""
 
     user_id: str
     cards: Json[list[StoredCard]]
-    incidents: Json[list[StoredIncident]] | None = None
-    outcome: str | None = None
-    first_word_seconds: float | None = None
-    seconds: float | None = None
+    incidents: Json[list[StoredIncident]] | None
+    outcome: str | None
+    first_word_seconds: float | None
+    seconds: float | None
 
 
 @dataclass(frozen=True)
@@ -52,35 +52,31 @@ class Statistics:
 
     async def turns(self) -> AsyncIterator[TurnSummary]:
         """Yields the turns that the period has when it is called."""
-        stored = await self.database.columns("turn")
-        columns = [getattr(TurnRow, name) for name in TurnSummary.model_fields if name in stored]
+        columns = [getattr(TurnRow, name) for name in TurnSummary.model_fields]
         in_the_period = select(*columns).where(self._is_in_the_period)
         for first_id in await self._first_ids():
             is_in_this_read = col(TurnRow.id).between(first_id, first_id + _TURNS_PER_READ - 1)
             rows = await self.database.read(in_the_period.where(is_in_this_read), _SECONDS_PER_READ)
-            for row in rows.mappings():
-                yield TurnSummary.model_validate(row)
+            for row in rows:
+                yield TurnSummary.model_validate(row, from_attributes=True)
 
     async def spending_by_model(self) -> list[SpendingRow]:
         """Returns one row for each day and model, in order. The rows of people are left out."""
-        if not await self.database.columns("spending"):
-            return []
         query = (
             select(SpendingRow)
             .where(col(SpendingRow.payer) == "", col(SpendingRow.day) >= (self.since or date.min))
             .order_by(col(SpendingRow.day), col(SpendingRow.model))
         )
-        rows = await self.database.read(query, _SECONDS_PER_READ)
-        return [SpendingRow(**row) for row in rows.mappings()]
+        return list(await self.database.read(query, _SECONDS_PER_READ))
 
     async def _first_ids(self) -> range:
         """Returns the id at which each read starts."""
-        query = select(func.min(TurnRow.id).label("oldest"), func.max(TurnRow.id).label("newest"))
+        query = select(func.min(TurnRow.id), func.max(TurnRow.id))
         found = await self.database.read(query.where(self._is_in_the_period), _SECONDS_PER_READ)
-        ids = found.one()
-        if ids.oldest is None:
+        oldest, newest = found.one()
+        if oldest is None or newest is None:
             return range(0)
-        return range(ids.oldest, ids.newest + 1, _TURNS_PER_READ)
+        return range(oldest, newest + 1, _TURNS_PER_READ)
 
     @property
     def _is_in_the_period(self) -> ColumnElement[bool]:

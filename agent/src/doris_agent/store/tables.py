@@ -24,7 +24,7 @@ class TurnEnding(SQLModel):
     cards: str = "[]"  # JSON.
     transcript: str = "[]"  # What the stylist answered, tool calls included, as JSON.
 
-    # These are unknown for a turn of 1.0.0, or one that was killed.
+    # These are unknown for a turn that was killed, or stored before they were kept.
     brief: str | None = None  # JSON.
     displaced_facts: str | None = None  # Those that it replaced or forgot, as JSON.
     incidents: str | None = None  # Pairs of a kind and a name, as JSON.
@@ -43,7 +43,6 @@ class TurnRow(TurnEnding, table=True):
     user_id: str = Field(index=True)
     created_at: datetime = Field(sa_type=DateTime(timezone=True), index=True)
     message: str
-    ledger: str = "{}"  # The state that 1.0.0 kept with each turn. Only exported.
     embedding: bytes | None = None  # float32, made when recall first needs it.
     embedding_model: str | None = None
 
@@ -52,7 +51,7 @@ class FactRow(SQLModel, table=True):
     __tablename__ = "fact"
 
     user_id: str = Field(primary_key=True)
-    subject: str = Field(primary_key=True)  # `Fact.key`, under its released name.
+    key: str = Field(primary_key=True, sa_column_kwargs={"name": "subject"})  # `Fact.key`.
     kind: str
     value: str
     stance: str

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from hashlib import sha256
 
-from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlmodel import col, delete, insert, select
+from sqlmodel import col, delete, select
+from sqlmodel.ext.asyncio.session import AsyncSession
 
 from doris_agent.store.database import Database
 from doris_agent.store.tables import TombstoneRow
@@ -22,19 +22,18 @@ def of_a_fact(user_id: str, key: str) -> str:
     return _digest("fact", user_id, key)
 
 
-async def lay(connection: AsyncConnection, digests: Collection[str], at: float, by: str) -> None:
-    """Call it under the person's lock, since it is not one statement."""
+async def lay(session: AsyncSession, digests: Collection[str], at: float, by: str) -> None:
+    """Call it in the person's transaction, since it is not one statement."""
     if digests:
-        await connection.execute(delete(TombstoneRow).where(col(TombstoneRow.digest).in_(digests)))
-        rows = [{"digest": digest, "removed_at": at, "removed_by": by} for digest in digests]
-        await connection.execute(insert(TombstoneRow), rows)
+        await session.exec(delete(TombstoneRow).where(col(TombstoneRow.digest).in_(digests)))
+        session.add_all(TombstoneRow(digest=each, removed_at=at, removed_by=by) for each in digests)
 
 
-async def laid_after(connection: AsyncConnection, digests: Collection[str], at: float) -> set[str]:
+async def laid_after(session: AsyncSession, digests: Collection[str], at: float) -> set[str]:
     query = select(TombstoneRow.digest).where(
         col(TombstoneRow.digest).in_(digests), col(TombstoneRow.removed_at) > at
     )
-    return set(await connection.scalars(query))
+    return set(await session.exec(query))
 
 
 async def clear(database: Database, before: float) -> None:

@@ -111,6 +111,6 @@ async def _store_a_history(database_url: str, user_id: str, turns: int) -> None:
             id=conversation_id, user_id=user_id, busy_until=0, last_turn=number
         ).model_dump()
     async with Database.open(database_url) as database:
-        await database.transaction(lambda db: db.execute(insert(TurnRow), turn_rows))
+        await database.transaction(lambda db: db.exec(insert(TurnRow), params=turn_rows))
         rows = list(conversation_rows.values())
-        await database.transaction(lambda db: db.execute(insert(ConversationRow), rows))
+        await database.transaction(lambda db: db.exec(insert(ConversationRow), params=rows))
