@@ -72,22 +72,22 @@ async def test_the_stream_on_the_wire(start):
                 "choices": [],
                 "doris": {
                     "type": "feedback",
-                    "id": "reading",
+                    "id": "first",
                     "text": "Lendo sua mensagem…",
                     "state": "running",
                 },
             },
+            {"choices": [{"index": 0, "delta": {"content": "Oi!"}, "finish_reason": None}]},
+            {"choices": [{"index": 0, "delta": {"content": " Tudo bem?"}, "finish_reason": None}]},
             {
                 "choices": [],
                 "doris": {
                     "type": "feedback",
-                    "id": "reading",
-                    "text": "Mensagem lida",
+                    "id": "first",
+                    "text": "Respondi sem consultar a loja",
                     "state": "done",
                 },
             },
-            {"choices": [{"index": 0, "delta": {"content": "Oi!"}, "finish_reason": None}]},
-            {"choices": [{"index": 0, "delta": {"content": " Tudo bem?"}, "finish_reason": None}]},
             {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]},
         ]
     )

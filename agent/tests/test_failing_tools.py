@@ -74,7 +74,7 @@ async def test_a_failed_try_on_keeps_the_card_and_the_piece_for_another_try(star
 
     assert [card.type for card in turn.cards] == ["PRODUCT"]
     assert turn.text == f"{PITCH}\n\n{phrases.TRY_ON_FAILED}"
-    assert turn.feedback["O try-on não ficou pronto"] == "error"
+    assert turn.feedback["Não consegui provar a jaqueta de couro preta"] == "error"
     assert (fence(world.stylings[-1])["try_on_that_failed"], again.tried_on) == (JACKET, [JACKET])
 
 

@@ -62,11 +62,9 @@ async def test_a_whole_turn(start):
     assert turn.feedback == snapshot(
         {
             "Armário conferido": "done",
+            "Busquei “camisa de linho branca”": "done",
             "Até R$ 300,00": "done",
-            "Busca concluída": "done",
-            "Mensagem lida": "done",
-            "Peça pronta": "done",
-            "Try-on pronto": "done",
+            "Try-on: a camisa de linho branca": "done",
         }
     )
 

@@ -19,6 +19,7 @@ from doris_agent.store.memory import MemoryRepository
 from doris_agent.store.rows import stored_state
 from doris_agent.store.tables import TurnEnding
 from doris_agent.turn.doris import Doris
+from doris_agent.turn.phrases import HELPLINE, NO_LOOKUP
 from doris_sandbox.chat import Chat
 from doris_sandbox.host import LocalHost, calling, is_for_the_reader, text_of
 from doris_sandbox.proxy import Conversation
@@ -179,7 +180,12 @@ def pictures_in(request):
 
 
 def receipts(turn):
-    return [line["text"] for line in turn.of_type("feedback") if line["id"].startswith("receipt")]
+    """A receipt has an id of its own, unless it took the place of the turn's first line."""
+    lines = turn.of_type("feedback")
+    on_the_first = [line for line in lines if line["id"] == "first"][1:2]
+    told = [line for line in on_the_first if line["state"] == "done"]
+    told += [line for line in lines if line["id"].startswith("receipt")]
+    return [line["text"] for line in told if line["text"] not in (NO_LOOKUP, HELPLINE)]
 
 
 def http_error(status, message="failed", headers=None, **metadata):

@@ -352,7 +352,7 @@ def _deps(
     decision = Awaited[Decision]()
     decision.give(decide(situation, Brief(budget="same")))
     screen = Presenter(proxy, lambda event: None)
-    lookups = Lookups(proxy, Recall(memory), screen)
+    lookups = Lookups(proxy, Recall(), screen)
     send_back = SendBack(screen, Incidents())
     return Deps(proxy, "doctor", memory, situation, decision, lookups, send_back)
 

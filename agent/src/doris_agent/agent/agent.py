@@ -212,7 +212,7 @@ async def recall(
     """Search older conversations by words, days or both. Prices in them are that day's."""
     query = one_line(query, 300)
     async with _telling_of_failure():
-        conversations = await ctx.deps.lookups.recall(query, since, until)
+        conversations = await ctx.deps.lookups.recall(ctx.deps.memory, query, since, until)
     return recap.recalled(conversations, query) or "Nothing matches. Other words, or days, may."
 
 

@@ -1,6 +1,7 @@
 """A turn's reads from the shop and the person's past. The guess, tools and rules share them."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -19,15 +20,18 @@ from doris_agent.catalog.searching import (
     is_as_asked,
     wants_more,
 )
+from doris_agent.catalog.wording import named
 from doris_agent.memory.past import PastConversation
 from doris_agent.policy.found import Found, SearchHits, Source
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.store.database import StoreUnavailable
+from doris_agent.store.memory import MemoryRepository
 
 FURTHER_QUERIES_A_TURN = 16
 _MOST_CHECKED = 12
 _NEWEST_LOOKS = 20
 _MOST_LOOKS = 500
+_WORDS_QUOTED = 6
 
 
 class LookupFailed(Exception):
@@ -57,14 +61,16 @@ class Lookups:
         return self._found
 
     async def search(self, *searches: Search) -> None:
+        """Reads the first page of each of the stylist's own searches."""
+        self._found = replace(self._found, own_searches=self._found.own_searches.union(searches))
+        await self.search_on_a_guess(*searches)
+
+    async def search_on_a_guess(self, *searches: Search) -> None:
         """Reads the first page of each. One that fails does not sink the rest."""
         new = [search for search in searches if search not in self._found.searches]
         if not new:
             return
-        with suppress(LookupFailed), self._reading("catalog"):
-            were_read = await asyncio.gather(*map(self._first_page, new))
-            if not all(were_read):
-                raise LookupFailed("catalog")
+        await asyncio.gather(*map(self._first_page, new))
         made = self._found.searches
         in_the_order_asked = {search: made[search] for search in searches if search in made}
         if not in_the_order_asked:
@@ -72,11 +78,11 @@ class Lookups:
         earlier = {search: made[search] for search in made if search not in searches}
         self._found = replace(self._found, searches=earlier | in_the_order_asked)
 
-    async def _first_page(self, search: Search) -> bool:
-        page = await self._page(search.query)
-        if page is not None and search not in self._found.searches:
-            self._add(search, [page])
-        return page is not None
+    async def _first_page(self, search: Search) -> None:
+        with suppress(LookupFailed), self._reading("catalog", _quoted(search)):
+            page = await self._tasks.once(self._proxy.search, search.query)
+            if search not in self._found.searches:
+                self._add(search, [page])
 
     async def widen(self, searches: Sequence[Search], limits: Limits) -> None:
         """Asks in several more ways at once, where a first page is not enough. It never fails."""
@@ -98,7 +104,7 @@ class Lookups:
         return further_queries(search, page, limits)[:left]
 
     async def _ask_further(self, search: Search) -> None:
-        with self._screen.step("wider"):
+        with self._screen.step("catalog", _quoted(search)):
             pages = await self._pages(self._further[search])
         self._add(search, [self._found.searches[search].products, *filter(None, pages)])
 
@@ -114,7 +120,7 @@ class Lookups:
         wanted = [item for item in products if item.id not in self._found.checked][:_MOST_CHECKED]
         if not wanted:
             return
-        with self._reading("catalog"):
+        with self._reading("catalog", _todays_price_of(wanted)):
             pages = await self._pages([product.name for product in wanted])
             for product, page in zip(wanted, pages, strict=True):
                 if page is not None:
@@ -149,10 +155,14 @@ class Lookups:
         return looks
 
     async def recall(
-        self, query: str, since: date | None = None, until: date | None = None
+        self,
+        memory: MemoryRepository,
+        query: str,
+        since: date | None = None,
+        until: date | None = None,
     ) -> list[PastConversation]:
         with self._reading("recall"):
-            conversations = await self._recall.conversations(query, since, until)
+            conversations = await self._recall.conversations(memory, query, since, until)
         self._found = replace(self._found, recalled=(*(self._found.recalled or ()), *conversations))
         return conversations
 
@@ -182,16 +192,28 @@ class Lookups:
         self._found = replace(self._found, products={**self._found.products, **by_id})
 
     @contextmanager
-    def _reading(self, source: Source) -> Iterator[None]:
+    def _reading(self, source: Source, subject: str = "") -> Iterator[None]:
         """Shows a feedback line for the read, and turns its failure into a `LookupFailed`."""
         if source in self._found.failed:  # The client has already retried.
             raise LookupFailed(source)
         try:
-            with self._screen.step(source):
+            with self._screen.step(source, subject):
                 yield
         except (ProxyError, StoreUnavailable, LookupFailed):
             self._found = replace(self._found, failed=self._found.failed | {source})
             raise LookupFailed(source) from None
+
+
+def _quoted(search: Search) -> str:
+    """The query for a feedback line. Only plain words, since no review has seen it."""
+    words = re.findall(r"[^\W_]{1,20}", search.query.lower())
+    return f"“{' '.join(words[:_WORDS_QUOTED])}”"
+
+
+def _todays_price_of(products: Sequence[Item]) -> str:
+    if len(products) == 1:
+        return f"o preço de hoje d{named(products[0])}"
+    return f"o preço de hoje de {len(products)} peças"
 
 
 def _passing(search: Search, products: Sequence[Item], limits: Limits) -> int:

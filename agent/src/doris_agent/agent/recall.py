@@ -16,28 +16,27 @@ _TURNS_FOUND = 4
 
 @dataclass(frozen=True)
 class Recall:
-    memory: MemoryRepository
     chain: Chain | None = None  # Without one, the search is by words alone.
 
     async def conversations(
-        self, query: str, since: date | None, until: date | None
+        self, memory: MemoryRepository, query: str, since: date | None, until: date | None
     ) -> list[PastConversation]:
         """Returns the conversations of the turns that match best, with how each ended."""
-        turns, meanings = await self._searched(query, since, until)
+        turns, meanings = await self._searched(memory, query, since, until)
         matches = nearest(query, turns, meanings, is_dated=bool(since or until))[:_TURNS_FOUND]
-        return await self.memory.conversations_of(matches) if matches else []
+        return await memory.conversations_of(matches) if matches else []
 
-    async def meanings(self, query: str) -> Meanings:
-        _, meanings = await self._searched(query, None, None)
+    async def meanings(self, memory: MemoryRepository, query: str) -> Meanings:
+        _, meanings = await self._searched(memory, query, None, None)
         return meanings
 
     async def _searched(
-        self, query: str, since: date | None, until: date | None
+        self, memory: MemoryRepository, query: str, since: date | None, until: date | None
     ) -> tuple[list[PastTurn], Meanings]:
         chain = self.chain
         embeddings = chain.embeddings if chain else None
         model = embeddings.model if embeddings else ""
-        stored = await self.memory.searchable(query, since, until, model)
+        stored = await memory.searchable(query, since, until, model)
         if not (chain and embeddings and query and stored.turns):
             return stored.turns, Meanings()
 
@@ -50,5 +49,5 @@ class Recall:
         of_the_query, *of_the_new = embedded.vectors
         made = {turn.id: vector for turn, vector in zip(new, of_the_new, strict=True)}
         with suppress(StoreUnavailable):  # They can be made again.
-            await self.memory.keep_embeddings(model, made)
+            await memory.keep_embeddings(model, made)
         return stored.turns, Meanings(of_the_query, {**stored.vectors, **made})

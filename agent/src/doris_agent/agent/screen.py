@@ -9,5 +9,5 @@ class Screen(Protocol):
     def text(self) -> str:
         """What they have read of this answer."""
 
-    def step(self, name: str) -> AbstractContextManager[None]:
-        """Keeps a feedback line running for as long as some work takes."""
+    def step(self, name: str, subject: str = "") -> AbstractContextManager[None]:
+        """Keeps a feedback line running while some work does. Steps of one name share it."""

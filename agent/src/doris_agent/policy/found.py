@@ -30,3 +30,4 @@ class Found:
     recalled: tuple[PastConversation, ...] | None = None
     checked: tuple[str, ...] = ()  # Ids of earlier products that were sought in today's shop.
     failed: frozenset[Source] = frozenset()
+    own_searches: frozenset[Search] = frozenset()  # The stylist's. The others were only guessed.

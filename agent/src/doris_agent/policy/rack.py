@@ -119,12 +119,19 @@ class Rack:
         return total_price(item for item in items if not self.is_freed(item)) <= budget.ceiling
 
     def _comes_in_no_other_cut(self, item: Item, limits: Limits) -> bool:
-        """A man who asks for a skirt gets skirts, and goes on seeing those that he was shown."""
+        """A man who asks for a skirt gets skirts, and goes on seeing those that he was shown.
+
+        Only the stylist's own search says that he asked. The guess may have misread him.
+        """
         if item.id in self.situation.conversation.in_another_cut:
             return True
         for search, results in self.found.searches.items():
             sought = named_by(search.query).garment
-            if sought.piece and sought.describes(traits(item)):
+            if (
+                search in self.found.own_searches
+                and sought.piece
+                and sought.describes(traits(item))
+            ):
                 in_their_cut = filter(limits.fits_cut, results.products)
                 if not any(sought.describes(traits(other)) for other in in_their_cut):
                     return True

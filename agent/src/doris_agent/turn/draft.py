@@ -74,6 +74,7 @@ class Draft:
     def settle_with_care(self, reply: Reply, decision: Decision) -> None:
         """The stylist's words fit the moment better than code's, if it saw the need too."""
         reviewed = review(reply, decision, self.lookups.found)
+        self.presenter.notice("care", phrases.HELPLINE)
         gives_the_helpline = contains(reply.text, "CVV") and contains(reply.text, "188")
         is_selling = reply.try_on or reply.show or "R$" in reply.text
         if gives_the_helpline and not (is_selling or reviewed.faults):

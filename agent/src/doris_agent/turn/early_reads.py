@@ -21,7 +21,7 @@ async def read_early(deps: Deps, guess: Guess, source: Source) -> None:
     try:
         match source:
             case "catalog":
-                await lookups.search(*guess.searches)
+                await lookups.search_on_a_guess(*guess.searches)
                 limits = _likely_limits(deps.situation.limits, guess)
                 await lookups.widen(guess.searches, limits)
             case "wardrobe":
@@ -29,7 +29,7 @@ async def read_early(deps: Deps, guess: Guess, source: Source) -> None:
             case "looks":
                 await lookups.looks()
             case "recall":
-                await lookups.recall(deps.situation.message.text[:300], *guess.days)
+                await lookups.recall(deps.memory, deps.situation.message.text[:300], *guess.days)
     except LookupFailed:
         logfire.warn("the early read of the {source} failed", source=source)
     except Exception:  # noqa: BLE001 - Nobody may be waiting for it, and the turn can do without.

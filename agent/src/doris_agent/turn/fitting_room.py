@@ -21,6 +21,7 @@ class FittingRoom:
         self._proxy = proxy
         self._presenter = presenter
         self._tasks = SharedTasks()
+        self._names: dict[Item, str] = {}  # What each piece's feedback line calls it.
         self._started: set[str] = set()
         self._made: dict[str, str] = {}  # Item id to try-on id.
 
@@ -34,8 +35,10 @@ class FittingRoom:
         """Shows the cards. The try-ons are made while those go out, and come last."""
         self.has_begun = True
         self.unfinished = list(selection.try_on)
+        self._names = phrases.told_apart(selection.try_on)
         earlier = decision.after.conversation.try_ons
         for item in selection.try_on:
+            self._tell(item, phrases.PIECE)  # Now, so that the lines are in the cards' order.
             if item.id not in earlier:
                 self._start(item, decision)
         for item in selection.cards:
@@ -49,6 +52,7 @@ class FittingRoom:
                     is_shown = await self._show_new(item, decision)
                 if is_shown:
                     self.unfinished.remove(item)
+            self._end_the_line(item)
 
     def seen(self, selection: Selection) -> Seen:
         presenter = self._presenter
@@ -88,19 +92,34 @@ class FittingRoom:
         return self._tasks.once(self._make, item)
 
     async def _make(self, item: Item) -> str:
-        garment_id = item.id
-        if item.kind != "owned":
-            with self._presenter.step("garment"):
-                garment_id = await self._garment(item)
-        with self._presenter.step("tryon"):
-            try:
-                tryon_id = await self._proxy.try_on(garment_id)
-            except ProxyError as error:
-                if not error.is_stale_id or item.kind == "owned":
-                    raise
-                tryon_id = await self._proxy.try_on(await self._proxy.create_garment(item.id))
+        garment_id = item.id if item.kind == "owned" else await self._garment(item)
+        self._tell(item, phrases.PIECE_BEING_TRIED_ON)
+        try:
+            tryon_id = await self._proxy.try_on(garment_id)
+        except ProxyError as error:
+            if not error.is_stale_id or item.kind == "owned":
+                raise
+            tryon_id = await self._proxy.try_on(await self._proxy.create_garment(item.id))
         self._made[item.id] = tryon_id
         return tryon_id
 
     def _garment(self, item: Item) -> asyncio.Future[str]:
         return self._tasks.once(self._proxy.create_garment, item.id)
+
+    def _tell(self, item: Item, step: phrases.Step) -> None:
+        patience = self._proxy.clock.patience
+        slow_after = patience * (1.5 if step is phrases.PIECE_BEING_TRIED_ON else 0.7)
+        self._presenter.keep_running(self._line_of(item), step, self._names[item], slow_after)
+
+    def _end_the_line(self, item: Item) -> None:
+        """A try-on's place is known only now, since one before it may have failed."""
+        name = self._names[item]
+        if item in self.unfinished:
+            self._presenter.notice(self._line_of(item), phrases.PIECE.failed.format(name), "error")
+            return
+        shown = len(self._names) - len(self.unfinished)
+        place = shown if len(self._names) > 1 else None
+        self._presenter.notice(self._line_of(item), phrases.tried_on(name, place))
+
+    def _line_of(self, item: Item) -> str:
+        return f"tryon-{list(self._names).index(item) + 1}"

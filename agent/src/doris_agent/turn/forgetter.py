@@ -89,7 +89,9 @@ class Forgetter:
         version = await self.storage.eraser.version()
         turns = await self.storage.eraser.traced_turns()
         archive = Archive.of(await deps.memory.facts(), turns, deps.situation.message)
-        meanings = await self.recall.meanings(subject.words) if archive.is_too_long else Meanings()
+        meanings = Meanings()
+        if archive.is_too_long:
+            meanings = await self.recall.meanings(deps.memory, subject.words)
         pages = archive.pages(subject, meanings)
         listed = await asyncio.gather(
             *(self._listed(subject, archive, page, deps) for page in pages), return_exceptions=True

@@ -1,5 +1,6 @@
 """What Doris says when code speaks for her."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.wording import named, priced
 from doris_agent.memory.conversation import Erasure
 from doris_agent.memory.revision import MOST_FACTS, Mishap
+from doris_agent.text import joined
 
 EMPTY = "Sua mensagem chegou vazia. Me conta o que você procura?"
 TOO_LONG = "Essa mensagem ficou longa demais para mim. Pode resumir em até 8.000 caracteres?"
@@ -84,13 +86,21 @@ NOTHING_TO_FORGET = "Nada a apagar: não achei esse assunto no que reli"
 ASKED_TO_FORGET = "(pediu para esquecer um assunto)"  # Stored in place of that message.
 
 
+READING = "Lendo sua mensagem…"
+# What that first line ends as, in a turn that had nothing else to put there.
+NO_LOOKUP = "Respondi sem consultar a loja"
+UNFINISHED = "Não consegui terminar esta resposta"
+HELPLINE = "Apoio a qualquer hora: CVV, 188"
+
+
 class Step(NamedTuple):
-    """The words of one feedback line, for each way that its work can stand."""
+    """The words of one feedback line, for each way that its work can stand. {} is its subject."""
 
     running: str
     slow: str
     done: str
     failed: str
+    dropped: str  # The turn ended without it.
 
 
 STEPS = {
@@ -99,56 +109,78 @@ STEPS = {
         "Ainda terminando a anterior…",
         "Mensagem anterior respondida",
         "Esta mensagem ficou sem resposta",
+        "Parei de esperar pela mensagem anterior",
     ),
     "catalog": Step(
-        "Buscando no catálogo…",
-        "A busca está demorando, sigo esperando…",
-        "Busca concluída",
-        "A busca falhou",
-    ),
-    "wider": Step(
-        "Procurando mais opções…",
-        "Ainda procurando mais opções…",
-        "Busca ampliada",
-        "A busca ampliada falhou",
+        "Buscando {}…",
+        "A busca está demorando, sigo procurando {}…",
+        "Busquei {}",
+        "A busca falhou: {}",
+        "Não esperei pela busca: {}",
     ),
     "wardrobe": Step(
         "Olhando seu armário…",
         "O armário está demorando…",
         "Armário conferido",
         "O armário não abriu",
+        "Não esperei pelo armário",
     ),
     "looks": Step(
         "Abrindo seus looks…",
         "Os looks estão demorando…",
         "Looks conferidos",
         "Os looks não abriram",
+        "Não esperei pelos looks",
     ),
     "recall": Step(
         "Relendo nossas conversas…",
         "Ainda relendo…",
         "Conversas relidas",
         "As conversas não abriram",
+        "Não esperei pelas conversas",
     ),
     "forget": Step(
         "Procurando esse assunto no que guardei…",
         "Ainda procurando…",
         "Procura encerrada",
         "A procura falhou",
-    ),
-    "garment": Step(
-        "Preparando a peça…",
-        "A peça está demorando, sigo esperando…",
-        "Peça pronta",
-        "A peça não ficou pronta",
-    ),
-    "tryon": Step(
-        "Gerando seu try-on…",
-        "O try-on está demorando, sigo esperando…",
-        "Try-on pronto",
-        "O try-on não ficou pronto",
+        "Parei de procurar esse assunto",
     ),
 }
+PIECE = Step(
+    "Preparando {}…",
+    "Está demorando, mas sigo preparando {}…",
+    "Try-on: {}",
+    "Não consegui provar {}",
+    "Não cheguei a provar {}",
+)
+PIECE_BEING_TRIED_ON = PIECE._replace(
+    running="Provando {}…", slow="Está demorando, mas sigo provando {}…"
+)
+_SUBJECTS_NAMED = 3
+
+
+def listed(subjects: Sequence[str]) -> str:
+    """The subjects of one line. Of many, it names the latest."""
+    if len(subjects) <= _SUBJECTS_NAMED:
+        return joined(subjects)
+    return joined([*subjects[-_SUBJECTS_NAMED:], f"mais {len(subjects) - _SUBJECTS_NAMED}"])
+
+
+def told_apart(pieces: Sequence[Item]) -> dict[Item, str]:
+    """A name for each piece. Those that would share one also get their place in the answer."""
+    names = {piece: named(piece) for piece in pieces}
+    uses = Counter(names.values())
+    for place, piece in enumerate(pieces, 1):
+        if uses[names[piece]] > 1:
+            names[piece] += f" ({place}ª opção)"
+    return names
+
+
+def tried_on(name: str, place: int | None) -> str:
+    """`place` is its card's among several try-ons, which the app labels all alike."""
+    line = PIECE.done.format(name)
+    return f"{place}º {line[0].lower()}{line[1:]}" if place else line
 
 
 def plainly(items: Sequence[Item]) -> str:

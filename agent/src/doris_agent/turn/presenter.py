@@ -1,6 +1,5 @@
 """The one owner of what the person sees: text, feedback lines and cards."""
 
-import asyncio
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -9,10 +8,11 @@ from itertools import count
 from typing import Literal
 
 from doris_agent.catalog.item import Card, Item
-from doris_agent.events import Event, Feedback, Text
+from doris_agent.events import Event, Text
 from doris_agent.proxy.client import Artifact, Proxy, ProxyError
 from doris_agent.text import fold, sentences
 from doris_agent.turn import phrases
+from doris_agent.turn.feedback_lines import FeedbackLines
 
 _ARTIFACTS: dict[str, Artifact] = {
     "product": "PRODUCT",
@@ -22,7 +22,6 @@ _ARTIFACTS: dict[str, Artifact] = {
 }
 _LINK_THEN_PUNCTUATION = re.compile(r"(https?://\S+?)([.,;:!?)…]+)(?=\s|$)")
 _ENDS_IN_A_LINK = re.compile(r"https?://\S+$")
-_READING = "reading"
 
 
 class Presenter:
@@ -34,9 +33,7 @@ class Presenter:
         self._emit = emit
         self._said: Counter[str] = Counter()
         self._afterwords: list[str] = []
-        self._is_reading = False
-        self._running: dict[str, phrases.Step] = {}  # By the id of its feedback line.
-        self._step_numbers = count(1)
+        self._lines = FeedbackLines(emit)
         self._receipt_numbers = count(1)
 
     # Text
@@ -66,7 +63,6 @@ class Presenter:
     def _write(self, sentence: str, line_breaks: int) -> None:
         if not self.text:
             self.first_word_seconds = self._proxy.clock.elapsed
-            self._end_reading()
         elif line_breaks:
             sentence = "\n" * line_breaks + sentence
         elif _ENDS_IN_A_LINK.search(self.text):
@@ -78,55 +74,33 @@ class Presenter:
 
     # Feedback lines
 
-    def notice(self, line_id: str, text: str, state: Literal["done", "error"] = "done") -> None:
-        self._emit(Feedback(line_id, text, state))
+    def notice(self, key: str, text: str, state: Literal["done", "error"] = "done") -> None:
+        self._lines.tell(key, text, state)
 
     def give_receipts(self, lines: Sequence[str]) -> None:
         for line in lines:
             self.notice(f"receipt-{next(self._receipt_numbers)}", line)
 
     def start_reading(self) -> None:
-        self._is_reading = True
-        self._emit(Feedback(_READING, "Lendo sua mensagem…", "running"))
-
-    def _end_reading(self) -> None:
-        if self._is_reading:
-            self._is_reading = False
-            self.notice(_READING, "Mensagem lida")
+        self._lines.open()
 
     @contextmanager
-    def step(self, name: str) -> Iterator[None]:
-        """Runs a feedback line for some work. If that is cancelled, `end_feedback` ends it."""
-        step = phrases.STEPS[name]
-        line_id = f"{name}-{next(self._step_numbers)}"
-        self._running[line_id] = step
-        self._emit(Feedback(line_id, step.running, "running"))
-        slow_after = self._proxy.clock.patience * (1.5 if name == "tryon" else 0.7)
-        reminder = asyncio.get_running_loop().call_later(
-            slow_after, self._emit, Feedback(line_id, step.slow, "running")
-        )
+    def step(self, name: str, subject: str = "") -> Iterator[None]:
+        """Runs the one line for this kind of work. If it is cancelled, `end_feedback` ends that."""
+        self._lines.begin(name, phrases.STEPS[name], subject, self._proxy.clock.patience * 0.7)
         try:
             yield
         except Exception:
-            self._end(line_id, step.failed, "error")
+            self._lines.finish(name, subject, "error")
             raise
-        else:
-            self._end(line_id, step.done, "done")
-        finally:
-            reminder.cancel()
+        self._lines.finish(name, subject, "done")
+
+    def keep_running(self, key: str, step: phrases.Step, subject: str, slow_after: float) -> None:
+        """Starts a line, or moves it on to its next step. A `notice` with its key ends it."""
+        self._lines.begin(key, step, subject, slow_after)
 
     def end_feedback(self, *, has_failed: bool) -> None:
-        """Ends every running line. A read that the answer did not need is no failure."""
-        self._end_reading()
-        for line_id, step in list(self._running.items()):
-            if has_failed:
-                self._end(line_id, step.failed, "error")
-            else:
-                self._end(line_id, "Não precisei esperar por isso", "done")
-
-    def _end(self, line_id: str, text: str, state: Literal["done", "error"]) -> None:
-        if self._running.pop(line_id, None):
-            self.notice(line_id, text, state)
+        self._lines.close(has_failed=has_failed)
 
     # Cards
 

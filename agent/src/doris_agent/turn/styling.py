@@ -109,7 +109,7 @@ class Styling:
         if decision.brief.needs_care:
             return Styled(Reply())  # Code has words for this.
         self._presenter.notice("mode", "Estou no modo básico")
-        reply = await basic_mode.answer(decision, deps.lookups, parsed, self._presenter.text)
+        reply = await basic_mode.answer(decision, deps, parsed, self._presenter.text)
         if deps.lookups.found.searches:
             self._presenter.give_receipts(receipts.for_standing_limits(decision))
         return Styled(reply)

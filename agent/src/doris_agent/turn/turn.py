@@ -68,7 +68,7 @@ class Turn:
         )
         self._storage = TurnStorage(services, message)
         self._presenter = Presenter(self._proxy, emit)
-        recall = Recall(self._storage.memory, self._chain)
+        recall = Recall(self._chain)
         self._lookups = Lookups(self._proxy, recall, self._presenter)
         self._send_back = SendBack(self._presenter, self._incidents)
         self._fitting_room = FittingRoom(self._proxy, self._presenter)

@@ -28,6 +28,7 @@ class Entry(BaseModel):
     id: str
     name: str
     price: IfAny[str] = ""
+    cut: IfAny[str] = ""
     store: IfAny[str] = ""
     url: IfAny[str] = ""
     description: IfAny[str] = ""
@@ -37,6 +38,8 @@ class Entry(BaseModel):
     @classmethod
     def short(cls, item: Item, note: object = None) -> Self:
         entry = cls(id=item.id, name=item.name, price=brl(item.price) if item.price else "")
+        if item.kind == "product":
+            entry.cut = item.cut
         if note:
             entry.note = str(note)
         elif item.kind == "bought":
@@ -55,7 +58,8 @@ class Entry(BaseModel):
 
 
 class Catalog(BaseModel):
-    searched: list[str]
+    searched: IfAny[list[str]]
+    only_guessed: IfAny[list[str]]
     seen: IfAny[int] = 0  # How many products, when the shop may have more.
     may_be_more: IfAny[bool] = False
     candidates: list[Entry]
@@ -79,8 +83,10 @@ def catalog(rack: Rack, searches: Sequence[Search], preference: Preference) -> C
     found = rack.candidates(searches, preference)
     in_full = found.left_out[:_LEFT_OUT_IN_FULL]
     in_short = found.left_out[_LEFT_OUT_IN_FULL:]
+    own = rack.found.own_searches
     view = Catalog(
-        searched=[search.query for search in searches],
+        searched=[search.query for search in searches if search in own],
+        only_guessed=[search.query for search in searches if search not in own],
         candidates=[],
         left_out=[
             *(Entry.full(item, rack.refusal(item)) for item in in_full),

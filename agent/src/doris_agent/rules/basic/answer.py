@@ -1,6 +1,7 @@
 """Answers when no model can: picks the kind of answer that a message needs, and rounds it off."""
 
-from doris_agent.agent.lookups import LookupFailed, Lookups
+from doris_agent.agent.agent import Deps
+from doris_agent.agent.lookups import LookupFailed
 from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.wording import named, priced
@@ -17,9 +18,9 @@ from doris_agent.rules.parse import Parse
 from doris_agent.text import joined
 
 
-async def answer(decision: Decision, lookups: Lookups, parsed: Parse, said: str) -> Reply:
+async def answer(decision: Decision, deps: Deps, parsed: Parse, said: str) -> Reply:
     """`said` is on the screen already: a receipt, or the words of a model that failed part-way."""
-    picks = Picks(decision, lookups, parsed, said)
+    picks = Picks(decision, deps, parsed, said)
     try:
         main = await _from_the_past(picks) or await _about_pieces(picks)
     except LookupFailed:

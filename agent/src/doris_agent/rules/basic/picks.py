@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from doris_agent.agent.lookups import Lookups
+from doris_agent.agent.agent import Deps
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Reason
 from doris_agent.catalog.money import brl
@@ -24,11 +24,12 @@ from doris_agent.rules.wishes import Wish
 class Picks:
     """The one owner of `shown` and `tried`. Each kind of answer adds to them through it."""
 
-    def __init__(self, decision: Decision, lookups: Lookups, parsed: Parse, said: str) -> None:
+    def __init__(self, decision: Decision, deps: Deps, parsed: Parse, said: str) -> None:
         self.decision = decision
         self.doubtful_ceiling = _doubtful_ceiling(decision.brief, parsed)
         self.situation = _keeping_to(self.doubtful_ceiling, decision.after)
-        self.lookups = lookups
+        self.lookups = deps.lookups
+        self.memory = deps.memory
         self.parsed = parsed
         self.guess = _guess(decision.after, parsed)
         self.shown: list[Item] = []

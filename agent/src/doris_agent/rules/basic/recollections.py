@@ -46,9 +46,9 @@ async def favourites(picks: Picks) -> str:
 async def recalled(picks: Picks) -> str:
     lookups = picks.lookups
     query = picks.situation.message.text[:300]
-    found = lookups.found.recalled or await lookups.recall(query, *picks.guess.days)
+    found = lookups.found.recalled or await lookups.recall(picks.memory, query, *picks.guess.days)
     if not found:  # People misremember the day.
-        found = await lookups.recall(query)
+        found = await lookups.recall(picks.memory, query)
     settled = [card for earlier in found if (card := _settled_on(earlier, picks.parsed))]
     if not settled:
         return LINES["not_recalled"]
