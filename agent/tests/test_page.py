@@ -34,6 +34,10 @@ PHONE = {"width": 360, "height": 640}
 PHONE_WITH_KEYBOARD = {"width": 360, "height": 330}
 NOT_A_PICTURE = {"name": "foto.png", "mimeType": "image/png", "buffer": b"text"}
 SPINNERS = "document.getAnimations().length"
+TOO_SMALL_TO_TAP = """[...document.querySelectorAll("a, button, select, label")]
+    .filter((target) => target.checkVisibility())
+    .filter((target) => Math.min(target.offsetWidth, target.offsetHeight) < 44)
+    .map((target) => target.textContent)"""
 expect.set_options(timeout=20_000)
 
 
@@ -338,10 +342,87 @@ async def test_a_photo_outlives_a_bad_file_and_is_not_sent_once_removed(page, ch
     assert (message["text"], message["photos"]) == ("oi", [])
 
 
+async def test_an_error_about_a_file_clears_with_a_new_conversation_or_person(page, chat, proxy):
+    await page.goto(proxy.url)
+    await expect(button(page, "Enviar")).to_be_enabled()
+
+    for move_on in (button(page, "Nova conversa").click, lambda: become(page, "u_caio")):
+        await page.locator("#photo").set_input_files(NOT_A_PICTURE)
+        await expect(page.get_by_role("alert")).to_contain_text("Não consegui abrir")
+        await move_on()
+        await expect(page.locator("#notice")).to_be_empty()
+
+
+async def test_enter_during_an_answer_says_to_wait_and_keeps_the_message(
+    page, chat, proxy, fitting_room
+):
+    await page.goto(proxy.url)
+    await begin_try_on(page)
+    sign = page.get_by_text("A Doris ainda está respondendo")
+
+    await page.keyboard.type("obrigada\n")
+    await expect(sign).to_be_visible()
+    fitting_room.set()
+    await expect(sign).to_be_hidden()
+    await page.keyboard.press("Enter")
+
+    await expect(page.locator(".person")).to_have_text([WANTS_JACKET, "obrigada"])
+
+
+async def test_the_focus_returns_to_the_box_after_an_answer_a_dialog_and_a_change_of_person(
+    page, chat, proxy, fitting_room
+):
+    await page.goto(proxy.url)
+    box = page.locator("#text")
+    await begin_try_on(page)
+    await page.locator(".person").click()
+    await expect(box).not_to_be_focused()
+
+    fitting_room.set()
+    await expect(box).to_be_focused()
+
+    await page.locator(".worn button").click()
+    await page.keyboard.press("Escape")
+    await expect(box).to_be_focused()
+
+    await page.locator("#person").focus()
+    await become(page, "u_caio")
+    await expect(box).to_be_focused()
+
+
+async def test_the_focus_stays_with_someone_who_is_using_the_keyboard_elsewhere(
+    page, chat, proxy, fitting_room
+):
+    await page.goto(proxy.url)
+    await begin_try_on(page)
+    people = page.locator("#person")
+    await people.focus()
+
+    fitting_room.set()
+    await expect(page.locator(".doris")).to_have_attribute("data-state", "done")
+    await page.keyboard.press("ArrowDown")
+
+    await expect(people).not_to_have_value("u_lia")
+    await expect(people).to_be_focused()
+
+
+async def test_on_a_phone_every_link_and_button_is_large_enough_to_tap(phone, chat, proxy):
+    await phone.goto(proxy.url)
+    await expect(button(phone, "Como ativar a IA")).to_be_visible()
+    on_the_first_screen = await phone.evaluate(TOO_SMALL_TO_TAP)
+
+    await say(phone, "tem jaqueta? me passa o link")
+    await phone.locator("#photo").set_input_files(upload(Image.new("RGB", (8, 8))))
+
+    await expect(button(phone, "Remover a foto")).to_be_visible()
+    await expect(phone.get_by_role("link")).to_have_count(2)
+    assert on_the_first_screen == await phone.evaluate(TOO_SMALL_TO_TAP) == []
+
+
 @pytest.mark.parametrize(
     ("hosted", "mode"), [(True, "usando um modelo de IA"), (False, "Modo básico, sem IA")]
 )
-async def test_a_phones_first_screen_shows_the_mode_and_what_to_try(
+async def test_a_phones_first_screen_says_who_doris_is_the_mode_and_what_to_try(
     phone, start, proxy, hosted, mode
 ):
     world = await start(hosted=hosted)
@@ -349,6 +430,8 @@ async def test_a_phones_first_screen_shows_the_mode_and_what_to_try(
 
     await phone.goto(proxy.url)
 
+    about = phone.get_by_text(re.compile("assistente de moda.*prova no seu avatar"))
+    await expect(about).to_be_in_viewport(ratio=1)
     await expect(phone.locator("#mode p:visible")).to_contain_text(mode)
     await expect(phone.locator("#mode")).to_be_in_viewport(ratio=1)
     await expect(phone.locator("#suggestions")).to_be_in_viewport(ratio=1)

@@ -4,6 +4,7 @@ import { asJpeg } from "./photo.js";
 import { load, save } from "./storage.js";
 
 const UNREADABLE_PHOTO = "Não consegui abrir esse arquivo. Tente uma foto em JPEG ou PNG.";
+const STILL_ANSWERING = "A Doris ainda está respondendo. Envie quando ela terminar, ou use “Parar”.";
 
 const drafts = new Map();
 let draft;
@@ -12,6 +13,7 @@ export function drawComposer(person, isAnswering) {
   if (!drafts.has(person)) {
     drafts.set(person, { person, text: "", photo: null, ...load(`draft:${person}`) });
   }
+  if (!isAnswering || draft !== drafts.get(person)) $("wait").textContent = "";
   draft = drafts.get(person);
   $("text").disabled = false; // Until now, there was no draft to type into.
   $("send").disabled = isAnswering;
@@ -41,6 +43,12 @@ export function focusBox() {
   else $("text").focus();
 }
 
+// The focus is not taken from someone who is using another control, or selecting text.
+export function focusBoxIfIdle() {
+  const isOnNothing = [document.body, $("scroller"), $("stop")].includes(document.activeElement);
+  if (isOnNothing && getSelection().isCollapsed) focusBox();
+}
+
 const isDoubleClick = (event) => event.detail > 1;
 
 async function submit(submitted, send) {
@@ -50,8 +58,11 @@ async function submit(submitted, send) {
   }
   const text = submitted.text.trim();
   const photo = submitted.photo;
-  const canSend = submitted === draft && !$("send").disabled;
-  if (!canSend || !(text || photo)) return;
+  if (submitted !== draft || !(text || photo)) return;
+  if ($("send").disabled) {
+    $("wait").textContent = STILL_ANSWERING;
+    return;
+  }
   edit(submitted, { text: "", photo: null });
   send(text, photo);
 }

@@ -2,7 +2,7 @@
 import { explainBasicMode } from "./answer.js";
 import * as api from "./api.js";
 import { drawChats } from "./chats.js";
-import { drawComposer, focusBox, listenToComposer } from "./composer.js";
+import { drawComposer, focusBox, focusBoxIfIdle, listenToComposer } from "./composer.js";
 import { $, notify } from "./dom.js";
 import { drawStatus } from "./status.js";
 import { load, save } from "./storage.js";
@@ -11,6 +11,7 @@ import * as turns from "./turns.js";
 
 let person;
 let chat;
+let isChoosingByKeyboard = false;
 
 function choose(chosen) {
   person = chosen;
@@ -18,6 +19,13 @@ function choose(chosen) {
   save("person", person);
   open(load(`chat:${person}`) ?? turns.newId());
   drawStatus(person);
+}
+
+function changePerson() {
+  notify("");
+  choose($("person").value);
+  // Each arrow key is a change, so someone who is using them keeps the list.
+  if (!isChoosingByKeyboard) focusBox();
 }
 
 function open(opened) {
@@ -28,6 +36,7 @@ function open(opened) {
 
 function enter(opened) {
   $("panel").togglePopover(false);
+  notify("");
   open(opened);
   focusBox();
 }
@@ -50,6 +59,7 @@ function onTurnChanged(turn, { state }) {
   // Facts are saved before Doris's first word, which can come long before the try-on.
   const hasEnded = state && state !== "running";
   if (hasEnded || hasJustBegunToSpeak(turn)) drawStatus(person);
+  if (hasEnded && turn.chat === chat) focusBoxIfIdle();
 }
 
 function hasJustBegunToSpeak({ events }) {
@@ -86,11 +96,14 @@ focusBox();
 
 turns.watch(onTurnChanged);
 listenToComposer({ send, stop });
-$("person").onchange = () => choose($("person").value);
+$("person").onchange = changePerson;
+$("person").onkeydown = () => (isChoosingByKeyboard = true);
+$("person").onpointerdown = () => (isChoosingByKeyboard = false);
 $("new").onclick = () => enter(turns.newId());
 $("explain").onclick = explainBasicMode;
 for (const suggestion of $("suggestions").children) {
   suggestion.onclick = () => send(suggestion.textContent);
 }
+for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = focusBox;
 // Memory may have changed elsewhere meanwhile, as by `doris-agent memory erase`.
 window.onfocus = () => drawStatus(person);
