@@ -61,16 +61,24 @@ def test_a_try_on_from_an_earlier_conversation_counts_as_the_piece_behind_it():
     [
         (
             {"shows_one_of": {SHIRT}},
-            "a card of one of: Camisa de linho branca [s01]",
-            "it showed Jaqueta de couro preta [s11]",
+            "a card of one of: Camisa de linho branca",
+            "it showed Jaqueta de couro preta",
         ),
-        ({"never": {JACKET}}, "none of s11", "it showed or tried on Jaqueta de couro preta [s11]"),
+        (
+            {"never": {JACKET}},
+            "none of: Jaqueta de couro preta",
+            "it showed or tried on Jaqueta de couro preta",
+        ),
         (
             {"max_price": 0},
             "nothing over R$ 0.00",
-            "it showed Jaqueta de couro preta [s11], at up to R$ 940.00",
+            "it showed Jaqueta de couro preta, at up to R$ 940.00",
         ),
-        ({"look": "look_lia_1"}, "the look look_lia_1", "it showed Jaqueta de couro preta [s11]"),
+        (
+            {"look": "look_lia_1"},
+            'Lia\'s look "Blazer bege para uma reunião"',
+            "it showed Jaqueta de couro preta",
+        ),
         ({"no_tryon": True}, "no try-on", "it asked for 1"),
         ({"no_cards": True}, "no card", "it sent 1"),
         ({"no_search": True}, "no search", 'it searched for "jaqueta"'),
@@ -117,3 +125,13 @@ def test_the_suite_expects_only_pieces_that_the_shop_has():
             named |= step.expect.tryon_one_of | step.expect.shows_one_of | step.expect.never
 
     assert named <= products | owned
+
+
+def test_a_reason_gives_an_id_only_to_tell_namesakes_apart():
+    shop = Shop.load()
+    shop.catalog.append(shop.catalog[0].model_copy(update={"id": "twin"}))
+
+    (failure,) = failures(turn(), Expectation(shows_one_of={"twin", JACKET}), shop)
+
+    names = "Jaqueta de couro preta, Camisa de linho branca [twin]"
+    assert failure.expected == f"a card of one of: {names}"

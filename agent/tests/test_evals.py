@@ -433,7 +433,31 @@ async def test_a_judge_that_cannot_run_fails_the_case_and_keeps_the_key(
 
     assert not has_passed
     assert "FAIL c the judge could not run" in output
+    assert "No model judged the wording: lab/down gave no verdict." in output
+    assert "the judge's part" not in output
     assert "sk-or-secret" not in output
+
+
+async def test_the_page_says_how_many_runs_the_judge_saw(evaluate, echo_agent, host, tmp_path):
+    files = write(case("broken", "crash"), case("fine"))
+
+    await evaluate(files=files, agent=await echo_agent(), page=tmp_path / "page.html")
+
+    assert "lab/judge judged the wording of 1 of 2 runs." in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.processes
+async def test_the_page_names_each_piece_and_only_the_terminal_gives_ids(evaluate, tmp_path):
+    expected = {"never": [JACKET], "shows_one_of": ["w_lia_2"], "look": "look_lia_1"}
+    files = write(case(say="prova a jaqueta", **expected))
+
+    _, output = await evaluate(files=files, page=tmp_path / "page.html")
+
+    html = (tmp_path / "page.html").read_text("utf-8")
+    assert "Try-on: Jaqueta de couro preta" in html
+    assert "a card of one of: Lia's calça jeans azul" in html
+    assert re.findall(f"{JACKET}|w_lia|look_lia", html) == []
+    assert f"Try-on: Jaqueta de couro preta [{JACKET}]" in output
 
 
 async def test_a_broken_stream_fails_its_case_alone(evaluate, echo_agent):

@@ -91,6 +91,7 @@ class _Seen:
 
     def __init__(self, turn: Exchange, shop: Shop, earlier: Sequence[Exchange]) -> None:
         self.products = {product.id: product for product in shop.catalog}
+        self._names = _names_by_id(shop)
         self.fitted = {_piece_in(call) for call in _try_on_calls([turn])}
 
         # A try-on becomes a look, and in a later conversation it is shown by that look's id.
@@ -108,7 +109,22 @@ class _Seen:
         return ", ".join(self._name(piece) for piece in sorted(pieces)) or "nothing"
 
     def _name(self, piece: str) -> str:
-        return f"{self.products[piece].name} [{piece}]" if piece in self.products else piece
+        """Gives the id only where a name would not say which piece it is."""
+        name = self._names.get(piece)
+        if name is None:
+            return piece
+        has_a_namesake = list(self._names.values()).count(name) > 1
+        return f"{name} [{piece}]" if has_a_namesake else name
+
+
+def _names_by_id(shop: Shop) -> dict[str, str]:
+    names = {product.id: product.name for product in shop.catalog}
+    for person in shop.users:
+        for piece in shop.wardrobe.get(person.user_id, []):
+            names[piece.garment_id] = f"{person.name}'s {' '.join(piece.tags)}"
+        for look in shop.looks.get(person.user_id, []):
+            names[look.look_id] = f'{person.name}\'s look "{look.description}"'
+    return names
 
 
 def _try_on_calls(turns: Sequence[Exchange]) -> list[Call]:
@@ -163,11 +179,11 @@ def _of_the_pieces(expect: Expectation, seen: _Seen) -> Iterator[Failure]:
 
     forbidden = expect.never & (seen.shown | seen.fitted)
     if forbidden:
-        expected = f"none of {', '.join(sorted(expect.never))}"
+        expected = f"none of: {seen.names(expect.never)}"
         yield Failure("never", expected, f"it showed or tried on {seen.names(forbidden)}")
 
     if expect.look and expect.look not in seen.shown:
-        yield Failure("look", f"the look {expect.look}", it_showed)
+        yield Failure("look", seen.names([expect.look]), it_showed)
 
 
 def _of_the_prices(expect: Expectation, seen: _Seen) -> Iterator[Failure]:

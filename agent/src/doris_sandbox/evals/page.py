@@ -78,7 +78,7 @@ def _run(result: Result) -> Element:
         _add(run, "p", "Passed", "pass")
     else:
         _add(run, "p", "\n".join(result.faults), "fail")
-    for role, text in transcript(result.trial.scenario, result.played, result.unmet):
+    for role, text, _ in transcript(result.trial.scenario, result.played, result.unmet):
         _add(run, "p", text if role in _UNLABELLED else f"{role}: {text}", role.lower())
     return run
 

@@ -71,7 +71,7 @@ class Report:
     def notes(self) -> list[str]:
         spent = self.spending
         bill = f"Spent US$ {spent.total:.4f} of {spent.limit:g}"
-        if self.setup.judge:
+        if spent.on_judging:
             bill += f"; the judge's part was {spent.on_judging:.4f}"
         return [self._method(), *self.setup.caveats, *self._on_limits(), f"{bill}."]
 
@@ -93,8 +93,19 @@ class Report:
     def _method(self) -> str:
         repeat = self.setup.repeat
         runs = "once" if repeat == 1 else f"{repeat} times, and passed only if every run did"
-        judging = f"{self.setup.judge} judged" if self.setup.judge else "No model judged"
-        return f"Each case ran {runs}, against the stand-in proxy. {judging} the wording."
+        return f"Each case ran {runs}, against the stand-in proxy. {self._judging()}"
+
+    def _judging(self) -> str:
+        """Goes by the verdicts that came, and not by the judge that was set."""
+        judge = self.setup.judge
+        judged = sum(bool(result.verdicts) for result in self.results)
+        if not judge:
+            return "No model judged the wording."
+        if not judged:
+            return f"No model judged the wording: {judge} gave no verdict."
+        if judged < len(self.results):
+            return f"{judge} judged the wording of {judged} of {len(self.results)} runs."
+        return f"{judge} judged the wording."
 
     def _on_limits(self) -> Iterator[str]:
         if self.outcome.replays:

@@ -15,6 +15,7 @@ Role = Literal[
 class Line(NamedTuple):
     role: Role
     text: str
+    item_id: str = ""  # A card's, for whoever writes a case.
 
 
 def transcript(
@@ -39,7 +40,7 @@ def _lines_of(exchange: Exchange) -> Iterator[Line]:
     yield Line("Doris", exchange.text)
     for card in exchange.cards:
         price = "" if card.price is None else f", R$ {card.price:.2f}"
-        yield Line("Try-on" if card.made else "Card", f"{card.title}{price} [{card.subject}]")
+        yield Line("Try-on" if card.made else "Card", f"{card.title}{price}", card.subject)
     for event in exchange.of_type("error"):
         yield Line("Error", event["text"])
 
@@ -50,4 +51,5 @@ def as_text(lines: Iterable[Line]) -> str:
 
 def _indented(line: Line) -> str:
     indent = "" if line.role in ("Person", "Doris") else "  "
-    return f"{indent}{line.role}: {line.text}"
+    item_id = f" [{line.item_id}]" if line.item_id else ""
+    return f"{indent}{line.role}: {line.text}{item_id}"
