@@ -14,7 +14,6 @@ from doris_agent.catalog.searching import PAGE
 from doris_agent.clock import Clock
 from doris_agent.proxy import wire
 from doris_agent.proxy.products import Products
-from doris_agent.proxy.transport import AiohttpTransport
 
 Artifact = Literal["PRODUCT", "GARMENT", "TRYON_CARD"]
 Data = TypeVar("Data", bound=BaseModel)
@@ -40,8 +39,13 @@ _RETRYING = AsyncRetrying(
 
 
 def http_client(url: str) -> httpx.AsyncClient:
-    """Returns the client that all turns share. Call it with an event loop running."""
-    return httpx.AsyncClient(base_url=url, transport=AiohttpTransport(), trust_env=False)
+    """Returns the client that all turns share. Each call is timed by its turn's own clock."""
+    limits = httpx.Limits(
+        max_connections=None,  # A try-on holds one for ten seconds.
+        max_keepalive_connections=20,
+        keepalive_expiry=2,  # Under the usual server's 5, so that none is taken as it closes.
+    )
+    return httpx.AsyncClient(base_url=url, limits=limits, timeout=None, trust_env=False)
 
 
 @dataclass(frozen=True)
