@@ -24,7 +24,6 @@ from doris_agent.turn.pace import Pace
 from doris_agent.turn.services import Services
 from doris_agent.turn.turn import Turn
 from doris_agent.turn.upkeep import keep_up
-from doris_agent.turn.workload import Workload
 
 MOST_CHARACTERS = 8000
 
@@ -33,7 +32,6 @@ class Doris:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._pace = Pace(services.settings.doris_turns_per_minute)
-        self._workload = Workload()
         self._running: set[asyncio.Task[Done]] = set()
 
     @classmethod
@@ -58,8 +56,7 @@ class Doris:
                 caps=SpendingCaps(settings, SpendingRepository(database)),
             )
             doris = cls(services)
-            beside_the_turns = [keep_up(services), doris._workload.watch()] if with_upkeep else []
-            upkeep = [asyncio.create_task(work) for work in beside_the_turns]
+            upkeep = [asyncio.create_task(keep_up(services))] if with_upkeep else []
             try:
                 yield doris
                 await asyncio.gather(*doris._running, return_exceptions=True)
@@ -106,13 +103,8 @@ class Doris:
             return phrases.TOO_LONG
         if not (message.text or message.photos):
             return phrases.EMPTY
-        if self._is_full():
+        if len(self._running) >= self.services.settings.doris_concurrent_turns:
             return phrases.CROWDED
         if not self._pace.admit(message.user_id):
             return phrases.TOO_FAST
         return None
-
-    def _is_full(self) -> bool:
-        running = len(self._running)
-        is_at_the_cap = running >= self.services.settings.doris_concurrent_turns
-        return is_at_the_cap or self._workload.is_too_high(running)
