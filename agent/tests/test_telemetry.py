@@ -1,6 +1,7 @@
 """What leaves the process: traces without people's words, and no connection to a stranger."""
 
 import gzip
+import logging
 from functools import partial
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -123,6 +124,20 @@ async def test_a_crash_is_traced_with_its_place_and_its_text_only_if_asked(
         assert "LookupError" in record
         assert "quote_the_person" in record
         assert (SECRET in record) == include_content
+
+
+async def test_the_servers_own_log_leaves_out_an_exceptions_text(trace, caplog):
+    traced = trace()
+    caplog.set_level("WARNING", "uvicorn.error")
+
+    try:
+        raise LookupError(SECRET)
+    except LookupError:
+        logging.getLogger("uvicorn.error").exception("Exception in ASGI application")
+
+    console = traced.console()
+    assert "LookupError" in console
+    assert SECRET not in console
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Traces and metrics. They go to the console, and to a collector only if `OTEL_*` names one."""
 
+import logging
 import os
 import traceback
 
@@ -42,6 +43,7 @@ def configure(*, include_content: bool, console: bool = True) -> None:
             exception_callback=None if include_content else _record_without_its_text
         ),
     )
+    logging.getLogger("uvicorn").handlers = [logfire.LogfireLoggingHandler()]
     logfire.instrument_pydantic_ai(
         include_content=include_content,
         include_binary_content=include_content,

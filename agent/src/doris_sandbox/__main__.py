@@ -1,8 +1,10 @@
-from doris_agent import __main__
+"""The entry point of `doris-sandbox`."""
+
+from doris_sandbox.cli import app
 
 
 def main() -> None:
-    __main__.main("doris_sandbox")
+    app(prog_name="doris-sandbox")
 
 
 if __name__ == "__main__":

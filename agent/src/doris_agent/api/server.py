@@ -21,6 +21,7 @@ def serve(settings: Settings, listener: socket.socket, workers: int) -> None:
         workers=workers,
         http=_Connection,
         backlog=BACKLOG,
+        log_config=None,  # Its log joins the traces, where an exception's text is left out.
         log_level="warning",
         timeout_worker_healthcheck=60,  # A busy worker is not a dead one.
         timeout_graceful_shutdown=round(settings.doris_turn_seconds) + _SECONDS_FOR_THE_LAST_ANSWER,

@@ -1,7 +1,6 @@
 """The start of a process that answers requests."""
 
 import asyncio
-import gc
 import multiprocessing
 import signal
 import socket
@@ -36,8 +35,6 @@ def start() -> FastAPI:
     settings = load_settings()
     telemetry.configure(include_content=settings.doris_trace_content)
     _end_with_the_parent()
-    gc.freeze()  # Otherwise each full collection walks every imported object, and pauses all turns.
-    gc.set_threshold(20_000)
     return create_app(settings)
 
 
