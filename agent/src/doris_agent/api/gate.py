@@ -1,15 +1,17 @@
-"""What is refused on its headers alone, before any of the body is read."""
+"""What is refused before it is parsed: on its headers, or while its body comes in."""
 
 from dataclasses import dataclass
 from secrets import compare_digest
 
 from pydantic import SecretStr
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from doris_agent.api.errors import error_response
 
 MOST_BYTES = 10 * 1024 * 1024
+MOST_VALUES = 200_000
 
 
 @dataclass
@@ -21,7 +23,7 @@ class Gate:
         is_guarded = scope["type"] == "http" and scope["path"] != "/health"
         refusal = self._refusal(Headers(scope=scope)) if is_guarded else None
         respond = refusal or self.app
-        await respond(scope, receive, send)
+        await respond(scope, _counting_values(receive), send)
 
     def _refusal(self, headers: Headers) -> ASGIApp | None:
         if not self._is_authorized(headers):
@@ -36,3 +38,22 @@ class Gate:
         sent = headers.get("authorization", "")
         expected = f"Bearer {self.key.get_secret_value()}"
         return compare_digest(sent.encode(), expected.encode())
+
+
+def _counting_values(receive: Receive) -> Receive:
+    """Cuts off a body of millions of tiny values, whose parsing would hold the worker for seconds.
+
+    Each JSON value comes after a bracket or a comma, so their count is an upper bound.
+    """
+    values = 0
+
+    async def receive_and_count() -> Message:
+        nonlocal values
+        message = await receive()
+        body = message.get("body", b"")
+        values += sum(body.count(mark) for mark in b"[{,")
+        if values > MOST_VALUES:
+            raise HTTPException(413, f"body: at most {MOST_VALUES} brackets and commas")
+        return message
+
+    return receive_and_count

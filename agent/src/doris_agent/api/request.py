@@ -1,6 +1,7 @@
 """The chat request, as far as Doris reads it."""
 
 from typing import Annotated, Any, Literal
+from unicodedata import combining, normalize
 from uuid import uuid4
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool
@@ -10,16 +11,29 @@ from doris_agent.text import one_line, printable
 from doris_agent.turn.doris import MOST_CHARACTERS
 
 MOST_PICTURES = 4
+_MOST_ACCENTS = 30
 _CUTS: dict[str, Cut] = {"FEMALE": "feminino", "MALE": "masculino"}
 
 
-def _cleaned(value: Any) -> Any:
-    """Makes text safe to keep. Anything else is left for the field's type to refuse."""
-    if not isinstance(value, str):
-        return value
-    if len(value) > MOST_CHARACTERS:  # It will be refused, so it need only be long and encodable.
-        return ascii(value[: MOST_CHARACTERS + 1])
-    return printable(value)
+def _cleaned(text: str) -> str:
+    """Makes a message safe to keep. One that is too long is not worth the work."""
+    if len(text) > MOST_CHARACTERS:  # It will be refused, so it need only be long and encodable.
+        return ascii(text[: MOST_CHARACTERS + 1])
+    return printable(_without_towers(text))
+
+
+def _without_towers(text: str) -> str:
+    """Caps the accents on one letter, since normalizing a stack of them takes quadratic time."""
+    kept = []
+    stacked = 0
+    for character in text:
+        if combining(normalize("NFKD", character)[0]):
+            stacked += 1
+        elif character.isprintable() or character.isspace():  # Others are cleaned away.
+            stacked = 0
+        if stacked <= _MOST_ACCENTS:
+            kept.append(character)
+    return "".join(kept)
 
 
 def _blank_unless_ascii(url: Any) -> Any:
@@ -30,13 +44,12 @@ def _blank_unless_ascii(url: Any) -> Any:
 
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\p{C}]+$")]
-CleanText = Annotated[str, BeforeValidator(_cleaned)]
-Label = Annotated[CleanText, AfterValidator(lambda text: one_line(text, 60))]
+Label = Annotated[str, AfterValidator(lambda text: one_line(text, 60))]
 
 
 class TextPart(BaseModel):
     type: Literal["text"]
-    text: CleanText
+    text: str
 
 
 class ImageUrl(BaseModel):
@@ -86,6 +99,13 @@ class Metadata(BaseModel):
     profile: ProfileFields | None = None
 
 
+def _only_the_last(messages: Any) -> Any:
+    """Blanks the earlier messages unread, in their places, so an error names the right one."""
+    if not isinstance(messages, list):
+        return messages
+    return [ChatMessage(role="unread")] * (len(messages) - 1) + messages[-1:]
+
+
 def _ends_with_the_user(messages: list[ChatMessage]) -> list[ChatMessage]:
     if messages[-1].role != "user":
         raise ValueError("the last message must have the role `user`")
@@ -94,7 +114,10 @@ def _ends_with_the_user(messages: list[ChatMessage]) -> list[ChatMessage]:
 
 class ChatRequest(BaseModel):
     messages: Annotated[
-        list[ChatMessage], Field(min_length=1, max_length=200), AfterValidator(_ends_with_the_user)
+        list[ChatMessage],
+        Field(min_length=1, max_length=200),
+        BeforeValidator(_only_the_last),
+        AfterValidator(_ends_with_the_user),
     ]
     user: Id
     stream: StrictBool | None = False
@@ -110,7 +133,7 @@ class ChatRequest(BaseModel):
         return Message(
             user_id=self.user,
             conversation_id=metadata.conversation_id or uuid4().hex,
-            text="\n".join(texts).strip(),
+            text=_cleaned("\n".join(texts)),
             photos=tuple(photos),
             profile=person.profile(),
         )
