@@ -3,16 +3,21 @@
 import asyncio
 import json
 
+import httpx
 import pytest
 from inline_snapshot import snapshot
-from openai import AsyncOpenAI
-from world import JACKET, WANTS_JACKET, brief, reply
+from openai import APIError, AsyncOpenAI
+from world import JACKET, WANTS_JACKET, brief, reply, until
 
+from doris_agent.api.gate import MOST_VALUES
+from doris_agent.api.request import ChatRequest
 from doris_agent.models.chain import Chain
 from doris_agent.turn import phrases
 from doris_agent.turn.doris import MOST_CHARACTERS
+from doris_sandbox.chat import Chat
 from doris_sandbox.drawing import illustration
 from doris_sandbox.host import is_for_the_reader
+from doris_sandbox.servers import PROXY_CONNECTIONS, agent_client
 
 CHAT = "/v1/chat/completions"
 HELLO = {"user": "u_lia", "messages": [{"role": "user", "content": "Oi"}]}
@@ -65,6 +70,7 @@ async def test_the_stream_on_the_wire(start):
     assert response.headers["content-type"].startswith("text/event-stream")
     assert response.text.isascii()
     assert done == "[DONE]"
+    assert response.text.endswith("\n\ndata: [DONE]")
     assert [without_what_varies(chunk) for chunk in chunks] == snapshot(
         [
             {"choices": [{"index": 0, "delta": {"role": "assistant"}, "finish_reason": None}]},
@@ -103,6 +109,58 @@ async def test_a_bug_ends_the_stream_with_an_error_chunk(start, monkeypatch):
     assert "running" not in turn.feedback.values()
 
 
+@pytest.mark.parametrize(("has_a_bug", "last"), [(False, "done"), (True, "error")])
+async def test_a_proxy_plays_more_turns_than_it_has_connections(
+    start, monkeypatch, has_a_bug, last
+):
+    world = await start()
+    if has_a_bug:
+        monkeypatch.setattr(Chain, "style", None)
+
+    async with agent_client(str(world.chat.agent.base_url), connections=2) as small_pool:
+        small_pool.timeout = httpx.Timeout(None, pool=1)
+        chat = Chat(world.chat.proxy, small_pool)
+        turns = [await chat.say(world.conversation, "oi") for _ in range(10)]
+
+    assert [turn.events[-1]["event"] for turn in turns] == [last] * 10
+    assert not any("cause" in turn.events[-1] for turn in turns)
+
+
+async def test_the_openai_client_raises_a_streams_error(start, monkeypatch):
+    monkeypatch.setattr(Chain, "style", None)
+    world = await start()
+
+    async with AsyncOpenAI(base_url=f"{world.chat.agent.base_url}/v1", api_key="none") as client:
+        stream = await client.chat.completions.create(model="doris-agent", stream=True, **HELLO)
+        with pytest.raises(APIError, match=phrases.BUG):
+            [chunk async for chunk in stream]
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        {"role": "user", "content": [{"type": "input_audio", "input_audio": {}}]},
+        {"role": "assistant", "content": [{"type": "refusal", "refusal": "Não."}]},
+        {"role": "user", "content": [PICTURE] * 5},
+        {"type": "function_call_output"},
+    ],
+)
+async def test_earlier_messages_are_not_looked_into(start, earlier):
+    world = await start(reply("Oi! Tudo bem?"))
+
+    response = await post(world, HELLO | {"messages": [earlier, *HELLO["messages"]]})
+
+    assert text_of_whole(response) == "Oi! Tudo bem?"
+
+
+async def test_a_message_is_measured_whole_before_any_part_is_cleaned(start):
+    cleans_to_nothing = {"type": "text", "text": "\u200b" * MOST_CHARACTERS}
+
+    response = await post(await start(), saying([cleans_to_nothing] * 2))
+
+    assert text_of_whole(response) == phrases.TOO_LONG
+
+
 @pytest.mark.parametrize(
     ("body", "field"),
     [
@@ -118,6 +176,8 @@ async def test_a_bug_ends_the_stream_with_an_error_chunk(start, monkeypatch):
         (HELLO | {"metadata": {"conversation_id": 7}}, "metadata.conversation_id"),
         (saying(7), "messages.0.content"),
         (saying([{"type": "audio"}]), "messages.0.content.0"),
+        (HELLO | {"messages": [*HELLO["messages"], {"content": "Oi"}]}, "messages.1.role"),
+        (HELLO | {"messages": HELLO["messages"] * 201}, "messages"),
         (saying([PICTURE] * 5), "messages.0.content"),
     ],
 )
@@ -147,6 +207,20 @@ async def test_a_huge_request_is_refused_before_its_body_is_sent(start):
 
     assert answer.startswith(b"HTTP/1.1 413")
     assert b"invalid_request_error" in answer
+
+
+async def test_a_request_of_too_many_values_is_refused_unparsed(start):
+    response = await post(await start(), b"[" + b"[]," * MOST_VALUES)
+
+    assert response.status_code == 413
+    assert response.json()["error"]["type"] == "invalid_request_error"
+
+
+@pytest.mark.parametrize("accents", ["\u0316", "\u0316\u200b", "\uff9e"])
+def test_a_tower_of_accents_is_cut_down_and_the_words_are_kept(accents):
+    request = ChatRequest.model_validate(saying(f"tem x{accents * 3000} calc\u0327a?"))
+
+    assert request.message().text == f"tem x{accents[0] * 30} calça?"
 
 
 async def test_a_huge_request_of_undeclared_length_is_cut_off(start):
@@ -251,7 +325,19 @@ async def test_past_its_capacity_the_service_says_so(busy):
     let_go.set()
 
     assert refused.text == phrases.CROWDED
+    assert (await world.export())["turns"] == []
     assert (await first).text == "Resposta 1."
+
+
+async def test_a_worker_serves_all_the_turns_that_one_proxy_can_send(busy, proxy):
+    world, first, let_go = await busy()
+    others = [proxy.open(f"u_lia__{number}") for number in range(1, PROXY_CONNECTIONS)]
+
+    turns = asyncio.gather(first, *(world.chat.say(other, "oi") for other in others))
+    await until(lambda: len(world.stylings) >= PROXY_CONNECTIONS)
+    let_go.set()
+
+    assert phrases.CROWDED not in [turn.text for turn in await turns]
 
 
 async def test_a_second_turn_in_a_conversation_waits_for_the_first(busy):

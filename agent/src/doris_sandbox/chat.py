@@ -12,6 +12,7 @@ from doris_sandbox.proxy import Call, Conversation, StandInProxy
 from doris_sandbox.tools import Card, Json
 
 NO_ANSWER = "A Doris parou de responder."
+_LAST_EVENTS = ("done", "error")
 
 
 @dataclass
@@ -98,7 +99,11 @@ class Chat:
     async def stream(
         self, conversation: Conversation, text: str, photos: Sequence[str] = ()
     ) -> AsyncIterator[Json]:
-        """Yields the agent's chunks and its cards, in the order that they arrive."""
+        """Yields the agent's chunks and its cards, in the order that they arrive.
+
+        As the real proxy does, it stops at `[DONE]` or an error, and cancels its reader. If the
+        body has not ended by then, that connection never returns to the pool.
+        """
         events: asyncio.Queue[Json | None] = asyncio.Queue()
         conversation.on_card = lambda card: events.put_nowait(
             {"event": "card", "card": asdict(card)}
@@ -108,6 +113,8 @@ class Chat:
         try:
             while event := await events.get():
                 yield event
+                if event["event"] in _LAST_EVENTS:
+                    return
             await relay
         finally:
             relay.cancel()
@@ -129,6 +136,8 @@ class Chat:
                 async for line in response.raise_for_status().aiter_lines():
                     if event := _event(line):
                         events.put_nowait(event)
+                        if event["event"] in _LAST_EVENTS:
+                            return
         except httpx.HTTPError as error:
             events.put_nowait({"event": "error", "text": NO_ANSWER, "cause": type(error).__name__})
 
@@ -139,10 +148,14 @@ def _first(events: list[Json]) -> float:
 
 
 def _event(line: str) -> Json | None:
-    """Reads one line of the agent's stream. Most chunks are an event, and a blank line is none."""
+    """Reads one line of the agent's stream. Like the real proxy, it skips what is not JSON."""
     if line == "data: [DONE]":
         return {"event": "done"}
-    match json.loads(line.removeprefix("data: ") or "null"):
+    try:
+        chunk = json.loads(line.removeprefix("data: "))
+    except ValueError:
+        return None
+    match chunk:
         case {"doris": feedback}:
             return {"event": "feedback", **feedback}
         case {"error": {"message": message}}:

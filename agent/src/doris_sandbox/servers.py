@@ -14,7 +14,8 @@ import uvicorn
 from fastapi import FastAPI
 
 from doris_agent.settings import load_settings
-from doris_sandbox.pool import SplitPool
+
+PROXY_CONNECTIONS = 100  # The real proxy's pool, and so the most turns that it sends at once.
 
 
 class _Server(uvicorn.Server):
@@ -58,12 +59,16 @@ async def serving(app: FastAPI, host: str = "127.0.0.1", port: int = 0) -> Async
             await server.stop()
 
 
-def agent_client(url: str) -> httpx.AsyncClient:
+def agent_client(url: str, connections: int | None = PROXY_CONNECTIONS) -> httpx.AsyncClient:
+    """With `connections=None` it stands for as many proxies as the load needs."""
     key = load_settings().doris_api_key
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
     timeout = httpx.Timeout(None, connect=10)
+    limits = httpx.Limits(
+        max_connections=connections, max_keepalive_connections=20, keepalive_expiry=2
+    )
     return httpx.AsyncClient(
-        base_url=url, headers=headers, timeout=timeout, transport=SplitPool(), trust_env=False
+        base_url=url, headers=headers, timeout=timeout, limits=limits, trust_env=False
     )
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import asdict
+from textwrap import indent
 from typing import Any
 from uuid import uuid4
 
@@ -18,7 +19,12 @@ Json = dict[str, Any]
 
 
 async def streamed(first: Event, rest: AsyncGenerator[Event]) -> AsyncIterator[str]:
-    """Yields the server-sent events of the whole answer, down to `[DONE]`."""
+    """Yields the server-sent events of the whole answer. The last is `[DONE]`, or an error.
+
+    No newline follows the last. The proxy stops reading at a complete last line, and if the body
+    has not ended by then it loses one of its 100 connections for good. Without the newline, only
+    the body's end completes that line.
+    """
     head = _head("chat.completion.chunk")
     async with aclosing(rest):
         opening = _choice(delta={"role": "assistant"}, finish_reason=None)
@@ -28,8 +34,9 @@ async def streamed(first: Event, rest: AsyncGenerator[Event]) -> AsyncIterator[s
                 yield _line(head | _chunk(event))
         except Exception:  # noqa: BLE001 - The status is sent, so a bug can only be told.
             logfire.exception("the turn crashed")
-            yield _line({"error": {"message": phrases.BUG, "type": "agent_error"}})
-    yield "data: [DONE]\n\n"
+            yield _error(phrases.BUG)
+        else:
+            yield "data: [DONE]"
 
 
 async def whole(first: Event, rest: AsyncGenerator[Event]) -> Json:
@@ -39,6 +46,17 @@ async def whole(first: Event, rest: AsyncGenerator[Event]) -> Json:
     usage = _chunk(events[-1])["usage"]
     choice = _choice(message={"role": "assistant", "content": text}, finish_reason="stop")
     return _head("chat.completion") | choice | {"usage": usage}
+
+
+def _error(message: str) -> str:
+    """Says the error twice, since no one form reaches both kinds of reader.
+
+    A standard client drops an event that has no blank line after it, so it gets a whole one. That
+    is spread over several lines, which the proxy cannot parse and passes by. It gets the last line.
+    """
+    error = {"error": {"message": message, "type": "agent_error"}}
+    whole_event = indent(json.dumps(error, indent=0), "data: ")
+    return f"{whole_event}\n\ndata: {json.dumps(error)}"
 
 
 def _head(kind: str) -> Json:

@@ -14,6 +14,7 @@ from doris_agent.turn.phrases import CROWDED
 from doris_sandbox.bench.runner import Runner, console, cpu_of_each, end_of
 from doris_sandbox.bench.script import NAMED_PIECE
 from doris_sandbox.chat import Exchange
+from doris_sandbox.servers import PROXY_CONNECTIONS
 
 _OVERLOAD_SECONDS = 30
 _visitors = count()
@@ -29,6 +30,11 @@ async def cpu(doris: Runner, other: Runner | None) -> None:
         ratio = seconds[doris.name] / seconds[other.name]
         line += f", {ratio:.2f} × the other release ({seconds[other.name] * 1000:.0f} ms)"
     console.print(f"{line}.")
+
+
+async def hundred(doris: Runner) -> None:
+    """Sends all the turns that one proxy can. The last arrives before the first has ended."""
+    console.print(f"Hundred: {await _arrivals(doris, shoppers=PROXY_CONNECTIONS, seconds=12)}")
 
 
 async def crowd(doris: Runner) -> None:

@@ -24,6 +24,7 @@ from doris_sandbox.servers import agent_client, agent_process, serving
 class Part(StrEnum):
     SCENARIOS = "scenarios"
     CPU = "cpu"
+    HUNDRED = "hundred"
     CROWD = "crowd"
     OVERLOAD = "overload"
     PEOPLE = "people"
@@ -52,6 +53,8 @@ async def run_bench(
                 case Part.CPU:
                     other = await stage.doris("Other", workers, str(against)) if against else None
                     await load.cpu(doris, other)
+                case Part.HUNDRED:
+                    await load.hundred(await stage.doris("Hundred", workers=1))
                 case Part.CROWD:
                     await load.crowd(doris)
                 case Part.OVERLOAD:
@@ -88,11 +91,11 @@ class _Stage:
         }
         process = agent_process(settings, workers=workers, python=python)
         agent = await self.stack.enter_async_context(process)
+        many_proxies = agent_client(str(agent.http.base_url), connections=None)
+        http = await self.stack.enter_async_context(many_proxies)
         parent = psutil.Process(agent.process.pid)
         children = [child for child in parent.children() if "spawn_main" in str(child.cmdline())]
-        runner = Runner(
-            name, Chat(self.proxy, agent.http), host, children or [parent], database_url
-        )
+        runner = Runner(name, Chat(self.proxy, http), host, children or [parent], database_url)
         await runner.warm_up()
         return runner
 
