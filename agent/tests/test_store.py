@@ -158,12 +158,12 @@ async def test_export_and_erase_cover_one_person_and_every_table_with_their_word
     tables_with_words = set(SQLModel.metadata.tables) - {"spending", "waiting", "tombstone"}
 
     export = await export_of(memory)
-    rows_erased = await Eraser(database, "ana").everything()
+    erased = await Eraser(database, "ana").everything()
 
     (fact,) = export["facts"]
     assert set(export) == {"user", *(f"{table}s" for table in tables_with_words)}
     assert (fact["items"][0]["name"], fact["day"]) == ("Saia", "2027-01-09")
-    assert rows_erased == 3
+    assert erased.rows == 3
     assert await export_of(memory) == {"user": "ana", "facts": [], "turns": [], "conversations": []}
     assert len(await other.facts()) == 1
 

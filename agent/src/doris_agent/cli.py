@@ -101,8 +101,30 @@ def erase(user: str) -> None:
     """Remove all that is stored about USER: facts, history and embeddings."""
     from doris_agent.store.erasure import Eraser
 
-    rows = _on_the_database(lambda database: Eraser(database, user).everything())
-    print(f"Erased {rows} rows.")
+    erased = _on_the_database(lambda database: Eraser(database, user).everything())
+    if erased.lingers_because:
+        raise SystemExit(
+            f"Error: {erased.rows} rows are deleted, but {_lingering(erased.lingers_because)}"
+        )
+    print(f"Erased {erased.rows} rows.")
+
+
+@memory.command()
+def scrub() -> None:
+    """Finish taking erased text out of SQLite's files. Erases nothing more."""
+    from doris_agent.store.scrub import finish
+
+    obstacle = _on_the_database(finish)
+    if obstacle:
+        raise SystemExit(f"Error: {_lingering(obstacle)}")
+    print("No erasure is unfinished.")
+
+
+def _lingering(obstacle: str) -> str:
+    return (
+        f"erased text is still in SQLite's files ({obstacle}). A running service finishes the job "
+        "as soon as it can; `doris-agent memory scrub` tries now, and fails until it is done."
+    )
 
 
 def _on_the_database(action: Callable[["Database"], Awaitable[Result]]) -> Result:

@@ -9,7 +9,7 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar, TypeVarTuple, overload
@@ -27,7 +27,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select, SelectOfScalar
 
 from doris_agent.settings import SettingsError
-from doris_agent.store.engine import address_of, engine_for
+from doris_agent.store.engine import address_of, engine_for, try_sqlite_file
 from doris_agent.store.tables import TurnRow
 
 Result = TypeVar("Result")
@@ -38,10 +38,9 @@ Values = Mapping[str, object]  # A statement's parameters.
 _CONNECTIONS = 5  # For reads, and as many for writes.
 _LOCK_SECONDS = 3
 _STATEMENT_SECONDS = 5
-_UPKEEP_SECONDS = 600
+_MIGRATION_SECONDS = 600
 _TICK_SECONDS = 0.1
 _MIGRATION_LOCK = 0xD0215
-_LARGEST_REWRITTEN = 32_000_000  # Bytes. Rewriting a larger file would hold up every writer.
 
 
 class StoreUnavailable(Exception):
@@ -81,6 +80,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.address = address_of(url)
         self.is_sqlite = self.address.get_backend_name() == "sqlite"
+        self.scrubbing = asyncio.Lock()
         self._engine = engine_for(self.address, 2 * _CONNECTIONS, _LOCK_SECONDS)
         self._readers = _Queue()
         self._writers = _Queue()
@@ -122,11 +122,15 @@ class Database:
         )
         return str(public)
 
+    @property
+    def _is_a_missing_file(self) -> bool:
+        return self.is_sqlite and not Path(self.place).is_file()
+
     async def _is_ours(self) -> bool:
         def has_turns(connection: Connection) -> bool:
             return inspect(connection).has_table(str(TurnRow.__tablename__))
 
-        if self.is_sqlite and not await asyncio.to_thread(Path(self.place).is_file):
+        if self._is_a_missing_file:
             return False  # Connecting would create it.
         try:
             return await self._do(self._readers, lambda connection: connection.run_sync(has_turns))
@@ -198,14 +202,18 @@ class Database:
     def upsert(self, table: type[SQLModel]) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
-    async def scrub(self) -> bool:
-        """Takes deleted text out of SQLite's files. Returns False if it could not finish."""
-        if not self.is_sqlite:
-            return True
-        try:
-            return await self._do(self._writers, _rewrite_sqlite, _UPKEEP_SECONDS, alone=True)
-        except StoreUnavailable:
-            return False
+    @asynccontextmanager
+    async def spare_connection(self) -> AsyncIterator[AsyncConnection]:
+        """A connection outside the queues. Its settings end with it, and its errors fail nobody."""
+        async with self._engine.connect() as connection:
+            try:
+                yield connection
+            finally:
+                await connection.invalidate()
+
+    def writers_paused(self) -> AbstractAsyncContextManager[None]:
+        """Keeps this process's writes in their queue, where they cannot time out."""
+        return self._writers.place(alone=True)
 
     async def migrate(self) -> None:
         """Brings the schema up to date.
@@ -228,14 +236,13 @@ class Database:
 
         try:
             if self.is_sqlite:
-                # aiosqlite would find a bad path too, but its thread then prints a traceback.
-                sqlite3.connect(self.place).close()
-            await self._do(self._writers, upgrade, _UPKEEP_SECONDS)
+                try_sqlite_file(self._engine)
+            await self._do(self._writers, upgrade, _MIGRATION_SECONDS)
         except (StoreUnavailable, CommandError, sqlite3.Error) as error:
             raise self._cannot_open(error) from None
 
     def _cannot_open(self, error: Exception) -> SettingsError:
-        cause = _cause(error)
+        cause = cause_of(error)
         return SettingsError(f"DATABASE_URL: cannot open the database at {self.place} ({cause})")
 
     async def _do(
@@ -254,7 +261,7 @@ class Database:
             try:
                 return await _patiently(task, seconds)
             except (SQLAlchemyError, OSError) as error:
-                cause = _cause(error)
+                cause = cause_of(error)
                 if isinstance(error, OperationalError | OSError):
                     queue.fail_those_waiting(cause)
                 raise StoreUnavailable(cause) from None
@@ -292,22 +299,11 @@ async def _patiently(task: asyncio.Task[Result], seconds: float) -> Result:
     raise TimeoutError
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """Returns the first line of the driver's own message, which holds no statement or value."""
     message = str(getattr(error, "orig", None) or error)
     first_line, _, _ = message.partition("\n")
     return first_line or "it does not answer"
-
-
-async def _rewrite_sqlite(connection: AsyncConnection) -> bool:
-    """Rewrites the file and empties its log. Returns False if a long reader holds the log."""
-    size = await connection.exec_driver_sql(
-        "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    )
-    if size.scalar_one() <= _LARGEST_REWRITTEN:
-        await connection.exec_driver_sql("VACUUM")
-    checkpoint = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-    return not checkpoint.one().busy
 
 
 def _upgrade(connection: Connection) -> None:

@@ -1,6 +1,7 @@
 """From `DATABASE_URL` to an engine: what the URL may be, and how each database is set up."""
 
 import re
+import sqlite3
 from typing import Any
 
 from sqlalchemy import URL, event, make_url
@@ -67,6 +68,12 @@ def engine_for(address: URL, connections: int, lock_seconds: float) -> AsyncEngi
     if is_sqlite:
         event.listen(engine.sync_engine, "connect", _tune_sqlite)
     return engine
+
+
+def try_sqlite_file(engine: AsyncEngine) -> None:
+    """Raises if it cannot be opened. aiosqlite would too, but its thread prints a traceback."""
+    (file,), options = engine.dialect.create_connect_args(engine.url)
+    sqlite3.connect(file, **options).close()
 
 
 def _tune_sqlite(connection: Any, _: object) -> None:

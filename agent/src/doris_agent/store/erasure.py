@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import logfire
 from sqlmodel import col, delete, func, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
 
 from doris_agent.memory.archive import Forgetting
 from doris_agent.memory.past import TracedTurn, only_from
-from doris_agent.store import rows, tombstones
-from doris_agent.store.database import Database
+from doris_agent.store import rows, scrub, tombstones
+from doris_agent.store.database import Database, Work
 from doris_agent.store.leases import Lease
 from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
 
@@ -35,15 +34,21 @@ class ChangedMeanwhile(Exception):
 
 
 @dataclass(frozen=True)
+class Erased:
+    """What an erasure did. Doris can no longer read any of it."""
+
+    rows: int  # Counted only when all of a person goes.
+    lingers_because: str  # Why the text is still in SQLite's files. Empty if it is not.
+
+
+@dataclass(frozen=True)
 class Eraser:
     """Erases one person's data. Each erasure is one transaction."""
 
     database: Database
     user_id: str
 
-    async def everything(self) -> int:
-        """Returns the number of rows removed."""
-
+    async def everything(self) -> Erased:
         async def remove(session: AsyncSession) -> int:
             await tombstones.lay(
                 session, [tombstones.of_a_person(self.user_id)], time.time(), by=""
@@ -55,11 +60,9 @@ class Eraser:
                 removed += (await session.exec(theirs)).rowcount
             return removed
 
-        removed = await self.database.transaction_for(self.user_id, remove, _SECONDS)
-        await self._scrub()
-        return removed
+        return await self._erase(remove)
 
-    async def conversation(self, conversation_id: str) -> None:
+    async def conversation(self, conversation_id: str) -> Erased:
         async def remove(session: AsyncSession) -> None:
             digest = tombstones.of_a_conversation(self.user_id, conversation_id)
             await tombstones.lay(session, [digest], time.time(), by="")
@@ -69,8 +72,7 @@ class Eraser:
             await session.exec(turns.where(col(TurnRow.conversation_id) == conversation_id))
             await _strip_states(session, self.user_id, {conversation_id})
 
-        await self.database.transaction_for(self.user_id, remove, _SECONDS)
-        await self._scrub()
+        return await self._erase(remove)
 
     async def version(self) -> Version:
         return tuple((await self.database.read(self._version_query())).one())
@@ -82,7 +84,7 @@ class Eraser:
 
     async def subject(
         self, forgetting: Forgetting, read_at: Version, lease: Lease, instead: str
-    ) -> None:
+    ) -> Erased:
         """Removes a subject, and puts `instead` in place of the message that asked for it."""
         message = lease.message
 
@@ -99,8 +101,7 @@ class Eraser:
             await session.exec(asking.values(message=instead))
             await _strip_states(session, self.user_id, forgetting.conversation_ids)
 
-        await self.database.transaction_for(self.user_id, remove, _SECONDS)
-        await self._scrub()
+        return await self._erase(remove)
 
     async def _forget(self, session: AsyncSession, forgetting: Forgetting) -> None:
         is_their_fact = col(FactRow.user_id) == self.user_id
@@ -124,12 +125,14 @@ class Eraser:
         )
         return figures.where(TurnRow.user_id == self.user_id)
 
-    async def _scrub(self) -> None:
-        is_scrubbed = await self.database.scrub()
-        if not is_scrubbed:
-            logfire.error(
-                "erased rows remain in SQLite's log, as a reader holds it; run `memory erase` again"
-            )
+    async def _erase(self, remove: Work[int | None]) -> Erased:
+        async def remove_and_mark(session: AsyncSession) -> int:
+            removed = await remove(session)
+            await scrub.owe(self.database, session)
+            return removed or 0
+
+        removed = await self.database.transaction_for(self.user_id, remove_and_mark, _SECONDS)
+        return Erased(removed, lingers_because=await scrub.finish(self.database))
 
 
 async def expire(database: Database, before: datetime) -> int:
@@ -154,6 +157,7 @@ async def _remove_turns(
     async def remove(session: AsyncSession) -> None:
         await session.exec(delete(TurnRow).where(col(TurnRow.id).in_(turn_ids)))
         await _strip_states(session, user_id, conversation_ids)
+        await scrub.owe(database, session)
 
     await database.transaction_for(user_id, remove, _SECONDS)
 

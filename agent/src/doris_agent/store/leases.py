@@ -2,6 +2,9 @@
 
 A turn needs its lease to store its message, its facts and the conversation's state. It may
 complete its own row without. It does none of that if something was erased since it was sent.
+
+Taking a lease, completing a row and erasing all take turns under the person's lock. So a turn
+either began before an erasure, and stores nothing after it, or loads what the erasure left.
 """
 
 import asyncio
@@ -16,6 +19,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from doris_agent.message import Message
 from doris_agent.store import tombstones
 from doris_agent.store.database import Database
+from doris_agent.store.rows import in_utc
 from doris_agent.store.tables import ConversationRow, TombstoneRow, TurnRow, WaitingRow
 
 LEASE_SECONDS = 6  # How long a killed process can keep a conversation waiting.
@@ -73,11 +77,18 @@ class Lease:
         """
         user_id = self.message.user_id
         await self.confirm(session)
-        await tombstones.lay(session, [tombstones.of_a_person(user_id)], time.time(), self.token)
         others = update(ConversationRow).where(
             col(ConversationRow.user_id) == user_id, col(ConversationRow.lease) != self.token
         )
         await session.exec(others.values(lease=None, busy_until=0))
+
+        # A replica whose clock is ahead may have begun a turn that was sent after our now.
+        unfinished = select(TurnRow.created_at).where(
+            col(TurnRow.user_id) == user_id, col(TurnRow.outcome).is_(None)
+        )
+        sent = [in_utc(moment).timestamp() for moment in await session.exec(unfinished)]
+        removed_at = max([time.time(), *sent])
+        await tombstones.lay(session, [tombstones.of_a_person(user_id)], removed_at, by=self.token)
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,8 @@ class Leases:
         """Returns False while another turn has the conversation, or an earlier message waits."""
         # Noted first, so that a turn which is stopped during the write still releases it.
         self._held[lease.token] = lease.message.conversation_id
-        taking = asyncio.ensure_future(self.database.write(self._taking(lease)))
+        write = self.database.write_for(lease.message.user_id, self._taking(lease))
+        taking = asyncio.ensure_future(write)
         try:
             was_taken = await asyncio.shield(taking)
         except asyncio.CancelledError:

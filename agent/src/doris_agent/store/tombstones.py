@@ -9,6 +9,8 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from doris_agent.store.database import Database
 from doris_agent.store.tables import TombstoneRow
 
+UNSCRUBBED = "unscrubbed"  # The one that does not expire: scrub.py lays it and removes it.
+
 
 def of_a_person(user_id: str) -> str:
     return _digest("person", user_id)
@@ -37,7 +39,8 @@ async def laid_after(session: AsyncSession, digests: Collection[str], at: float)
 
 
 async def clear(database: Database, before: float) -> None:
-    await database.write(delete(TombstoneRow).where(col(TombstoneRow.removed_at) < before))
+    old = delete(TombstoneRow).where(col(TombstoneRow.removed_at) < before)
+    await database.write(old.where(col(TombstoneRow.digest) != UNSCRUBBED))
 
 
 def _digest(*parts: str) -> str:

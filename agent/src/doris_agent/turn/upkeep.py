@@ -9,14 +9,15 @@ from functools import partial
 import logfire
 
 from doris_agent.message import day_of, now
-from doris_agent.store import tombstones
-from doris_agent.store.database import StoreUnavailable
+from doris_agent.store import scrub, tombstones
+from doris_agent.store.database import Database, StoreUnavailable
 from doris_agent.store.erasure import expire
 from doris_agent.store.leases import LEASE_SECONDS
 from doris_agent.turn.services import Services
 
 _MINUTE = 60
 _DAY = 24 * 60 * _MINUTE
+_SCRUB_SECONDS = 3
 _TOMBSTONE_SECONDS = 5 * _MINUTE  # Beyond the end of the longest turn.
 
 
@@ -27,7 +28,25 @@ async def keep_up(services: Services) -> None:
         _every(_MINUTE, services.caps.save),
         _every(_TOMBSTONE_SECONDS, partial(_clear_tombstones, services)),
         _every(_DAY, partial(_remove_the_expired, services)),
+        _finish_scrubs(services.history.database),
     )
+
+
+async def _finish_scrubs(database: Database) -> None:
+    """Finishes what any process left owing. It logs each obstacle once, and its end."""
+    last_obstacle = ""
+    while True:
+        obstacle = await scrub.finish(database)
+        if obstacle and obstacle != last_obstacle:
+            logfire.error(
+                "erased text may still be in SQLite's files: {obstacle}. "
+                "Doris keeps trying, and nothing needs to be erased again",
+                obstacle=obstacle,
+            )
+        if last_obstacle and not obstacle:
+            logfire.info("the erased text has left SQLite's files")
+        last_obstacle = obstacle
+        await asyncio.sleep(_SCRUB_SECONDS)
 
 
 async def _clear_tombstones(services: Services) -> None:
@@ -43,7 +62,6 @@ async def _remove_the_expired(services: Services) -> None:
     database = services.history.database
     removed = await expire(database, before=now() - timedelta(days=days))
     if removed:
-        await database.scrub()
         logfire.info("removed {count} turns older than {days} days", count=removed, days=days)
 
 

@@ -1,0 +1,111 @@
+"""Takes erased text out of SQLite's files.
+
+A deletion overwrites its rows, but their old pages stay until the write-ahead log is emptied, and
+stray copies until the file is rewritten. A reader or a full disk can prevent either. So each
+erasure commits a mark that a scrub is owed, and whichever process finishes the scrub removes it.
+SQLModel has no words for pragmas or VACUUM, so those are raw SQL.
+"""
+
+import asyncio
+import os
+import shutil
+import time
+from uuid import uuid4
+
+from sqlalchemy.exc import SQLAlchemyError
+from sqlmodel import Integer, col, column, delete, select, table
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from doris_agent.store import tombstones
+from doris_agent.store.database import Database, StoreUnavailable, cause_of
+from doris_agent.store.tables import TombstoneRow
+
+HELD_OPEN = "another connection is using the database"
+NO_ROOM = "the disk has too little room"
+
+_LARGEST_REWRITTEN = 32_000_000  # Bytes. Rewriting a larger file would hold up every writer.
+_PATIENCE_SECONDS = 1  # Enough for the reads of other turns to end.
+_PAUSE_SECONDS = 0.05
+_IS_THE_MARK = col(TombstoneRow.digest) == tombstones.UNSCRUBBED
+
+
+class _Obstacle(Exception):
+    """The scrub cannot be finished now."""
+
+
+async def owe(database: Database, session: AsyncSession) -> None:
+    """Call it in the transaction that deletes, so that no kill can come between the two."""
+    if database.is_sqlite:
+        await tombstones.lay(session, [tombstones.UNSCRUBBED], time.time(), by=uuid4().hex)
+
+
+async def finish(database: Database) -> str:
+    """Does the scrub that is owed, if any. Returns why it could not, or else an empty string."""
+    if not database.is_sqlite:
+        return ""
+    asked_at = time.monotonic()
+    try:
+        async with database.scrubbing:  # Erasures that come together share one scrub.
+            owed = await database.read(select(TombstoneRow.removed_by).where(_IS_THE_MARK))
+            if mark := owed.first():
+                await _scrub(database, asked_at)
+                # An erasure that came meanwhile has replaced the mark, and that one stays.
+                is_ours = col(TombstoneRow.removed_by) == mark
+                await database.write(delete(TombstoneRow).where(_IS_THE_MARK, is_ours))
+    except (_Obstacle, StoreUnavailable, SQLAlchemyError, OSError) as error:
+        return cause_of(error)
+    return ""
+
+
+async def _scrub(database: Database, asked_at: float) -> None:
+    size = await _size(database)
+    file = await asyncio.to_thread(os.stat, database.place)
+    _require_room(database, size - file.st_size)  # What the file gains from the log.
+    # The log goes first: behind a reader, each rewrite would add a copy of the file to it.
+    await _empty_the_log(database, asked_at)
+    if size > _LARGEST_REWRITTEN:
+        return
+    _require_room(database, size)
+    try:
+        await _rewrite(database)
+    finally:
+        await _empty_the_log(database, time.monotonic())  # A failed rewrite gives its room back.
+
+
+async def _size(database: Database) -> int:
+    """In bytes, with the pages that are still only in the log."""
+    size = select(column("page_count", Integer) * column("page_size", Integer))
+    pragmas = size.select_from(table("pragma_page_count"), table("pragma_page_size"))
+    return (await database.read(pragmas)).one()
+
+
+def _require_room(database: Database, size: int) -> None:
+    """Raises unless the disk can take that many bytes, and has as many to spare."""
+    if shutil.disk_usage(database.place).free < 2 * size:
+        raise _Obstacle(NO_ROOM)
+
+
+async def _empty_the_log(database: Database, since: float) -> None:
+    while not await _try_to_empty_the_log(database):
+        if time.monotonic() - since > _PATIENCE_SECONDS:
+            raise _Obstacle(HELD_OPEN)
+        await asyncio.sleep(_PAUSE_SECONDS)
+
+
+async def _try_to_empty_the_log(database: Database) -> bool:
+    async with database.spare_connection() as connection:
+        # This copies the log into the file, and finds a long reader, without stopping any writer.
+        copy = (await connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")).one()
+        if copy.busy or copy.checkpointed < copy.log:
+            return False
+        await connection.exec_driver_sql("PRAGMA busy_timeout=100")  # Writers wait that long too.
+        async with database.writers_paused():
+            emptying = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        return not emptying.one().busy
+
+
+async def _rewrite(database: Database) -> None:
+    async with database.spare_connection() as connection:
+        await connection.exec_driver_sql("PRAGMA temp_store=MEMORY")  # No third copy on the disk.
+        async with database.writers_paused():
+            await connection.exec_driver_sql("VACUUM")
