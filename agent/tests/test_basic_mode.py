@@ -355,15 +355,16 @@ async def test_it_does_not_recall_a_piece_that_was_turned_down(start):
     assert recalled.cards == []
 
 
-async def test_a_listing_that_mentions_a_dislike_is_left_out(start):
+async def test_a_listing_that_only_mentions_a_dislike_comes_last_with_a_word_on_it(start):
     world = await start()
-    listing_of(world, SHIRT).description += " Corte reto. Uma leitora achou ótima em viscose."
-    await world.say("odeio viscose")
+    listing_of(world, SHIRT).description += " Corte reto. Uma leitora achou ótima com jeans."
+    await world.say("odeio jeans")
 
     turn = await world.say("tem camisa de linho?")
 
-    assert turn.shown
-    assert SHIRT not in turn.shown
+    assert len(turn.shown) > 1
+    assert turn.shown[-1] == SHIRT
+    assert turn.text.count("menciona jeans, que você evita") == 1
 
 
 async def test_in_a_big_shop_it_speaks_only_of_what_it_found(start, proxy):

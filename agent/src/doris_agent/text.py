@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_WITH_ACCENTS = str.maketrans(
+    {forms[0]: f"[{forms}]" for forms in ("aáàâã", "eéê", "ií", "oóôõ", "uúü", "cç")}
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b\d\.)(?=\s)|(?<=\S)(?=[ \t]*\n)")
 
 
@@ -35,6 +38,11 @@ def one_line(text: str, limit: int) -> str:
 def fold(text: str) -> str:
     """Lower case without accents."""
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def in_any_accents(folded: str) -> str:
+    """A pattern that takes the folded words with or without their accents."""
+    return folded.translate(_WITH_ACCENTS)
 
 
 def contains(text: str, part: str) -> bool:

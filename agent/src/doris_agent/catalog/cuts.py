@@ -1,9 +1,10 @@
-"""Who a piece is cut for, read from its title and its labelled fields."""
+"""Who a piece is cut for, read from its title, its labelled fields and what its text calls it."""
 
 import re
+from itertools import dropwhile, takewhile
 
 from doris_agent.catalog.listing import SHOP_WORDS, field_in, listing_of
-from doris_agent.catalog.vocabulary import scan
+from doris_agent.catalog.vocabulary import Token, scan, terms_in
 from doris_agent.message import Cut
 from doris_agent.text import fold
 
@@ -24,12 +25,20 @@ _ADULT = re.compile(r"\b(?:adult[ao]s?|gestantes?|plus size)\b")
 
 
 def cut_of(title: str, *descriptions: str) -> Cut:
-    """The title's word for it comes before a field's. A piece for both, or neither, is unisex."""
-    in_title = _less_colours(title)
+    """The first source to say decides: the title, a field, the text, the kind of piece.
+
+    A piece for both, or neither, is unisex.
+    """
+    title_tokens = _less_colours(title)
+    slots = {term.lineage[0] for term in terms_in(title_tokens, "piece")[:1]}
+    in_title = " ".join(token.text for token in title_tokens)
     in_fields = ". ".join(map(_wearer_fields, descriptions))
-    if _is_for_a_child(f"{in_title}. {in_fields}"):
+    prose = [sentence for text in descriptions for sentence in _naming_a_wearer(text)]
+    in_prose = ". ".join(_after_the_piece(sentence, slots) for sentence in prose)
+    if _is_for_a_child(f"{in_title}. {in_fields}. {in_prose}"):
         return "infantil"
-    cuts = _adult_cuts(in_title) or _adult_cuts(in_fields)
+    said = _adult_cuts(in_title) or _adult_cuts(in_fields) or _adult_cuts(in_prose)
+    cuts = said or _cuts_of_its_kind(title_tokens)
     return cuts[0] if len(cuts) == 1 else "unissex"
 
 
@@ -38,17 +47,51 @@ def names_a_cut(word: str) -> bool:
     return _is_for_a_child(word) or bool(_adult_cuts(word))
 
 
-def _less_colours(title: str) -> str:
+def _less_colours(text: str) -> list[Token]:
     """Drops the shades, since "azul bebê" says nothing of who wears it."""
     kept = []
     follows_a_colour = False
-    for token in scan(title):
+    for token in scan(text):
         is_a_colour = any(term.kind == "colour" for term in token.terms)
         is_a_pale_shade = follows_a_colour and token.text in ("bebe", "baby")
         if not (is_a_colour or is_a_pale_shade):
-            kept.append(token.text)
+            kept.append(token)
         follows_a_colour = is_a_colour
-    return " ".join(kept)
+    return kept
+
+
+def _naming_a_wearer(description: str) -> list[str]:
+    listing = listing_of(description)
+    sentences = [listing.opening, *listing.facts, *listing.early_talk]
+    return [sentence for sentence in sentences if names_a_cut(fold(sentence))]
+
+
+def _after_the_piece(sentence: str, slots: set[str]) -> str:
+    """What the piece is called: "blusa feminina", but not "blusa de corte masculino"."""
+    tokens = _less_colours(sentence)
+    for position, token in enumerate(tokens):
+        if token.has("aside"):
+            break
+        pieces = terms_in([token], "piece")
+        if pieces and (not slots or pieces[0].lineage[0] in slots):
+            rest = dropwhile(_only_describes, tokens[position + 1 :])
+            return " ".join(word.text for word in takewhile(_is_of_the_wearer, rest))
+    return ""
+
+
+def _only_describes(token: Token) -> bool:
+    return bool(token.terms) or token.text in ("de", "em", "para")
+
+
+def _is_of_the_wearer(token: Token) -> bool:
+    """Goes on through "masculina e feminina", and "de 0 a 3 meses"."""
+    is_of_an_age = token.text.isdigit() or token.text in ("a", "ate", "meses", "anos")
+    return is_of_an_age or token.text in ("e", "ou", "/") or names_a_cut(token.text)
+
+
+def _cuts_of_its_kind(title: list[Token]) -> list[Cut]:
+    kinds = {fold(name) for piece in terms_in(title, "piece")[:1] for name in piece.lineage}
+    return [cut for cut in _ADULT_CUTS if not kinds.isdisjoint(SHOP_WORDS.get(cut, ()))]
 
 
 def _wearer_fields(description: str) -> str:

@@ -1,7 +1,8 @@
 """What a listing says of its piece, graded by how far it can be trusted.
 
-It is *stated* in the title, a labelled field, a composition, the first sentence, and the link's
-colour where those have none. Anywhere else it is only *mentioned*.
+It is *stated* in the title, a labelled field, a composition, a bullet, the first sentence, a
+sentence that says what the piece has or is made of, and the link's colour where those have none.
+Anywhere else it is only *mentioned*.
 """
 
 import re
@@ -12,8 +13,10 @@ from typing import NamedTuple
 from doris_agent.catalog.listing import SHOP_WORDS, colours_in_link, field_in, listing_of
 from doris_agent.catalog.sentence import Said, read, words_of
 from doris_agent.catalog.vocabulary import Term, Token, scan, terms_in, words
+from doris_agent.text import fold
 
 _WHAT_IT_IS_FOR = re.compile(r"(?i)\b(?:para|pra|p/)\s")
+_COTTON = Term("fabric", ("algodão",))
 _NO_SHARE = re.compile(r"(?<![\d.,])0 ?%")
 # "Tecido: liso de algodão" denies nothing.
 _NEVER_LACKING = ("cor", "tecido", "materia", "composicao", "cabedal")
@@ -38,13 +41,10 @@ class Evidence:
     @property
     def stated(self) -> Claim:
         title = self._title
-        sources = [title, *self._facts, self._opening]
+        sources = [title, *self._facts, *self._prose]
         in_title = [*title.of_the_piece, *title.of_details, *title.of_others]
         in_facts = _own_tokens(self._facts)
-        terms = [
-            *terms_in(in_title),
-            *self._of_this_piece([*in_facts, *self._opening.of_the_piece]),
-        ]
+        terms = [*terms_in(in_title), *self._of_this_piece([*in_facts, *_main_tokens(self._prose)])]
         if not any(term.kind == "colour" for term in terms):
             terms += self._link_colours
         return Claim(tuple(dict.fromkeys(terms)), words_of(in_title) | _own_words(sources))
@@ -52,9 +52,11 @@ class Evidence:
     @property
     def mentioned(self) -> dict[str, Claim]:
         """A claim for each sentence of the description, with all that is in it."""
-        sentences = [*self._listing.facts, self._listing.opening, *self._listing.talk]
+        listing = self._listing
+        sentences = [*listing.facts, listing.opening, *listing.talk]
+        readings = [*self._facts, self._opening, *map(self._read, listing.talk)]
         claims = {}
-        for sentence, said in zip(sentences, self._description, strict=True):
+        for sentence, said in zip(sentences, readings, strict=True):
             tokens = [*said.of_the_piece, *said.of_details, *said.of_others]
             terms = self._of_this_piece(tokens)
             claims[sentence] = Claim(terms, words_of(tokens) | said.lacks)
@@ -63,20 +65,28 @@ class Evidence:
     @property
     def most_trusted_first(self) -> list[tuple[Term, ...]]:
         """The terms that each source gives to the piece itself, less those of its details."""
-        in_facts = [token for said in self._facts for token in said.of_the_piece]
-        in_talk = [token for said in self._talk for token in said.of_the_piece]
         return [
             self._title_terms,
-            terms_in(in_facts),
+            terms_in(_main_tokens(self._facts)),
             terms_in(self._opening.of_the_piece),
             self._link_colours,
-            self._of_this_piece(in_talk),
+            self._of_this_piece(_main_tokens([*self._prose[1:], *self._talk])),
         ]
 
     @property
+    def overruled(self) -> frozenset[Term]:
+        """The cotton that a weave implies, where the listing states another fibre instead."""
+        tokens = _main_tokens([self._title, *self._facts, *self._prose])
+        fabrics = {term for token in tokens for term in token.terms if term.kind == "fabric"}
+        families = {fold(name) for term in fabrics for name in term.lineage}
+        if _COTTON in fabrics or families.isdisjoint(SHOP_WORDS["other_fibres"]):
+            return frozenset()
+        return frozenset([_COTTON])
+
+    @property
     def own_words(self) -> frozenset[str]:
-        """Every word that the listing uses of the piece or of its details."""
-        return _own_words([self._title, *self._description])
+        """The words that the listing uses of the piece or of its details."""
+        return _own_words([self._title, *self._facts, *self._prose, *self._talk])
 
     @cached_property
     def _title(self) -> Said:
@@ -100,16 +110,16 @@ class Evidence:
         return [self._read(_as_a_sentence(fact)) for fact in self._listing.facts]
 
     @cached_property
+    def _prose(self) -> list[Said]:
+        return [self._read(sentence) for sentence in self._listing.prose]
+
+    @property
     def _opening(self) -> Said:
-        return self._read(self._listing.opening)
+        return self._prose[0]
 
     @cached_property
     def _talk(self) -> list[Said]:
-        return [self._read(sentence) for sentence in self._listing.talk]
-
-    @property
-    def _description(self) -> list[Said]:
-        return [*self._facts, self._opening, *self._talk]
+        return [self._read(sentence) for sentence in self._listing.early_talk]
 
     @cached_property
     def _link_colours(self) -> tuple[Term, ...]:
@@ -139,6 +149,10 @@ def _as_a_sentence(fact: str) -> str:
     if first_word in SHOP_WORDS["denials"] and not label.startswith(_NEVER_LACKING):
         return f"sem {label}"
     return f"{label} {_NO_SHARE.sub('sem ', field.value)}"
+
+
+def _main_tokens(sources: Iterable[Said]) -> list[Token]:
+    return [token for said in sources for token in said.of_the_piece]
 
 
 def _own_tokens(sources: Iterable[Said]) -> list[Token]:

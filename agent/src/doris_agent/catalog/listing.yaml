@@ -8,6 +8,25 @@ fact_labels:
    caimento, fechamento, bolso, bolsos, capuz, bojo, fenda, transparência, salto, tipo de salto, cano, bico, gênero,
    sexo, público, idade, faixa etária, departamento]
 
+# A sentence with one of these states what the piece is made of or has, wherever it stands.
+stating:
+  [feito em, feita em, feitos em, feitas em, feito de, feita de, feitos de, feitas de, feito com, feita com,
+   confeccionado, confeccionada, confeccionados, confeccionadas, produzido, produzida, fabricado, fabricada,
+   composto, composta, seu tecido, possui, possuem, conta com, contém, apresenta, "detalhes:", "detalhe:",
+   "características:", "especificações:", "design:"]
+
+# Under one of these headings, the text is about other products.
+other_products:
+  [complete o look, complete seu look, complete o seu look, compre o look, compre junto, comprados juntos, veja também,
+   você também pode gostar, produtos relacionados]
+
+# Pieces that come in one cut, whether or not the listing says so.
+feminino: [vestido, saia, biquíni, maiô, sutiã, calcinha, scarpin]
+masculino: [sunga, cueca]
+
+# A weave such as piquet is cotton, unless the listing states one of these instead.
+other_fibres: [sintético, viscose, liocel, linho, lã, seda]
+
 # The labels of fields that say who the piece is for.
 wearer_labels: [modelagem, gênero, sexo, público, idade, faixa etária, departamento]
 
@@ -17,7 +36,7 @@ denials: [não, sem, nenhum, nenhuma, liso, lisa, rasteiro]
 # Words of a title that say nothing of what the piece is, and are safe to repeat.
 neutral_words:
   [feminino, feminina, femininos, femininas, masculino, masculina, masculinos, masculinas, unissex, adulto, infantil,
-   juvenil, plus, size, kit, conjunto, par, pares, liso, lisa, sem]
+   juvenil, plus, size, kit, conjunto, par, pares, liso, lisa, sem, box]
 
 # Words of a title that sell, or that speak to the reader. Doris stops before them.
 sales_talk:

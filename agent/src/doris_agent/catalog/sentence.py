@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from doris_agent.catalog.vocabulary import Term, Token, scan
 from doris_agent.text import stems
 
 _CLAUSE_END = re.compile(r"[.,;:!?()\n]| mas ")
+_SHAPES = frozenset("uvx")  # Letters that are words: "decote em U".
 _REACH_OF_A_PART = 3  # How many words after "manga" may still be about it.
 
 
@@ -29,13 +30,23 @@ def read(sentence: str, slots: Collection[str] = ()) -> Said:
         own = [] if is_an_aside else _before_other_pieces(tokens, slots)
         _sort(own, said)
         others = tokens[len(own) :]
+        if not is_an_aside:
+            said.of_the_piece += _composition_in(others)
         said.of_others += _less_what_lacks(others)
         is_an_aside = is_an_aside or any(token.has("aside") for token in others)
     return said
 
 
 def words_of(tokens: Sequence[Token]) -> frozenset[str]:
-    return stems(" ".join(token.text for token in tokens), shortest=2)
+    texts = [token.text for token in tokens]
+    return stems(" ".join(texts), shortest=2) | _SHAPES.intersection(texts)
+
+
+def _composition_in(tokens: list[Token]) -> list[Token]:
+    """The fibres with a share. Naming another piece first does not make them that one's."""
+    before_an_aside = takewhile(lambda token: not token.has("aside"), tokens)
+    meaningful = [token for token in before_an_aside if not token.has("filler")]
+    return [token for before, token in pairwise(meaningful) if before.text == "%"]
 
 
 def _before_other_pieces(tokens: list[Token], slots: Collection[str]) -> list[Token]:

@@ -54,9 +54,9 @@ def _first_colour(title: str) -> str:
 def _safe_start(title: str) -> str:
     plain = _plain_start(title)
     tokens = scan(plain)
-    kept = tokens[: _safe_length(tokens)]
-    while kept and _needs_a_next_word(kept[-1]):
-        kept.pop()
+    kept = _without_loose_ends(tokens[: _safe_length(tokens)])
+    if len(kept) > 1 and _goes_on(kept[-1], tokens[len(kept) :]):
+        kept = _without_loose_ends(kept[:-1])
     if not kept:
         return ""
     word_ends = [word.end() for word in _WORD.finditer(plain)]
@@ -103,6 +103,21 @@ def _follows(unknown: Sequence[Token], before: Sequence[Token]) -> bool:
 def _is_known(token: Token) -> bool:
     is_a_shop_word = token.has("filler", "detail", "part")
     return bool(token.terms) or is_a_shop_word or token.text in SHOP_WORDS["neutral_words"]
+
+
+def _without_loose_ends(tokens: list[Token]) -> list[Token]:
+    while tokens and _needs_a_next_word(tokens[-1]):
+        tokens = tokens[:-1]
+    return tokens
+
+
+def _goes_on(last: Token, rest: Sequence[Token]) -> bool:
+    """Whether two unknown words would be parted, though they may be one phrase: "bico de pato"."""
+    following = [token for token in rest[:2] if token.text not in ("de", "do", "da")]
+    if _is_known(last) or not following:
+        return False
+    is_a_word = following[0].text.isalpha() and following[0].text not in SHOP_WORDS["sales_talk"]
+    return is_a_word and not _is_known(following[0])
 
 
 def _needs_a_next_word(token: Token) -> bool:

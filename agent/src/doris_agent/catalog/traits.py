@@ -24,6 +24,7 @@ class Traits:
     terms: tuple[Term, ...] = ()
     words: frozenset[str] = frozenset()
     in_all_colours: bool = False  # Otherwise any one of its colours will do: "preto ou azul".
+    overruled: frozenset[Term] = frozenset()  # Broader terms that do not hold for this item.
 
     @property
     def piece(self) -> Term | None:
@@ -45,7 +46,8 @@ class Traits:
     @cached_property
     def families(self) -> frozenset[Term]:
         """The terms and all broader ones: mostarda is also amarelo."""
-        return frozenset(broader for term in self.terms for broader in term.and_broader())
+        implied = frozenset(broader for term in self.terms for broader in term.and_broader())
+        return implied - self.overruled
 
     def describes(self, other: "Traits") -> bool:
         """Whether the other has all that this asks for. What asks for nothing describes nothing."""
@@ -156,16 +158,20 @@ class _Reading:
         terms: list[Term] = []
         for source in self._evidence.most_trusted_first:
             terms += _news(source, terms)
-        return Traits(_as_worn(_of_one_piece(dict.fromkeys(terms))), self._evidence.own_words)
+        as_worn = _as_worn(_of_one_piece(dict.fromkeys(terms)))
+        return Traits(as_worn, self._evidence.own_words, overruled=self._evidence.overruled)
 
     @cached_property
     def stated(self) -> Traits:
-        return Traits(*self._evidence.stated)
+        return Traits(*self._evidence.stated, overruled=self._evidence.overruled)
 
     @cached_property
     def mentioned(self) -> dict[str, Traits]:
+        stated = self.stated
         return {
-            sentence: Traits((*self.stated.terms, *claim.terms), self.stated.words | claim.words)
+            sentence: replace(
+                stated, terms=(*stated.terms, *claim.terms), words=stated.words | claim.words
+            )
             for sentence, claim in self._evidence.mentioned.items()
         }
 

@@ -59,7 +59,7 @@ class Proxy:
 
     async def search(self, query: str) -> list[Item]:
         data = await self._call("search_by_text", Products, query=query, limit=PAGE)
-        return [product.item() for product in data.readable[:PAGE]]
+        return data.readable[:PAGE]
 
     async def wardrobe(self) -> list[Item]:
         data = await self._call("wardrobe", wire.Garments)

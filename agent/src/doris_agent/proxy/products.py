@@ -1,40 +1,58 @@
 """The proxy's products, turned into items with bounded, clean text."""
 
-import html
 import re
 from decimal import Decimal
 from typing import Annotated, Literal
 
 import html_text
-from pydantic import AfterValidator, BaseModel, Field, OnErrorOmit
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, OnErrorOmit
 
 from doris_agent.catalog.cuts import cut_of
 from doris_agent.catalog.item import Item
-from doris_agent.catalog.listing import closed
+from doris_agent.catalog.listing import BULLET, closed
+from doris_agent.catalog.searching import PAGE
 from doris_agent.proxy.wire import Id, Label
 from doris_agent.text import one_line, printable
 
-_TAG = re.compile(r"<[a-zA-Z/!]")
+# A bare "<" is text: "tamanhos <M".
+_TAG = re.compile(r"(?i)<(?:/\w+>|!--|(?:p|br|li|div|span|b|strong|h\d)[ />]|\w+ [\w-]+=)")
+_LIST_ITEM = re.compile(r"(?i)(<li\b[^<>]*>(?:\s*<\w[^<>]*>)*)")
+_BULLET_SIGN = re.compile(r"^[-–*·▪●►✓✔✅]\W*")
+_UNPARSABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _CUT_SENTENCE = re.compile(r"(?i)\bmodelagem (?:feminin|masculin|unissex|infantil)\w*\.?")
 _LINK = re.compile(r"https?://[!#-;=?-~\w]{1,2000}")
-_RAW_CHARACTERS = 60_000  # Markup can be ten times its text.
+_MARKUP_CHARACTERS = 24_000
+_TAIL_CHARACTERS = 200
 _TITLE_CHARACTERS = 200
 _DESCRIPTION_CHARACTERS = 6000  # Traits are read from all of these; a prompt gets far fewer.
 
 
-def _plain_text(raw: str) -> str:
+def _plain_text(raw: str, limit: int) -> str:
     """The text that a shop's page would show, with its line breaks."""
-    text = printable(html.unescape(raw[:_RAW_CHARACTERS]))
-    return str(html_text.extract_text(text)) if _TAG.search(text) else text
+    text = _rendered(raw[:_MARKUP_CHARACTERS], limit)
+    is_escaped_markup = not _TAG.search(raw[:_MARKUP_CHARACTERS]) and _TAG.search(text)
+    return printable(_rendered(text, limit) if is_escaped_markup else text)
+
+
+def _rendered(raw: str, limit: int) -> str:
+    if _TAG.search(raw):
+        markup = _LIST_ITEM.sub(rf"\1{BULLET} ", _UNPARSABLE.sub(" ", raw))
+    elif "&" in raw[:limit]:
+        markup = printable(raw[:limit]).replace("<", "&lt;").replace("\n", "<br>")
+    else:
+        return raw[:limit]
+    return str(html_text.extract_text(markup))[:limit]
 
 
 def _title(raw: str) -> str:
-    return one_line(_plain_text(raw), _TITLE_CHARACTERS)
+    return one_line(_plain_text(raw, _TITLE_CHARACTERS), _TITLE_CHARACTERS)
 
 
 def _description(raw: str) -> str:
     """Puts the text on one line. Each line break ends a sentence, so that fields stay apart."""
-    *lines, last = [line for line in _plain_text(raw).splitlines() if line] or [""]
+    text = _CUT_SENTENCE.sub("", _plain_text(raw, _DESCRIPTION_CHARACTERS))
+    marked = [_BULLET_SIGN.sub(f"{BULLET} ", line.strip()) for line in text.splitlines()]
+    *lines, last = list(filter(None, marked)) or [""]
     return one_line(" ".join([*map(closed, lines), last]), _DESCRIPTION_CHARACTERS)
 
 
@@ -50,9 +68,10 @@ class Product(BaseModel):
 
     def item(self) -> Item:
         raw = self.description or ""
-        description = _description(_CUT_SENTENCE.sub("", raw))
+        description = _description(raw)
         # The proxy's own sentence comes last, so it may lie beyond what is kept of a long text.
-        cut_sentences = _CUT_SENTENCE.findall(raw)[-1:]
+        both_ends = f"{raw[:_DESCRIPTION_CHARACTERS]} {raw[-_TAIL_CHARACTERS:]}"
+        cut_sentences = _CUT_SENTENCE.findall(both_ends)[-1:]
         return Item(
             id=self.search_item_id,
             kind="product",
@@ -71,10 +90,22 @@ class Product(BaseModel):
         return link if isinstance(link, str) and _LINK.fullmatch(link) else ""
 
 
+_Listed = Annotated[Item, BeforeValidator(lambda sent: Product.model_validate(sent).item())]
+
+
+def _first_two_pages(sent: object) -> object:
+    """Bounds the work on an answer that ignores our limit, with room for broken products."""
+    return sent[: 2 * PAGE] if isinstance(sent, list) else sent
+
+
 class Products(BaseModel):
     """A page of results. A broken product is skipped, but a page of only those is a failure."""
 
-    readable: Annotated[list[OnErrorOmit[Product]], Field(validation_alias="products")]
+    readable: Annotated[
+        list[OnErrorOmit[_Listed]],
+        BeforeValidator(_first_two_pages),
+        Field(validation_alias="products"),
+    ]
     sent: Annotated[list[object], Field(validation_alias="products")]
 
     def model_post_init(self, _: object) -> None:

@@ -20,12 +20,11 @@ from doris_agent.store.database import Database
 from doris_agent.store.history import IS_NOT_CARE, both_ends_of
 from doris_agent.store.leases import Lease
 from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
-from doris_agent.text import stems
+from doris_agent.text import in_any_accents, stems
 
 _LATEST_TURNS = 300  # Searched by word and by meaning.
 _OLDER_TURNS = 40  # Searched for each of the query's words, however old they are.
 _WORDS_SEARCHED = 6
-_WITH_ACCENTS = {forms[0]: f"[{forms}]" for forms in ("aáàâã", "eéê", "ií", "oóôõ", "uúü", "cç")}
 _FACTS = select(FactRow).where(col(FactRow.user_id) == bindparam("person")).order_by("updated_at")
 
 
@@ -149,7 +148,7 @@ def _has_resumed(conversation_ids: Collection[str]) -> ColumnElement[bool]:
 
 def _may_hold(stem: str) -> ColumnElement[bool]:
     """SQL knows no accents, so each letter that can have one is matched in all its forms."""
-    pattern = "".join(_WITH_ACCENTS.get(letter, letter) for letter in stem)
+    pattern = in_any_accents(stem)
     return (col(TurnRow.message) + " " + col(TurnRow.answer)).regexp_match(f"(?i){pattern}")
 
 

@@ -1,5 +1,7 @@
 """Answers when no model can: picks the kind of answer that a message needs, and rounds it off."""
 
+from collections import defaultdict
+
 from doris_agent.agent.agent import Deps
 from doris_agent.agent.lookups import LookupFailed
 from doris_agent.catalog.item import Item, total_price
@@ -25,7 +27,8 @@ async def answer(decision: Decision, deps: Deps, parsed: Parse, said: str) -> Re
         main = await _from_the_past(picks) or await _about_pieces(picks)
     except LookupFailed:
         main = LINES["outage"]
-    parts = [*_acknowledgements(decision), main, *_details(picks, main), _question(picks, main)]
+    afterwords = [*_mentions(picks), *_details(picks, main), _question(picks, main)]
+    parts = [*_acknowledgements(decision), main, *afterwords]
     text = " ".join(filter(None, parts))
     if not (text or said):
         text = stock_line(decision, parsed)
@@ -115,6 +118,18 @@ def _acknowledgements(decision: Decision) -> list[str]:
     if decision.after.message.photos:
         parts.append(LINES["cannot_see"])
     return parts
+
+
+def _mentions(picks: Picks) -> list[str]:
+    """Names the dislikes in the person's words, so that none of the shop's text is repeated."""
+    pieces: dict[str, list[str]] = defaultdict(list)
+    for item in picks.shown:
+        if dislikes := picks.dislikes_mentioned(item):
+            pieces[joined(dislikes)].append(f"d{named(item)}")
+    return [
+        f"A descrição {joined(names)} menciona {dislikes}, que você evita: vale conferir."
+        for dislikes, names in pieces.items()
+    ]
 
 
 def _details(picks: Picks, main: str) -> list[str]:

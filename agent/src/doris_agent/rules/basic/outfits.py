@@ -21,6 +21,7 @@ def outfit(picks: Picks, products: Sequence[Item], owned: Sequence[Item]) -> str
 
     mains = _main_pieces(picks, wearable, anchor)
     mains.sort(key=lambda item: (item.kind == "product", suits(item, climate)), reverse=True)
+    mains.sort(key=lambda item: bool(picks.dislikes_mentioned(item)))
     main = picks.show(mains, 1)
     if not main:
         return LINES["no_outfit"]

@@ -51,18 +51,19 @@ class Picks:
         return self.rack.owned(self.guess.preference)
 
     def reason_against(self, item: Item) -> Reason | None:
-        """With no model to judge a mention of a dislike, the piece is left out for it."""
-        if refusal := self.rack.refusal(item):
-            return refusal.reason
-        return "avoided" if self.mentions_a_dislike(item) else None
+        refusal = self.rack.refusal(item)
+        return refusal.reason if refusal else None
 
-    def mentions_a_dislike(self, item: Item) -> bool:
-        return any(doubt.grade == "mentioned" for doubt in self.situation.limits.doubts(item))
+    def dislikes_mentioned(self, item: Item) -> list[str]:
+        """With no model to judge these, the piece comes last and the person is told."""
+        doubts = self.situation.limits.doubts(item)
+        return [doubt.words for doubt in doubts if doubt.grade == "mentioned"]
 
     def choices(self, items: Sequence[Item]) -> list[Item]:
         """The allowed items, less those that would be no answer to "outra" or "mais barata"."""
         parsed = self.parsed
         choices = [item for item in items if not self.reason_against(item)]
+        choices.sort(key=lambda item: bool(self.dislikes_mentioned(item)))
         if parsed.has("wants_another"):
             seen = self.situation.conversation.cards
             choices = [item for item in choices if item.id not in seen]

@@ -178,7 +178,7 @@ class _Hunt:
     def _too_dear(self, items: list[Item]) -> list[Item]:
         """Those with nothing but their price against them."""
         over = [item for item in items if self.picks.reason_against(item) == "over budget"]
-        return [item for item in over if not self.picks.mentions_a_dislike(item)]
+        return [item for item in over if not self.picks.dislikes_mentioned(item)]
 
     def _alternative(self, exact: list[Item]) -> str:
         """Offers the nearest piece, unless only the price was in the way."""
