@@ -8,6 +8,8 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _WITH_ACCENTS = str.maketrans(
     {forms[0]: f"[{forms}]" for forms in ("aáàâã", "eéê", "ií", "oóôõ", "uúü", "cç")}
 )
+_EMOJI = "\u2190-\u2bff\ufe0f\U0001f000-\U0001faff"
+_JOINER_OF_EMOJI = re.compile(f"(?<=[{_EMOJI}])\u200d(?=[{_EMOJI}])")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b\d\.)(?=\s)|(?<=\S)(?=[ \t]*\n)")
 
 
@@ -19,7 +21,11 @@ def printable(text: str) -> str:
 
 def _printable_line(line: str) -> str:
     spaced = " ".join(line.split())
-    return spaced if spaced.isprintable() else "".join(filter(_is_visible, spaced))
+    if spaced.isprintable():
+        return spaced
+    # The joiner is invisible too, but between two emoji it makes them one.
+    parts = _JOINER_OF_EMOJI.split(spaced)
+    return "\u200d".join("".join(filter(_is_visible, part)) for part in parts)
 
 
 def _is_visible(character: str) -> bool:

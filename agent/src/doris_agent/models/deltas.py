@@ -10,6 +10,7 @@ Json = dict[str, Any]
 _TEXT_FIELDS = ("content", "reasoning", "reasoning_content", "text", "summary")
 _STRAY_EMPTY_OBJECTS = re.compile(r"^\s*(\{\s*\}\s*)+")
 _SENTENCE_END = re.compile(r"[.!?…] |\\n")
+_FIRST_HALF_AT_THE_END = re.compile(r"[\ud800-\udbff]\Z")
 _JSON = json.JSONDecoder(strict=False)
 
 
@@ -86,6 +87,12 @@ class _Call:
         ends_sentence = bool(_SENTENCE_END.search(before[-1:] + piece))
         self.is_due = self.is_due or self.is_whole or ends_first_list or ends_sentence
 
+    def release(self) -> str:
+        """Gives what the SDK lacks of the arguments. Half of an emoji waits for its other half."""
+        piece = _FIRST_HALF_AT_THE_END.sub("", self.arguments[self.released :])
+        self.released += len(piece)
+        return piece
+
     def _close_if_whole(self) -> None:
         start = len(self.arguments) - len(self.arguments.lstrip())
         try:
@@ -137,8 +144,7 @@ class ToolCalls:
             call.is_due = False
             if call.place is None and _may_repeat(call, self._calls[:position], is_last=is_last):
                 continue
-            piece = call.arguments[call.released :] if has_more else ""
-            call.released += len(piece)
+            piece = call.release() if has_more else ""
             if call.place is None:
                 deltas.append(self._opening(call, piece))
             elif piece:

@@ -4,12 +4,12 @@ The SDK gives up on chunks whose meaning is plain, and spends CPU on every chunk
 it gets few and clean ones: what has arrived goes on only when the turn has a use for it.
 """
 
+import json
 import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
 
 import httpx2
-from pydantic_core import from_json, to_json
 
 from doris_agent.models.deltas import Json, Prose, ToolCalls
 
@@ -127,7 +127,13 @@ class _Answer:
 
     def _chunk(self, delta: Json, reason: str | None = None, usage: Json | None = None) -> bytes:
         choice = {"index": 0, "delta": delta, "finish_reason": reason}
-        return to_json({**self._head, "choices": [choice], "usage": usage})
+        chunk = {**self._head, "choices": [choice], "usage": usage}
+        return _with_whole_characters(json.dumps(chunk, ensure_ascii=False)).encode()
+
+
+def _with_whole_characters(text: str) -> str:
+    """Joins the halves of an emoji that came in two chunks, and drops a half that is alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 async def _events_of_each_read(response: httpx2.Response) -> AsyncIterator[list[bytes]]:
@@ -151,7 +157,7 @@ def _event(data: bytes) -> bytes:
 
 def _json_object(data: bytes) -> Json | None:
     try:
-        value = from_json(data)
-    except ValueError:
+        value = json.loads(data)  # Unlike Pydantic's parser, it takes half of an emoji.
+    except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
