@@ -18,13 +18,16 @@ from doris_agent.models.chain import Chain, NoModelAnswered
 from doris_agent.models.embeddings import EmbeddingFailed
 from doris_agent.models.failures import Failure, Trouble
 from doris_agent.models.hosts import Hosts
+from doris_agent.models.sight import PictureKind
 from doris_agent.settings import load_settings
 from doris_sandbox.host import Answer, LocalHost, calling
 from doris_sandbox.servers import serving
 
 LUNA = "openai/gpt-6-luna"
 GEMINI = "google/gemini-3.8-flash"
-PICTURES = {"listing": "https://shop.example/blusa.jpg", "person": "https://shop.example/look.jpg"}
+LISTING = PictureKind.LISTING
+LOOK = PictureKind.LINKED_LOOK
+PICTURES = {LISTING: "https://shop.example/blusa.jpg", LOOK: "https://shop.example/look.jpg"}
 SHORT_TURN_SECONDS = 30  # The reader has 4 s, and a model's head start is 1.7 s.
 
 
@@ -220,8 +223,8 @@ async def test_runs_that_forget_overlap_and_count_in_the_totals(rig_with):
 @pytest.mark.parametrize(
     ("rejected", "sent"),
     [
-        ("listing", [["listing", "person"], ["person"]]),
-        ("person", [["listing", "person"], ["person"], []]),
+        (LISTING, [[LISTING, LOOK], [LOOK]]),
+        (LOOK, [[LISTING, LOOK], [LOOK], []]),
     ],
 )
 async def test_a_listings_picture_is_given_up_before_the_persons(rig_with, rejected, sent):
@@ -281,16 +284,16 @@ async def test_a_model_that_the_key_can_nearly_afford_is_asked_for_fewer_tokens(
     assert [request["max_tokens"] for request in rig.host.requests] == [2000, 1200]
 
 
-async def test_a_model_that_the_key_cannot_afford_rests_alone(rig_with):
+async def test_a_model_that_the_key_cannot_afford_for_several_people_rests_alone(rig_with):
     rig = await rig_with(
         by_model(signs, can_only_afford(90)),
         doris_smart_models=f"openrouter:{GEMINI},openrouter:{LUNA}",
     )
 
-    winners = [await rig.new_turn().read(sign) for _ in range(2)]
+    winners = [await rig.new_turn().read(sign) for _ in range(4)]
 
-    assert winners == [LUNA, LUNA]
-    assert rig.models_asked == [GEMINI, LUNA, LUNA]
+    assert winners == [LUNA] * 4
+    assert rig.models_asked == [GEMINI, LUNA] * 3 + [LUNA]
 
 
 async def test_a_rate_limit_is_reported_also_while_it_rests_the_host(rig_with):
@@ -342,6 +345,7 @@ async def test_embeddings_have_length_one_and_a_cost(rig_with):
     assert embedded.vectors == [[0.6, 0.8], [0, 1]]
     assert embedded.cost == Decimal("0.00002")
     assert requests[0]["model"] == "openai/text-embedding-3-small"
+    assert requests[0]["provider"] == {"data_collection": "deny"}
     assert "dimensions" not in requests[0]  # Stored vectors have the model's own.
 
 

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 import pytest
 from typer.testing import CliRunner
-from world import brief, dislike, http_error, reply
+from world import brief, change, dislike, export_of, http_error, pictures_in, reply
 
 from doris_agent.cli import app
 from doris_agent.doctor import examine
 from doris_agent.settings import load_settings
-from doris_sandbox.host import LocalHost, calling, is_for_the_reader, text_of
+from doris_agent.store.database import Database
+from doris_agent.store.memory import MemoryRepository
+from doris_sandbox.host import Answer, LocalHost, calling, is_for_the_reader, text_of
 from doris_sandbox.servers import serving
 
 ONLY_LUNA = dict.fromkeys(
@@ -22,11 +24,10 @@ ONLY_LUNA = dict.fromkeys(
 
 async def does_all_right(request):
     last = request["messages"][-1]
-    if not is_for_the_reader(request):
-        return reply("Tem, sim.") if last["role"] == "tool" else calling("get_wardrobe")
-    if "roxo" in text_of(last):
-        return brief(dislike("roxo"), budget="piece", amount=120)
-    return brief()
+    is_shopping = "Detesto roxo" in text_of(last)
+    if is_for_the_reader(request):
+        return brief(dislike("roxo"), budget="piece", amount=120) if is_shopping else brief()
+    return calling("get_wardrobe") if is_shopping else reply("Certo.")
 
 
 def rejects(words):
@@ -45,9 +46,10 @@ class Visit:
 
 @pytest.fixture
 def doctor(stack, proxy, capsys):
-    async def doctor(script=does_all_right, credit=4.5, **overrides):
-        host = LocalHost(script, caches=True)
-        host.app.get("/key")(lambda: {"data": {"limit_remaining": credit}})
+    async def doctor(script=does_all_right, key=None, gemini_factor=None, **overrides):
+        host = LocalHost(script, caches=not gemini_factor)
+        host.price_factors["google/gemini-3.8-flash"] = gemini_factor or 1
+        host.app.get("/key")(lambda: {"data": key or {"limit_remaining": 4.5}})
         host.app.post("/embeddings")(lambda: {"data": [{"index": 0, "embedding": [1.0]}]})
         settings = load_settings(
             proxy_url=proxy.url,
@@ -61,27 +63,50 @@ def doctor(stack, proxy, capsys):
     return doctor
 
 
-async def test_each_model_gets_two_readings_a_picture_and_a_tool_round_trip(doctor):
+async def test_each_model_gets_two_turns_with_a_picture_and_a_tool_round_trip(doctor):
     visit = await doctor()
 
     stylings = [request for request in visit.requests if not is_for_the_reader(request)]
     assert visit.is_well
     assert "WARN" not in visit.report
     assert "US$ 4.50 left" in visit.report
-    assert len(visit.requests) == 12
+    assert len(visit.requests) == 15
     assert re.findall(r"/(\S+@\w+):", visit.report) == [
         "gpt-6-luna@none",
         "gpt-6-luna@low",
         "gemini-3.8-flash@low",
     ]
-    assert all("data:image/png" in json.dumps(request) for request in stylings)
-    assert [request["messages"][-1]["role"] for request in stylings] == ["user", "tool"] * 3
+    assert [len(pictures_in(request)) for request in stylings] == [0, 1, 1] * 3
+    assert [request["messages"][-1]["role"] for request in stylings] == ["user", "user", "tool"] * 3
 
 
-async def test_it_reports_the_cached_tokens_of_a_second_call(doctor):
+async def test_it_finishes_at_geminis_higher_price_with_nothing_cached(doctor):
+    visit = await doctor(gemini_factor=15)
+
+    assert "ok   openrouter:google/gemini-3.8-flash@low" in visit.report
+
+
+async def test_it_checks_no_further_model_once_its_allowance_is_spent(doctor):
+    visit = await doctor(
+        gemini_factor=100, doris_fast_models="openrouter:google/gemini-3.8-flash", doris_turn_cost=1
+    )
+
+    assert "WARN openrouter:openai/gpt-6-luna@low: not checked" in visit.report
+    assert len(visit.requests) == 5
+
+
+async def test_its_turns_leave_nothing_in_the_real_database(doctor):
+    await doctor(**ONLY_LUNA)
+
+    async with Database.open(load_settings().database_url) as database:
+        export = await export_of(MemoryRepository(database, "doctor"))
+    assert (export["turns"], export["facts"]) == ([], [])
+
+
+async def test_it_reports_the_cached_tokens_of_a_second_turn(doctor):
     visit = await doctor(**ONLY_LUNA)
 
-    cached, sent = re.search(r"a second call read (\d+) of (\d+) tokens", visit.report).groups()
+    cached, sent = re.search(r"a second turn read (\d+) of (\d+) tokens", visit.report).groups()
     assert 1024 <= int(cached) < int(sent)
 
 
@@ -117,6 +142,7 @@ async def test_it_fails_a_model_that_rejects_pictures(doctor):
         (http_error(401, "bad key sk-or-secret"), "set a valid OPENROUTER_API_KEY"),
         (http_error(402, "You can only afford 12"), "name a cheaper model"),
         (http_error(404), "correct the name in DORIS_FAST_MODELS"),
+        (http_error(404, "No endpoints match your data policy"), "DORIS_ALLOW_DATA_COLLECTION"),
         (http_error(429, headers={"Retry-After": "3600"}), "raise the key's rate limit"),
         (reply("Não sei."), "called no tool"),
     ],
@@ -141,11 +167,45 @@ async def test_it_warns_of_a_model_too_weak_to_read(doctor):
     visit = await doctor(script, **ONLY_LUNA)
 
     assert visit.is_well
-    assert "it misread a budget, a taste, a number that is no budget" in visit.report
+    assert "it misread a number that is no budget, a budget, a taste" in visit.report
 
 
-async def test_it_fails_on_a_spent_key(doctor):
-    visit = await doctor(credit=0, **ONLY_LUNA)
+async def test_it_does_not_take_the_rules_reading_for_the_models(doctor):
+    async def script(request):
+        return Answer(text="Hum.") if is_for_the_reader(request) else await does_all_right(request)
+
+    visit = await doctor(script, **ONLY_LUNA)
+
+    assert "a number that is no budget, a dropped subject, a budget, a taste" in visit.report
+
+
+async def test_it_warns_of_a_model_that_would_erase_on_a_dropped_subject(doctor):
+    async def script(request):
+        if is_for_the_reader(request) and "Faço 52" in text_of(request["messages"][-1]):
+            return brief(change("everything", "tudo", "esquece tudo isso", "forget"))
+        return await does_all_right(request)
+
+    visit = await doctor(script, **ONLY_LUNA)
+
+    assert re.search("WARN .* misread .*a dropped subject", visit.report)
+
+
+async def test_it_gives_the_lower_of_the_keys_cap_and_its_budget(doctor):
+    key = {"limit_remaining": 4.5, "effective_budget": {"remaining_usd": 1.25}}
+
+    assert "US$ 1.25 left" in (await doctor(key=key, **ONLY_LUNA)).report
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        {"limit_remaining": 0},
+        {"limit_remaining": None, "effective_budget": {"remaining_usd": 0}},
+        {"limit_remaining": 9, "effective_budget": {"limit_usd": 5, "spend_usd": 5.01}},
+    ],
+)
+async def test_it_fails_on_a_spent_key(doctor, key):
+    visit = await doctor(key=key, **ONLY_LUNA)
 
     assert not visit.is_well
     assert "no credit left" in visit.report

@@ -386,6 +386,12 @@ async def test_the_judge_waits_out_a_rate_limit_too(evaluate, echo_agent, host):
     assert output.count("Rate limited. Waiting 60 s") == 1
 
 
+async def test_no_provider_may_train_on_what_the_judge_reads(evaluate, echo_agent, host):
+    await evaluate(files=write(case()), agent=await echo_agent())
+
+    assert [request["provider"] for request in host.requests] == [{"data_collection": "deny"}] * 3
+
+
 async def test_requests_that_are_refused_together_cost_one_pause():
     pace = Clock().pace()
     starts = [await pace.wait_to_make(calls=2) for _ in range(6)]

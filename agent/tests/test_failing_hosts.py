@@ -368,7 +368,7 @@ async def test_a_full_in_flight_budget_that_cannot_be_waited_out_rests_nothing(s
     full = http_error(
         402, headers={"Retry-After": "60"}, limit_source="openrouter_in_flight_budget"
     )
-    world = await start(script=lambda request: asyncio.sleep(0, full))
+    world = await start(script=lambda request: asyncio.sleep(0, full), doris_turn_seconds=6)
 
     assert BASIC in (await others_say_hello(world, 4)).feedback
     assert (await world.say("oi", reply("Oi!"))).text == "Oi!"

@@ -51,7 +51,7 @@ def serve(
 
 @app.command()
 def doctor() -> None:
-    """Check the settings, database, proxy, key and each model. Spends under a cent."""
+    """Check the settings, database, proxy, key and each model. Spends a few cents."""
     from doris_agent.doctor import examine
 
     _keep_traces_off_the_console()

@@ -71,6 +71,7 @@ class Settings(BaseSettings):
     doris_fast_models: str = f"openrouter:openai/gpt-6-luna@none,{_SECOND_CHOICE}"
     doris_smart_models: str = f"openrouter:openai/gpt-6-luna@low,{_SECOND_CHOICE}"
     doris_embedding_model: str = "openai/text-embedding-3-small"
+    doris_allow_data_collection: bool = False
     doris_prompts_dir: DirectoryPath = _PACKAGE / "agent" / "prompts"
     doris_routing_file: FilePath = _PACKAGE / "rules" / "routing.yaml"
 

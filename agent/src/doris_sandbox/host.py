@@ -61,6 +61,7 @@ class LocalHost:
         self.script = script
         self.seconds = seconds
         self.caches = caches
+        self.price_factors: dict[str, float] = {}  # By model: how many times Luna's price.
         self.requests: list[Json] = []
         self.spans: list[tuple[float, float]] = []
         self._cached_prefixes: set[tuple[str, str]] = set()
@@ -78,7 +79,8 @@ class LocalHost:
         if isinstance(answer, Response):
             return answer
         cache_use = self._use_cache(body) if self.caches else _NO_CACHE_USE
-        return Response("".join(chunks(answer, body, cache_use)), media_type="text/event-stream")
+        stream = chunks(answer, body, cache_use, self.price_factors.get(body["model"], 1))
+        return Response("".join(stream), media_type="text/event-stream")
 
     def _use_cache(self, request: Json) -> CacheUse:
         prefix = _prefix_before_breakpoint(request)
@@ -107,7 +109,9 @@ def chunk(delta: Json, finish_reason: str | None = None, **fields: object) -> st
     return f"data: {json.dumps({**head, 'choices': [choice], **fields})}\n\n"
 
 
-def chunks(answer: Answer, request: Json, cache_use: CacheUse = _NO_CACHE_USE) -> Iterator[str]:
+def chunks(
+    answer: Answer, request: Json, cache_use: CacheUse = _NO_CACHE_USE, price_factor: float = 1
+) -> Iterator[str]:
     yield ": OPENROUTER PROCESSING\n\n"
     for piece in _pieces(answer.text):
         yield chunk({"role": "assistant", "content": piece})
@@ -119,6 +123,7 @@ def chunks(answer: Answer, request: Json, cache_use: CacheUse = _NO_CACHE_USE) -
         written += arguments
     if answer.finish_reason:
         usage = _usage(tokens(prompt_of(request)), tokens(written), cache_use)
+        usage["cost"] *= price_factor
         yield chunk({}, answer.finish_reason)
         yield chunk({}, answer.finish_reason, usage=usage)
         yield "data: [DONE]\n\n"

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 from pydantic_ai import BinaryContent, ImageUrl
 
 from doris_agent.catalog.item import Item
-from doris_agent.models.sight import Sight
+from doris_agent.models.sight import PictureKind, Sight
 from doris_agent.policy.situation import Picture
 
 MOST_LISTINGS = 6  # In one run.
@@ -30,11 +30,13 @@ class Gallery:
         self._looks_given: set[str] = set()
         self.listings_seen: set[str] = set()
 
+    def of_photos(self, photos: dict[str, Picture]) -> dict[str, Picture]:
+        """What came with the message. It is the last to be given up."""
+        return self._allowed(photos, PictureKind.LINKED_PHOTO)
+
     def of_the_person(self, pictures: dict[str, Picture]) -> dict[str, Picture]:
-        if not (pictures and self._sight.allows("person")):
-            return {}
-        self._sight.record("person")
-        return pictures
+        """Their looks or their avatar."""
+        return self._allowed(pictures, PictureKind.LINKED_LOOK)
 
     async def of_looks(self, looks: Sequence[Item]) -> dict[str, Picture]:
         new = [look for look in looks if look.id not in self._looks_given]
@@ -44,7 +46,7 @@ class Gallery:
 
     def of_listings(self, products: Sequence[Item]) -> dict[str, Picture]:
         """By link and at low detail, which is enough to tell a colour."""
-        if not self._sight.allows("listing"):
+        if not self._sight.allows(PictureKind.LISTING):
             return {}
         pictures: dict[str, Picture] = {}
         for product in products:
@@ -54,8 +56,17 @@ class Gallery:
                     product.picture, media_type="image/jpeg", vendor_metadata={"detail": "low"}
                 )
                 self.listings_seen.add(product.id)
-                self._sight.record("listing")
+                self._sight.record(PictureKind.LISTING)
         return pictures
+
+    def _allowed(self, pictures: dict[str, Picture], if_linked: PictureKind) -> dict[str, Picture]:
+        allowed = {}
+        for name, each in pictures.items():
+            kind = if_linked if isinstance(each, ImageUrl) else PictureKind.EMBEDDED
+            if self._sight.allows(kind):
+                self._sight.record(kind)
+                allowed[name] = each
+        return allowed
 
 
 async def picture(url: str) -> Picture | None:

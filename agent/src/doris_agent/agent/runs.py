@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic_ai import ModelMessage, ModelResponse, UnexpectedModelBehavior, UserContent
 
 from doris_agent.agent.agent import Deps, Forget, agent, stylist_tools
+from doris_agent.agent.circling import StopCircling
 from doris_agent.agent.context import reader_prompt, stylist_prompt
 from doris_agent.agent.context.fences import fenced_lines
 from doris_agent.agent.context.stylist_prompt import Hint
@@ -62,7 +63,7 @@ async def style(
     found = stylist_prompt.prefetched(rack, hint)
     photos = {f"their photo {n}": photo for n, photo in enumerate(deps.situation.photos, 1)}
     pictures = {
-        **gallery.of_the_person(photos),
+        **gallery.of_photos(photos),
         **await gallery.of_looks(found.looks_to_picture),
         **gallery.of_listings(found.listings_to_picture),
     }
@@ -111,7 +112,7 @@ async def _run(
             conversation_id=deps.conversation_id,
             model=attempt.host.model,
             model_settings=attempt.settings,
-            capabilities=attempt.capabilities,
+            capabilities=[*attempt.capabilities, StopCircling()],
             usage=attempt.usage,
             usage_limits=attempt.limits,
             **options,

@@ -10,15 +10,22 @@ from pydantic_ai import ModelSettings, RunUsage, UsageLimitExceeded, UsageLimits
 from pydantic_ai.capabilities import AbstractCapability, RetryOnModelErrors
 from pydantic_ai.exceptions import RunCancelled
 
-from doris_agent.models.failures import PASSING, Failure, Trouble, affordable_tokens, mentions
+from doris_agent.models.failures import (
+    OF_A_LINK,
+    PASSING,
+    Failure,
+    Trouble,
+    affordable_tokens,
+    mentions,
+)
 from doris_agent.models.health import Extra
 from doris_agent.models.hosts import MAX_TOKENS, Host
-from doris_agent.models.sight import Sight
+from doris_agent.models.sight import PictureKind, Sight
 
 Result = TypeVar("Result")
 Run = Callable[["Attempt"], Awaitable[Result]]
 
-_MOST_REQUESTS = 4  # For one call, while the key has too many in flight.
+_MOST_REQUESTS = 8  # For one call, while the key has too many in flight: up to 10 s of waiting.
 _SHORT_WAIT_SECONDS = 2
 _FEWEST_TOKENS = 600  # Reasoning counts against the cap, so with fewer the answer is cut short.
 _NAMES_IN_ERRORS = {
@@ -40,6 +47,7 @@ class Attempt:
     max_tokens: int = MAX_TOKENS
     extras: set[Extra] = field(init=False)
     suspect: Extra | None = None  # The last extra to be dropped on a guess.
+    trouble: Trouble | None = None  # Why it failed in the end, if it did.
     _has_retried: bool = False
 
     def __post_init__(self) -> None:
@@ -55,13 +63,12 @@ class Attempt:
     @property
     def capabilities(self) -> list[AbstractCapability[Any]]:
         """Makes the Agent repeat a call that fails in passing, before any of its output came."""
-        half_of_the_time = max(self.seconds_for_a_call(), 0) / 2
         return [
             RetryOnModelErrors(
                 retry_on=self._should_retry,
                 max_attempts=_MOST_REQUESTS,
                 initial_delay=0.25,
-                max_delay=half_of_the_time,
+                max_delay=_SHORT_WAIT_SECONDS,
             ),
         ]
 
@@ -78,6 +85,7 @@ class Attempt:
                     continue
                 left_out = self._ask_for_less(error)
                 if not left_out:
+                    self.trouble = Trouble.of(error)
                     raise
                 logfire.warn(
                     "asking {model} again without {left_out}: {why}",
@@ -94,7 +102,7 @@ class Attempt:
 
     def _take_the_one_retry(self, trouble: Trouble) -> bool:
         is_brief = trouble.failure in PASSING and (trouble.retry_after or 0) <= _SHORT_WAIT_SECONDS
-        if self._has_retried or not is_brief:
+        if self._has_retried or not is_brief or self._may_be_a_link(trouble):
             return False
         self._has_retried = True
         logfire.warn("{model} failed once: {why}", model=self.host.name, why=str(trouble))
@@ -102,12 +110,19 @@ class Attempt:
 
     def _ask_for_less(self, error: Exception) -> str | None:
         """Takes the likeliest cause of the error out of the next run, and names it."""
-        match Trouble.of(error).failure:
+        trouble = Trouble.of(error)
+        if self._may_be_a_link(trouble):
+            self.sight = self.sight.without_links()
+            return "linked pictures"
+        match trouble.failure:
             case Failure.TOO_DEAR:
                 return self._drop_tokens(affordable_tokens(error))
             case Failure.REJECTED | Failure.NOT_FOUND:
                 return self._drop_named_extra(error) or self._drop_pictures() or self._drop_extra()
         return None
+
+    def _may_be_a_link(self, trouble: Trouble) -> bool:
+        return trouble.failure in OF_A_LINK and self.sight.has_sent_links
 
     def _drop_tokens(self, affordable: int) -> str | None:
         fewer = int(affordable * 0.8)  # The turn's other calls draw on the same credit.
@@ -130,7 +145,7 @@ class Attempt:
             return None
         self.sight = self.sight.narrowed()
         self.suspect = None
-        return "the listings' pictures" if self.sight.allows("person") else "pictures"
+        return "some linked pictures" if self.sight.allows(PictureKind.EMBEDDED) else "pictures"
 
     def _drop_extra(self) -> str | None:
         for extra in Extra:

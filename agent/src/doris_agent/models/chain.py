@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -22,16 +22,13 @@ from doris_agent.models.failures import OF_THE_HOST, OF_THE_KEY, Failure, Troubl
 from doris_agent.models.hosts import Host, Hosts, Tier
 from doris_agent.models.prices import list_price
 from doris_agent.models.race import first_result
+from doris_agent.models.sight import Sight
 
 _HEAD_START = 5 / 12  # The share of the reader's time that one model has to itself.
 
 
 class NoModelAnswered(Exception):
-    """Its text says why, and `troubles` holds what went wrong with each host."""
-
-    def __init__(self, why: str, troubles: Sequence[Trouble] = ()) -> None:
-        super().__init__(why)
-        self.troubles = troubles
+    """Its text says what went wrong with each host."""
 
 
 @dataclass
@@ -46,6 +43,7 @@ class _Job(Generic[Result]):
     shared_usage: RunUsage | None = None  # Lets the limits bind all of the hosts together.
     troubles: list[Trouble] = field(default_factory=list)
     cut_off: list[Host] = field(default_factory=list)
+    sight_after_a_stall: Sight | None = None  # Set once a request with links has timed out.
 
     @property
     def is_out_of_allowance(self) -> bool:
@@ -155,13 +153,13 @@ class Chain:
         answer = await first_result(self._start_each_host(job), job.head_start)
         if answer is None:
             reasons = dict.fromkeys(map(str, job.troubles))
-            raise NoModelAnswered("; ".join(reasons) or "no model is set up", job.troubles)
+            raise NoModelAnswered("; ".join(reasons) or "no model is set up")
         self._fail_overtaken_trials(job)
         return answer
 
     def _start_each_host(self, job: _Job[Result]) -> Iterator[asyncio.Task[_Answer[Result] | None]]:
         """Starts the job on one more host each time that it is asked, passing those that rest."""
-        for host in self.hosts.tiers[job.tier]:
+        for host in self._hosts_for(job):
             if job.is_out_of_allowance:
                 return
             if host.health.is_resting and (trouble := host.health.trouble):
@@ -173,23 +171,32 @@ class Chain:
             task.add_done_callback(partial(self._end_trial, host))
             yield task
 
+    def _hosts_for(self, job: _Job[Result]) -> Iterator[Host]:
+        hosts = self.hosts.tiers[job.tier]
+        yield from hosts
+        if job.sight_after_a_stall:
+            yield hosts[0]  # It may have been waiting for a link, and not at fault.
+
     async def _ask(self, host: Host, job: _Job[Result]) -> _Answer[Result] | None:
         """Runs the job on one host, and charges for it however it ends."""
         attempt = self._attempt(host, job)
         spent_before = _cost(attempt.usage)
+        cuts_before = job.cut_off.count(host)
         try:
             result = await attempt.make(job.run)
         except asyncio.CancelledError:
             job.cut_off.append(host)
             raise
         except Exception as error:  # noqa: BLE001 - A malformed answer can raise anything.
-            self._blame(host, job, error)
+            self._blame(attempt, job, error)
             return None
         else:
             self._credit(attempt)
             return _Answer(result, host)
         finally:
-            self._pay(host, job, _cost(attempt.usage) - spent_before)
+            was_cut_off = job.cut_off.count(host) > cuts_before
+            self._pay(host, _cost(attempt.usage) - spent_before, was_cut_off=was_cut_off)
+            self.hosts.on_attempt(attempt)
 
     def _attempt(self, host: Host, job: _Job[Result]) -> Attempt:
         usage = job.shared_usage
@@ -197,7 +204,8 @@ class Chain:
             usage = RunUsage()
             self._other_usages.append(usage)
         conversation_id = self.message.conversation_id
-        return Attempt(host, conversation_id, job.seconds_for_a_call, usage, job.limits)
+        sight = (job.sight_after_a_stall or Sight()).fresh()
+        return Attempt(host, conversation_id, job.seconds_for_a_call, usage, job.limits, sight)
 
     def _credit(self, attempt: Attempt) -> None:
         self._last_answer_usage = attempt.usage
@@ -205,13 +213,16 @@ class Chain:
         if attempt.suspect:
             attempt.host.health.suspect(attempt.suspect, self.message.user_id)
 
-    def _blame(self, host: Host, job: _Job[Result], error: Exception) -> None:
+    def _blame(self, attempt: Attempt, job: _Job[Result], error: Exception) -> None:
+        host = attempt.host
         trouble = Trouble.of(error)
         job.troubles.append(trouble)
         if trouble.failure == Failure.ALLOWANCE_SPENT:
             return
         if trouble.failure == Failure.TIMED_OUT:
             job.cut_off.append(host)
+            if attempt.sight.has_sent_links:
+                job.sight_after_a_stall = attempt.sight.without_links()
         if trouble.failure == Failure.UNEXPECTED:
             logfire.exception("{model} raised {kind}", model=host.name, kind=type(error).__name__)
         self._report(host, trouble)
@@ -225,17 +236,15 @@ class Chain:
         if trouble.failure in OF_THE_KEY:
             for other in self.hosts.on_the_same_key(host):
                 other.health.rest(trouble)
-        elif trouble.failure == Failure.TOO_DEAR:
-            host.health.rest(trouble)
         elif trouble.failure in OF_THE_HOST:
             host.health.failed(self.message.user_id, trouble)
 
-    def _pay(self, host: Host, job: _Job[Result], reported: Decimal) -> None:
+    def _pay(self, host: Host, reported: Decimal, *, was_cut_off: bool) -> None:
         """Charges what the host reported. A call that is cut off reports nothing, yet is billed."""
         if reported:
             host.health.last_cost = reported
             self.charge(host.name, reported)
-        if host in job.cut_off:
+        if was_cut_off:
             self.charge(host.name, host.health.last_cost or self._price_of_last_answer(host))
 
     def _price_of_last_answer(self, host: Host) -> Decimal:

@@ -9,7 +9,9 @@ from typing import Self
 import logfire
 from openai import AsyncOpenAI
 from pydantic_ai import Embedder
+from pydantic_ai.embeddings import EmbeddingSettings
 from pydantic_ai.embeddings.openai import OpenAIEmbeddingModel
+from pydantic_ai.models.openrouter import OpenRouterProviderConfig
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 
 from doris_agent.models.failures import Failure, Trouble
@@ -34,9 +36,10 @@ class Embeddings:
     embedder: Embedder
 
     @classmethod
-    def on(cls, openrouter: AsyncOpenAI, model: str) -> Self:
+    def on(cls, openrouter: AsyncOpenAI, model: str, data_policy: OpenRouterProviderConfig) -> Self:
         provider = OpenRouterProvider(openai_client=openrouter)
-        return cls(model, Embedder(OpenAIEmbeddingModel(model, provider=provider)))
+        always = EmbeddingSettings(extra_body={"provider": data_policy})
+        return cls(model, Embedder(OpenAIEmbeddingModel(model, provider=provider, settings=always)))
 
     async def of(self, texts: Sequence[str]) -> Embedded:
         if not texts:

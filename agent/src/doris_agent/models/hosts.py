@@ -1,15 +1,19 @@
 """The hosted models of each tier, and the settings that a request to one of them gets."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 import httpx2
 from pydantic_ai import ModelSettings, UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.models.openrouter import OpenRouterModel, OpenRouterModelSettings
+from pydantic_ai.models.openrouter import (
+    OpenRouterModel,
+    OpenRouterModelSettings,
+    OpenRouterProviderConfig,
+)
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_ai.settings import ThinkingLevel
@@ -17,9 +21,11 @@ from pydantic_ai.settings import ThinkingLevel
 from doris_agent.clock import Clock
 from doris_agent.models.embeddings import Embeddings
 from doris_agent.models.health import Extra, Health
-from doris_agent.models.openrouter import SchemaKeepingModel
 from doris_agent.models.stream import mend
 from doris_agent.settings import Settings, SettingsError
+
+if TYPE_CHECKING:
+    from doris_agent.models.attempt import Attempt
 
 Tier = Literal["fast", "smart"]
 MAX_TOKENS = 2000  # Without it, OpenRouter reserves the model's maximum against the key.
@@ -38,6 +44,11 @@ class Host:
     model: Model
     effort: str
     health: Health
+
+    @property
+    def label(self) -> str:
+        """As a chain's setting spells it."""
+        return f"{self.name}@{self.effort}" if self.effort else self.name
 
     @property
     def extras(self) -> set[Extra]:
@@ -83,6 +94,7 @@ class Host:
 class Hosts:
     tiers: dict[Tier, list[Host]]
     embeddings: Embeddings | None = None
+    on_attempt: Callable[["Attempt"], None] = lambda attempt: None  # Told of each, once it is over.
 
     @property
     def all(self) -> list[Host]:
@@ -104,16 +116,27 @@ class Hosts:
         async with httpx2.AsyncClient(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=50),
             timeout=httpx2.Timeout(None, connect=5),
-            event_hooks={"response": [mend]},
+            event_hooks={"response": [mend, _ignore_the_wait_of_a_402]},
         ) as http:
             openrouter = _openrouter(settings, http)
-            builder = _ChainBuilder(openrouter, http)
+            builder = _ChainBuilder(openrouter, _data_policy(settings), http)
             tiers: dict[Tier, list[Host]] = {
                 "fast": builder.build("DORIS_FAST_MODELS", settings.doris_fast_models),
                 "smart": builder.build("DORIS_SMART_MODELS", settings.doris_smart_models),
             }
             embeddings = _embeddings(settings, openrouter)
             yield cls(tiers, embeddings=embeddings)
+
+
+async def _ignore_the_wait_of_a_402(response: httpx2.Response) -> None:
+    """With too many requests in flight, OpenRouter asks for 120 s, however soon they end."""
+    if response.status_code == 402:
+        response.headers.pop("retry-after", None)
+
+
+def _data_policy(settings: Settings) -> OpenRouterProviderConfig:
+    """Unless told otherwise, OpenRouter may pick a provider that trains on what it is sent."""
+    return {"data_collection": "allow" if settings.doris_allow_data_collection else "deny"}
 
 
 def _openrouter(settings: Settings, http: httpx2.AsyncClient) -> OpenRouterProvider | None:
@@ -131,7 +154,7 @@ def _embeddings(settings: Settings, openrouter: OpenRouterProvider | None) -> Em
         return None
     seconds = Clock(settings.doris_turn_seconds).patience
     client = openrouter.client.with_options(max_retries=0, timeout=seconds)
-    return Embeddings.on(client, settings.doris_embedding_model)
+    return Embeddings.on(client, settings.doris_embedding_model, _data_policy(settings))
 
 
 @dataclass
@@ -139,6 +162,7 @@ class _ChainBuilder:
     """Turns a setting's list of `model@effort` into hosts. One model has one `Health`."""
 
     openrouter: OpenRouterProvider | None
+    data_policy: OpenRouterProviderConfig
     http: httpx2.AsyncClient
     health: dict[str, Health] = field(default_factory=dict)
 
@@ -167,7 +191,10 @@ class _ChainBuilder:
         if name.startswith("openrouter:"):
             if not self.openrouter:
                 return None
-            return SchemaKeepingModel(name.removeprefix("openrouter:"), provider=self.openrouter)
+            # On the model, and not in `Host.settings`, so that no caller can leave it out.
+            always = OpenRouterModelSettings(openrouter_provider=self.data_policy)
+            model_name = name.removeprefix("openrouter:")
+            return OpenRouterModel(model_name, provider=self.openrouter, settings=always)
         model = infer_model(name)
         if isinstance(model, OpenAIChatModel) and not name.startswith("gateway/"):
             return infer_model(name, self._provider_with_mended_streams)
