@@ -119,6 +119,29 @@ def test_a_search_carries_an_extreme_of_price_and_a_store_that_is_plainly_named(
     assert guess_of(text).searches == (search,)
 
 
+@pytest.mark.parametrize(
+    ("text", "queries"),
+    [
+        ("me acha uma camisa térmica", ["camisa térmica"]),
+        ("queria ver aquela camiseta dry fit preta", ["camiseta dry fit preta"]),
+        ("quero uma jaqueta com capuz pra amanhã", ["jaqueta capuz"]),
+        ("quero um sapatênis, branco", ["sapatênis branco", "tênis branco"]),
+        ("tem vestdo vermelho?", ["vestido vermelho"]),
+        ("tem calça sem bolso?", ["calça"]),
+    ],
+)
+def test_a_search_keeps_their_words_for_the_piece(text, queries):
+    assert [search.query for search in guess_of(text).searches] == queries
+
+
+def test_their_words_lose_what_they_have_ruled_out_since():
+    before = past_turn("quero um vestidinho amarelo")
+
+    searches = guess_of("outro, sem amarelo", past=[before]).searches
+
+    assert [search.query for search in searches] == ["vestidinho", "vestido"]
+
+
 def test_a_look_is_meant_by_its_garment_or_its_place():
     names = ("Blazer bege", "Vestido de poá", "Saia verde")
     looks = [Item(id=name, kind="look", name=name) for name in names]

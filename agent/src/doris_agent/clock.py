@@ -31,6 +31,11 @@ class Clock:
         return self.seconds / 30
 
     @property
+    def straggler(self) -> float:
+        """The wait for the rest of a wider search, once one of its queries is back: 1 s."""
+        return self.seconds / 90
+
+    @property
     def patience(self) -> float:
         """The wait for an embedding, and before a step is called slow: 10 s."""
         return self.seconds / 9

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 from pydantic_ai import (
@@ -21,10 +21,12 @@ from pydantic_ai import (
     ToolFailed,
     ToolOutput,
     ToolReturn,
+    ToolsetTool,
     UnexpectedModelBehavior,
 )
 from pydantic_ai.capabilities import PrepareOutputTools
 
+from doris_agent.agent.allowance import CallAllowance
 from doris_agent.agent.context import recap, views
 from doris_agent.agent.lookups import LookupFailed, Lookups
 from doris_agent.agent.pictures import Gallery, picture
@@ -56,6 +58,7 @@ class Deps:
     decision: Awaited[Decision]  # The turn gives it once the brief is in.
     lookups: Lookups
     send_back: SendBack
+    allowance: CallAllowance = field(default_factory=CallAllowance)
 
     # Each run sets these for itself.
     ends_with: Literal["brief", "reply", "forget"] = "reply"
@@ -143,7 +146,16 @@ agent = Agent[Deps, Output](
 
 # The stylist's tools. Each read starts at once, and what the model gets of it waits for the brief.
 
-stylist_tools = FunctionToolset[Deps](strict=False)
+
+class _CountedTools(FunctionToolset[Deps]):
+    async def call_tool(
+        self, name: str, tool_args: dict[str, Any], ctx: RunContext[Deps], tool: ToolsetTool[Deps]
+    ) -> Any:
+        ctx.deps.allowance.spend_one(step=(ctx.run_id, ctx.run_step))
+        return await super().call_tool(name, tool_args, ctx, tool)
+
+
+stylist_tools = _CountedTools(strict=False)
 
 
 @stylist_tools.tool

@@ -16,10 +16,13 @@ from doris_agent.catalog.searching import (
     PAGE,
     Search,
     further_queries,
+    in_both_genders,
     in_order,
+    in_their_size,
     is_as_asked,
     wants_more,
 )
+from doris_agent.catalog.sizes import product_key
 from doris_agent.catalog.wording import named
 from doris_agent.memory.past import PastConversation
 from doris_agent.policy.found import Found, SearchHits, Source
@@ -80,7 +83,7 @@ class Lookups:
 
     async def _first_page(self, search: Search) -> None:
         with suppress(LookupFailed), self._reading("catalog", _quoted(search)):
-            page = await self._tasks.once(self._proxy.search, search.query)
+            page = await self._tasks.once(self._proxy.search, in_both_genders(search.query))
             if search not in self._found.searches:
                 self._add(search, [page])
 
@@ -89,24 +92,35 @@ class Lookups:
         await asyncio.gather(*(self._widen(search, limits) for search in searches))
 
     async def _widen(self, search: Search, limits: Limits) -> None:
+        if search not in self._found.searches:
+            return
         if not self._further.get(search):
             self._further[search] = self._further_queries(search, limits)
-        if self._further[search]:
-            await self._tasks.once(self._ask_further, search)
+        if not self._further[search]:
+            return
+        await self._tasks.once(self._wait_for_most, search)
+        pages = [page.result() or () for page in self._asked_further(search) if page.done()]
+        self._add(search, [self._found.searches[search].products, *pages])
 
     def _further_queries(self, search: Search, limits: Limits) -> list[str]:
-        if search not in self._found.searches:
-            return []
         page = self._found.searches[search].products
-        if not wants_more(search, page, _passing(search, page, limits)):
-            return []
+        queries = in_their_size(search, page, limits)
+        if wants_more(search, page, _passing(search, page, limits)):
+            queries += further_queries(search, page, limits)
         left = FURTHER_QUERIES_A_TURN - sum(map(len, self._further.values()))
-        return further_queries(search, page, limits)[:left]
+        return queries[:left]
 
-    async def _ask_further(self, search: Search) -> None:
+    async def _wait_for_most(self, search: Search) -> None:
+        """There is a first page to answer from, so a query that lags the others is left behind."""
+        clock = self._proxy.clock
         with self._screen.step("catalog", _quoted(search)):
-            pages = await self._pages(self._further[search])
-        self._add(search, [self._found.searches[search].products, *filter(None, pages)])
+            asked = self._asked_further(search)
+            await asyncio.wait(asked, timeout=clock.guess, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(asked, timeout=clock.straggler)
+
+    def _asked_further(self, search: Search) -> list[asyncio.Future[list[Item] | None]]:
+        queries = map(in_both_genders, self._further[search])
+        return [self._tasks.once(self._page, query) for query in queries]
 
     def reopen_the_shop(self) -> None:
         """A search that failed on a guess may be tried again when the stylist asks, but once."""
@@ -219,4 +233,4 @@ def _todays_price_of(products: Sequence[Item]) -> str:
 def _passing(search: Search, products: Sequence[Item], limits: Limits) -> int:
     """Counts the products that are what was sought, and that the limits allow."""
     allowed = [item for item in in_order(products, search) if not limits.refusal(item)]
-    return sum(is_as_asked(item, search) for item in allowed)
+    return len({product_key(item) for item in allowed if is_as_asked(item, search)})

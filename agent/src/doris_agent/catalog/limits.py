@@ -5,6 +5,7 @@ from typing import Literal
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget
+from doris_agent.catalog.sizes import Sizes, product_key
 from doris_agent.catalog.traits import Traits, mentioned, named_by, stated, traits
 from doris_agent.catalog.vocabulary import TermKind
 from doris_agent.message import Cut
@@ -75,21 +76,22 @@ class Exclusion:
 class Limits:
     budget: Budget = Budget()
     exclusions: tuple[Exclusion, ...] = ()
-    banned_ids: frozenset[str] = frozenset()
-    turned_down_ids: frozenset[str] = frozenset()
+    banned: tuple[Item, ...] = ()  # These, and the next, in any size.
+    turned_down: tuple[Item, ...] = ()
     freed_ids: frozenset[str] = frozenset()  # Insisted on, so the budget does not bind them.
     banned_stores: tuple[str, ...] = ()
     gone_ids: frozenset[str] = frozenset()
     gone: tuple[Traits, ...] = ()
     cut: Cut | None = None
+    sizes: Sizes = Sizes()  # They steer the search and the order, and refuse nothing.
 
     def refusal(self, item: Item, *, in_any_cut: bool = False) -> Refusal | None:
         """Why the item may not be shown or tried on. The person's own looks always may."""
         if item.kind == "look":
             return None
-        if item.id in self.banned_ids:
+        if product_key(item) in map(product_key, self.banned):
             return Refusal("banned")
-        if item.id in self.turned_down_ids:
+        if product_key(item) in map(product_key, self.turned_down):
             return Refusal("turned down")
         if item.kind == "owned" and self._is_gone(item):
             return Refusal("given away")

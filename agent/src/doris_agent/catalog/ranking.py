@@ -30,6 +30,7 @@ class _Merit(NamedTuple):
     is_the_piece_asked: bool
     suits_the_occasion: bool
     in_common: int
+    fits_their_size: int
     suits_the_weather: bool
     leads_a_look: int
     appeal: int
@@ -52,6 +53,7 @@ def ranked(
             is_the_piece_asked=any(wish.piece in found.families for wish in wanted),
             suits_the_occasion=suits(item, occasions),
             in_common=sum(_in_common(wish, found) for wish in wanted),
+            fits_their_size=preference.limits.sizes.fit(item),
             suits_the_weather=not occasions or suits(item, [weather]),
             leads_a_look=_MAIN_SLOTS.get(found.slot, 0) if is_for_a_look else 0,
             appeal=len(liked & found.families) + flatters(item, occasions),

@@ -12,16 +12,19 @@ from typing import Literal
 from doris_agent.catalog.cuts import names_a_cut
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Limits, is_same_store
+from doris_agent.catalog.sizes import PLUS_SIZE, is_plus
 from doris_agent.catalog.traits import Traits, named_by, stated, traits
-from doris_agent.catalog.vocabulary import load, words
+from doris_agent.catalog.vocabulary import load, scan, terms_in, words
 from doris_agent.message import Cut
-from doris_agent.text import fold
+from doris_agent.text import contains, fold
 
 PAGE = 12
 MOST_FURTHER_QUERIES = 8
 _ENOUGH = 3  # As many as Doris shows at once.
 _WORDS = load("searching.yaml")
 _TELLING_WORD = re.compile(r"\b[a-z]{4,20}\b")
+_GENDERED = re.compile(r"(?P<stem>[^\W\d]{3,})(?P<ending>[oa])s?")
+_ADJECTIVE = re.compile(r"(?:ad|id|ud|ic|in|iv|os)[oa]s?$")
 _CUT_WORDS: dict[Cut | None, str] = {
     "feminino": "feminino feminina",
     "masculino": "masculino masculina",
@@ -34,6 +37,37 @@ class Search:
     query: str
     order: Literal["best", "cheapest", "dearest"] = "best"
     store: str = ""
+
+
+def in_both_genders(query: str) -> str:
+    """Adds "dourada" to "dourado". The search matches words exactly, and a title has either."""
+    others = [_in_the_other_gender(word) for word in query.lower().split()]
+    return _each_word_once(" ".join([query.lower(), *others]))
+
+
+def _in_the_other_gender(word: str) -> str:
+    """Empty for a word that has no other, or that would become another thing: bolso and bolsa."""
+    inflected = _GENDERED.fullmatch(word)
+    if not inflected:
+        return ""
+    other = inflected["stem"] + ("a" if inflected["ending"] == "o" else "o")
+    meaning = terms_in(scan(word))
+    if meaning:
+        is_an_adjective = meaning == terms_in(scan(other)) and meaning[0].kind != "piece"
+    else:
+        is_an_adjective = bool(_ADJECTIVE.search(fold(word))) and not terms_in(scan(other))
+    return other if is_an_adjective else ""
+
+
+def in_their_size(search: Search, page: Sequence[Item], limits: Limits) -> list[str]:
+    """A query for plus size, if they wear it and the first page may have left some out.
+
+    It is a query of its own: on the first, those two words would outrank the piece asked for.
+    """
+    size = limits.sizes.of(named_by(search.query))
+    if len(page) < PAGE or not is_plus(size) or contains(search.query, PLUS_SIZE):
+        return []
+    return [f"{search.query} {PLUS_SIZE}"]
 
 
 def wants_more(search: Search, page: Sequence[Item], passing: int) -> bool:

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from doris_agent.catalog.limits import Exclusion, Limits, is_same_store
 from doris_agent.catalog.money import Budget
+from doris_agent.catalog.sizes import Sizes
 from doris_agent.catalog.traits import Traits, each_named_by, named_by
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
@@ -36,13 +37,16 @@ def limits_in_force(
     return Limits(
         budget=conversation.budget or usual_budget(facts),
         exclusions=(*dislikes, *banned_by_words),
-        banned_ids=_ids_in(bans),
-        turned_down_ids=frozenset(conversation.turned_down),
+        banned=tuple(item for ban in bans for item in ban.items),
+        turned_down=tuple(
+            item for item in conversation.items.values() if item.id in conversation.turned_down
+        ),
         freed_ids=frozenset(conversation.freed),
         banned_stores=tuple(store for store in stores if not _is_among(store, allow)),
         gone_ids=_ids_in(gone),
         gone=tuple(piece_meant(fact.value) for fact in gone if not fact.items),
         cut=_wearers_cut(conversation, own_cut),
+        sizes=_sizes_of(facts, conversation.wearer),
     )
 
 
@@ -61,6 +65,11 @@ def piece_meant(words: str) -> Traits:
     """A wardrobe has only a few tags, so "blazer preto velho" is looked for as a black blazer."""
     meant = named_by(words)
     return meant.garment if meant.piece else meant
+
+
+def _sizes_of(facts: Sequence[Fact], wearer: str) -> Sizes:
+    told = {fact.kind: fact.value for fact in facts if fold(fact.about) == fold(wearer)}
+    return Sizes(clothes=told.get("size", ""), trousers=told.get("trouser_size", ""))
 
 
 def _ids_in(facts: Sequence[Fact]) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """The pieces within a turn's reach, and which of them its limits allow."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.limits import Limits, Refusal
 from doris_agent.catalog.ranking import Preference, ranked
 from doris_agent.catalog.searching import Search, in_order
+from doris_agent.catalog.sizes import product_key
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.wardrobe import shortlist
 from doris_agent.memory.in_force import tastes_of
@@ -143,10 +145,28 @@ class Rack:
         pages = [in_order(self.found.searches[search].products, search) for search in made]
         # They alternate, so that no search crowds out another.
         alternating = [item for row in zip_longest(*pages) for item in row if item]
-        products = _by_id(self.situation.bought.get(item.id, item) for item in alternating)
+        bought = self.situation.bought
+        products = self._in_one_size([bought.get(item.id, item) for item in alternating])
         if any(search.order != "best" for search in made):
-            return list(products.values())
-        return self.best_first(list(products.values()), preference)
+            return products
+        return self.best_first(products, preference)
+
+    def _in_one_size(self, items: Sequence[Item]) -> list[Item]:
+        """Each product once: in a size that the limits allow, and in theirs if it is listed."""
+        listings: dict[str, list[Item]] = defaultdict(list)
+        for item in dict.fromkeys(items):
+            listings[product_key(item)].append(item)
+
+        def merit(item: Item) -> tuple[bool, int]:
+            return not self.refusal(item), self.situation.limits.sizes.fit(item)
+
+        return [max(sizes, key=merit) if sizes[1:] else sizes[0] for sizes in listings.values()]
+
+    def in_other_sizes(self, product: Item) -> list[Item]:
+        """The product's other listings, of those that were found and are allowed."""
+        key = product_key(product)
+        others = [item for item in self.found.products.values() if item.id != product.id]
+        return [item for item in others if product_key(item) == key and not self.refusal(item)]
 
     def candidates(self, searches: Sequence[Search], preference: Preference) -> Shortlist:
         offered: list[Item] = []
@@ -173,7 +193,8 @@ class Rack:
         likes = [named_by(taste.value) for taste in tastes if taste.stance == "like"]
         climate = weather(message.day, message.profile.city, preference.occasions)
         # The hinted limits only put pieces last, and must not do that to a child's own cut.
-        hinted = replace(preference.limits, cut=self.situation.limits.cut)
+        limits = self.situation.limits
+        hinted = replace(preference.limits, cut=limits.cut, sizes=limits.sizes)
         return ranked(items, replace(preference, limits=hinted), likes, climate)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.limits import Refusal
 from doris_agent.catalog.money import brl
+from doris_agent.catalog.sizes import product_key
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
@@ -51,7 +52,7 @@ def _held_to_the_limits(reply: Reply, decision: Decision, rack: Rack) -> Selecti
     for item_id in list(dict.fromkeys([*to_try, *to_show]))[:MOST_CARDS]:
         if fault := _fault_of(item_id, decision, rack, is_to_try=item_id in to_try):
             faults.append(fault)
-        else:
+        elif product_key(rack.showable[item_id]) not in map(product_key, cards):
             cards.append(rack.showable[item_id])
     return Selection(
         cards=tuple(cards),

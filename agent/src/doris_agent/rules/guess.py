@@ -47,7 +47,7 @@ def guess_for(situation: Situation, parsed: Parse) -> Guess:
     return Guess(
         need=need,
         preference=_preference(need, parsed),
-        searches=searches_for(need, parsed),
+        searches=searches_for(need, parsed, situation.message.text),
         pointed=tuple(pointed_at(situation, parsed)),
         expects_try_on=_expects_try_on(situation, parsed),
         days=_days(situation.message.text[:600], situation.message.day),
@@ -56,7 +56,7 @@ def guess_for(situation: Situation, parsed: Parse) -> Guess:
 
 
 def _preference(need: Need, parsed: Parse) -> Preference:
-    garments = [wish.traits for wish in need.wishes if wish.role != "companion"]
+    garments = [wish.with_their_words for wish in need.wishes if wish.role != "companion"]
     styles = [Traits((style,)) for style in parsed.styles]
     budget = parsed.budgets[0] if parsed.budgets else Budget(parsed.maybe_ceiling)
     exclusions = tuple(Exclusion(words, named_by(words)) for words in excluded_in(parsed.line))

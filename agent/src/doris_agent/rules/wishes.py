@@ -1,11 +1,11 @@
 """The garments that a message speaks of, and those that it rules out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from doris_agent.catalog.item import Item
-from doris_agent.catalog.traits import Traits, traits
+from doris_agent.catalog.traits import Traits, named_by, traits
 from doris_agent.catalog.vocabulary import GARMENT_KINDS, Term, Token, terms_in
 from doris_agent.catalog.wording import describe
 from doris_agent.rules.clauses import REQUESTS, Clause
@@ -15,6 +15,8 @@ from doris_agent.text import stems
 
 ACTIONS = ("seek", "browse", "try_on", "price")
 _MOST_WISHES = 6
+_MOST_WORDS_AFTER = 4
+_LINKS = ("de", "do", "da", "com")
 Role = Literal["wanted", "priced", "companion"]
 
 
@@ -27,6 +29,13 @@ class Wish:
     is_owned: bool = False
     is_plain: bool = False  # Asked for in a clause that is understood.
     own_name: str = ""  # "do flamengo"
+    as_said: Tokens = field(default=(), compare=False)  # Their words for it, less fillers.
+
+    @property
+    def with_their_words(self) -> Traits:
+        """For ranking alone: a word that we do not know may well be no part of the piece."""
+        said = named_by(" ".join(token.text for token in self.as_said if token.is_unknown))
+        return replace(self.traits, words=said.words)
 
     def among(self, items: Sequence[Item]) -> list[Item]:
         return [item for item in items if self._fits(item)]
@@ -80,13 +89,26 @@ def _wish(found: Tokens, message: Tokens, *, is_plain: bool) -> Wish:
     is_called_mine = has([*before[-1:], found[0]], "own")
     is_in_the_wardrobe = bool(Line(from_its_last_word[:6]).first("own_clothes"))
     ends_in_a_name = found[-1].is_unknown
+    described = [*found, *_describing(from_its_last_word[1:])]
     return Wish(
         Traits((*terms_in(found, "piece")[:1], *terms_in(found, *GARMENT_KINDS[1:]))),
         role=_role_after(before),
         is_owned=is_called_mine or is_in_the_wardrobe or has(before[-2:], "past"),
         is_plain=is_plain,
         own_name=" ".join(token.text for token in found[-2:]) if ends_in_a_name else "",
+        as_said=tuple(token for token in described if token.terms or token.is_unknown),
     )
+
+
+def _describing(after: Tokens) -> Tokens:
+    """The next words, while they go on about the piece: "térmica", "de corrida", "com capuz"."""
+    words: list[Token] = []
+    for token in after[:_MOST_WORDS_AFTER]:
+        is_a_quality = token.terms and not terms_in([token], "piece")
+        if not (is_a_quality or token.is_unknown or token.text in _LINKS):
+            break
+        words.append(token)
+    return words
 
 
 def _role_after(before: Tokens) -> Role:

@@ -11,6 +11,7 @@ from doris_agent.catalog.listing import summary
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.searching import Search
+from doris_agent.catalog.sizes import size_of
 from doris_agent.catalog.traits import twin
 from doris_agent.policy.rack import Rack
 
@@ -20,6 +21,7 @@ _CANDIDATES = 10
 _LEFT_OUT_IN_FULL = 2
 _WARDROBE_PIECES = 25
 _DESCRIPTION_CHARACTERS = 160
+_SEARCH_BEFORE_A_MISS = "If none of these is what they want, search yourself before you say so."
 
 
 class Entry(BaseModel):
@@ -34,6 +36,7 @@ class Entry(BaseModel):
     description: IfAny[str] = ""
     note: IfAny[str] = ""
     doubt: IfAny[str] = ""
+    other_sizes: IfAny[dict[str, str]] = {}  # The id of each size's own listing.
 
     @classmethod
     def short(cls, item: Item, note: object = None) -> Self:
@@ -62,6 +65,7 @@ class Catalog(BaseModel):
     only_guessed: IfAny[list[str]]
     seen: IfAny[int] = 0  # How many products, when the shop may have more.
     may_be_more: IfAny[bool] = False
+    advice: IfAny[str] = ""
     candidates: list[Entry]
     left_out: IfAny[list[Entry]]
     # The candidates that only a picture can clear of a dislike.
@@ -97,6 +101,7 @@ def catalog(rack: Rack, searches: Sequence[Search], preference: Preference) -> C
         doubts = dict.fromkeys(rack.situation.limits.doubts(item) + preference.limits.doubts(item))
         entry = Entry.full(item, _likeness(item, rack))
         entry.doubt = "; ".join(map(_in_words, doubts))
+        entry.other_sizes = {size_of(other): other.id for other in rack.in_other_sizes(item)}
         view.candidates.append(entry)
         if any(doubt.grade == "unsaid" for doubt in doubts):
             view.to_look_at.append(item)
@@ -105,6 +110,8 @@ def catalog(rack: Rack, searches: Sequence[Search], preference: Preference) -> C
     if any(each.may_be_more for each in results) or len(found.offered) > _CANDIDATES:
         view.may_be_more = True
         view.seen = len({product.id for each in results for product in each.products})
+        if not view.searched:
+            view.advice = _SEARCH_BEFORE_A_MISS
     return view
 
 

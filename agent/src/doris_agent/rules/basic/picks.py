@@ -8,6 +8,7 @@ from doris_agent.agent.agent import Deps
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Reason
 from doris_agent.catalog.money import brl
+from doris_agent.catalog.sizes import product_key
 from doris_agent.catalog.traits import Traits, traits
 from doris_agent.memory.conversation import Conversation
 from doris_agent.policy.brief import Brief
@@ -65,8 +66,8 @@ class Picks:
         choices = [item for item in items if not self.reason_against(item)]
         choices.sort(key=lambda item: bool(self.dislikes_mentioned(item)))
         if parsed.has("wants_another"):
-            seen = self.situation.conversation.cards
-            choices = [item for item in choices if item.id not in seen]
+            seen = set(map(product_key, self.situation.conversation.cards.values()))
+            choices = [item for item in choices if product_key(item) not in seen]
         if price := self._price_to_beat(items):
             choices = [item for item in choices if (item.price or 0) < price]
         if parsed.has("cheapest", "dearest"):
@@ -133,7 +134,7 @@ def _guess(situation: Situation, parsed: Parse) -> Guess:
     if piece is None or products[0] == situation.conversation.in_focus:
         return guess
     need = replace(guess.need, wishes=(Wish(Traits((piece,))),))
-    return replace(guess, need=need, searches=searches_for(need, parsed))
+    return replace(guess, need=need, searches=searches_for(need, parsed, situation.message.text))
 
 
 def _products_seen(conversation: Conversation) -> list[Item]:
