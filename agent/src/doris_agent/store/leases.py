@@ -10,6 +10,7 @@ either began before an erasure, and stores nothing after it, or loads what the e
 import asyncio
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Insert
@@ -44,13 +45,13 @@ class Lease:
     message: Message
     token: str = field(default_factory=lambda: uuid4().hex)
 
-    @property
+    @cached_property
     def is_held(self) -> ColumnElement[bool]:
         """True of the conversation's row, for as long as the lease is this turn's."""
         is_the_conversation = col(ConversationRow.id) == self.message.conversation_id
         return is_the_conversation & (col(ConversationRow.lease) == self.token)
 
-    @property
+    @cached_property
     def was_erased(self) -> ColumnElement[bool]:
         """True once another turn or a command has erased something since the message was sent."""
         message = self.message

@@ -13,7 +13,7 @@ import time
 from uuid import uuid4
 
 from sqlalchemy.exc import SQLAlchemyError
-from sqlmodel import Integer, col, column, delete, select, table
+from sqlmodel import Integer, col, column, delete, select, text
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from doris_agent.store import tombstones
@@ -74,9 +74,9 @@ async def _scrub(database: Database, asked_at: float) -> None:
 
 async def _size(database: Database) -> int:
     """In bytes, with the pages that are still only in the log."""
+    pragmas = text("pragma_page_count JOIN pragma_page_size")
     size = select(column("page_count", Integer) * column("page_size", Integer))
-    pragmas = size.select_from(table("pragma_page_count"), table("pragma_page_size"))
-    return (await database.read(pragmas)).one()
+    return (await database.read(size.select_from(pragmas))).one()
 
 
 def _require_room(database: Database, size: int) -> None:
