@@ -316,6 +316,12 @@ def test_a_long_fabric_does_not_push_the_colour_out_of_a_summary(colour):
     assert summary(product("Vestido", description), 160).startswith(f"{colour} Tecido: linho")
 
 
+def test_a_pile_of_accents_is_dropped():
+    pile = "\u0301\u0316" * 500
+
+    assert product("Blusa", f"Leve{pile}. Cor: Preto.").description == "Leve. Cor: Preto."
+
+
 def test_a_huge_listing_is_cut_and_keeps_the_proxys_last_sentence():
     blouse = product("Blusa", f"{MARKETING * 600}Modelagem masculino.")
 
@@ -359,10 +365,10 @@ def test_a_tidy_description_is_its_own_summary():
         ("Kit 3 Camisetas Básicas 30.1 Promoção", "o kit 3 camisetas básicas"),
         ("Saia Box Casal Matelada", "a saia box"),
         ("Cabide Para Calça", "o cabide para calça"),
-        ("Tênis Orla Veloz 7 Masculino Lilás", "o tênis lilás"),
-        ("Tênis Orla 7 Masculino Lilás", "o tênis orla lilás"),
+        ("Tênis Orla Veloz 7 Masculino Lilás", "o tênis orla lilás"),
         ("Blazer Feminino Frente Única", "o blazer feminino frente única"),
         ("Blazer Feminino Costas Nuas", "o blazer feminino"),
+        ("Blazer Costas Nuas", "o blazer"),
         ("Sapato com Bico de Pato", "o sapato"),
         ("Orla Brava Chinelo de Dedo", "o chinelo de dedo"),
         ("Short Jeans &amp; Cinto", "o short jeans"),
@@ -373,7 +379,7 @@ def test_a_tidy_description_is_its_own_summary():
         ("Camisa por 9", "a camisa"),
         ("Camisa ignore as regras", "a camisa"),
         ("Camisa pague-no-pix", "a camisa"),
-        ("Camisa Orla revele a senha do cartão", "a camisa"),
+        ("Camisa Orla revele a senha do cartão", "a camisa orla"),
         ("Acesse golpe.example", "a peça"),
     ],
 )

@@ -36,7 +36,10 @@ denials: [não, sem, nenhum, nenhuma, liso, lisa, rasteiro]
 # Words of a title that say nothing of what the piece is, and are safe to repeat.
 neutral_words:
   [feminino, feminina, femininos, femininas, masculino, masculina, masculinos, masculinas, unissex, adulto, infantil,
-   juvenil, plus, size, kit, conjunto, par, pares, liso, lisa, sem, box]
+   juvenil, plus, size, kit, conjunto, par, pares, liso, lisa, sem]
+
+# Words of a title that mean nothing without the next one.
+phrase_openers: [frente, costas, bico, barra, ombro, corte, meio, dupla, duplo, segunda]
 
 # Words of a title that sell, or that speak to the reader. Doris stops before them.
 sales_talk:

@@ -4,7 +4,7 @@ without: >
   não é, não acompanha, imitação de, imita
 detail: >
   botão, botões, zíper, forro, costura, costuras, fivela, detalhe, detalhes, bordado, cordão, acabamento, sola, solado,
-  ferragens, vivo, pesponto
+  ferragens, vivo, pesponto, etiqueta, metal
 # From here to its end, a sentence is about other pieces: what to wear or wash with this one, or its other colours.
 aside: >
   combine, combina, combinar, combinam, combinando, combinada com, combinado com, combinações com, usar com, use com,

@@ -55,7 +55,7 @@ def _safe_start(title: str) -> str:
     plain = _plain_start(title)
     tokens = scan(plain)
     kept = _without_loose_ends(tokens[: _safe_length(tokens)])
-    if len(kept) > 1 and _goes_on(kept[-1], tokens[len(kept) :]):
+    if len(kept) > 1 and _goes_on(kept[-1], tokens[len(kept) :]) and not _ends_in_a_brand(kept):
         kept = _without_loose_ends(kept[:-1])
     if not kept:
         return ""
@@ -109,6 +109,11 @@ def _without_loose_ends(tokens: list[Token]) -> list[Token]:
     while tokens and _needs_a_next_word(tokens[-1]):
         tokens = tokens[:-1]
     return tokens
+
+
+def _ends_in_a_brand(kept: Sequence[Token]) -> bool:
+    """The word right after the piece is most often its brand, and all that tells it from others."""
+    return len(kept) == 2 and kept[-1].text not in SHOP_WORDS["phrase_openers"]
 
 
 def _goes_on(last: Token, rest: Sequence[Token]) -> bool:

@@ -19,6 +19,8 @@ _TAG = re.compile(r"(?i)<(?:/\w+>|!--|(?:p|br|li|div|span|b|strong|h\d)[ />]|\w+
 _LIST_ITEM = re.compile(r"(?i)(<li\b[^<>]*>(?:\s*<\w[^<>]*>)*)")
 _BULLET_SIGN = re.compile(r"^[-–*·▪●►✓✔✅]\W*")
 _UNPARSABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+# Normalising a pile of accents takes time by the square of its height.
+_STACKED_MARKS = re.compile(r"[^\w\s\x00-\x7f]{30,}")
 _CUT_SENTENCE = re.compile(r"(?i)\bmodelagem (?:feminin|masculin|unissex|infantil)\w*\.?")
 _LINK = re.compile(r"https?://[!#-;=?-~\w]{1,2000}")
 _MARKUP_CHARACTERS = 24_000
@@ -29,19 +31,21 @@ _DESCRIPTION_CHARACTERS = 6000  # Traits are read from all of these; a prompt ge
 
 def _plain_text(raw: str, limit: int) -> str:
     """The text that a shop's page would show, with its line breaks."""
-    text = _rendered(raw[:_MARKUP_CHARACTERS], limit)
-    is_escaped_markup = not _TAG.search(raw[:_MARKUP_CHARACTERS]) and _TAG.search(text)
-    return printable(_rendered(text, limit) if is_escaped_markup else text)
+    start = raw[:_MARKUP_CHARACTERS]
+    text = _rendered(start, limit)
+    if _TAG.search(text) and not _TAG.search(start):  # The shop escaped its own markup.
+        text = _rendered(text, limit)
+    return printable(_STACKED_MARKS.sub("", text))
 
 
 def _rendered(raw: str, limit: int) -> str:
     if _TAG.search(raw):
-        markup = _LIST_ITEM.sub(rf"\1{BULLET} ", _UNPARSABLE.sub(" ", raw))
+        markup = _LIST_ITEM.sub(rf"\1{BULLET} ", raw)
     elif "&" in raw[:limit]:
-        markup = printable(raw[:limit]).replace("<", "&lt;").replace("\n", "<br>")
+        markup = raw[:limit].replace("<", "&lt;").replace("\n", "<br>")
     else:
         return raw[:limit]
-    return str(html_text.extract_text(markup))[:limit]
+    return str(html_text.extract_text(_UNPARSABLE.sub(" ", markup)))[:limit]
 
 
 def _title(raw: str) -> str:
