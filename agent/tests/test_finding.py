@@ -49,6 +49,16 @@ async def test_a_guessed_search_does_not_lift_the_wearers_cut(start):
     assert turn.shown == []
 
 
+async def test_basic_mode_shows_another_cut_only_for_a_plain_request(start):
+    world = await start()
+    world.new_person("u_caio")
+
+    spoken_of = await world.say(HIS_WIFES_DRESS)
+    asked_for = await world.say("tem vestido preto?")
+
+    assert (spoken_of.shown, asked_for.shown[0]) == ([], BLACK_DRESS)
+
+
 async def test_the_stylists_own_search_lifts_it_even_in_the_words_of_the_guess(start):
     world = await start(search("vestido"), reply("Olha.", BLACK_DRESS))
     world.new_person("u_caio")

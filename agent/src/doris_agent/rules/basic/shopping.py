@@ -69,7 +69,11 @@ def _stays_in_the_wardrobe(picks: Picks, wishes: Sequence[Wish]) -> bool:
 
 async def _products(picks: Picks, searches: Sequence[Search]) -> list[Item]:
     lookups = picks.lookups
-    await lookups.search(*searches)
+    # Only a request that was understood may show another cut, and not a piece merely spoken of.
+    if all(wish.is_plain for wish in _pieces_sought(picks)):
+        await lookups.search(*searches)
+    else:
+        await lookups.search_on_a_guess(*searches)
     await lookups.widen(searches, picks.situation.limits)
     found = picks.rack.products(searches, picks.guess.preference)
     return [item for item in found if item.kind == "product"]
