@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 import pytest
+from doris_agent.memory.archive import Subject
 from inline_snapshot import snapshot
 from pydantic_ai import BinaryContent, RunUsage, UsageLimits, capture_run_messages
 from pydantic_ai.models.test import TestModel
@@ -23,7 +24,6 @@ from doris_agent.catalog.money import Budget
 from doris_agent.catalog.searching import Search
 from doris_agent.clock import Clock
 from doris_agent.incidents import Incidents
-from doris_agent.memory.archive import Subject
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.past import PastTurn

@@ -17,7 +17,7 @@ from doris_agent.store.history import History
 from doris_agent.store.leases import Lease, Leases
 from doris_agent.store.memory import MemoryRepository
 from doris_agent.store.rows import stored_state
-from doris_agent.store.tables import TurnEnding
+from doris_agent.store.tables import TurnResult
 from doris_agent.turn.doris import Doris
 from doris_agent.turn.phrases import HELPLINE, NO_LOOKUP
 from doris_sandbox.chat import Chat
@@ -157,7 +157,7 @@ async def store_turn(database, message, state=None, brief=None, **ending):
     columns = {"answer": "Certo.", "outcome": "offline", "brief": json.dumps(brief or {})}
     await leases.take(lease)
     await history.begin(lease)
-    await history.finish(lease, TurnEnding(**columns | ending))
+    await history.finish(lease, TurnResult(**columns | ending))
     await leases.release(lease, state and stored_state(state))
     return MemoryRepository(database, message.user_id)
 

@@ -27,7 +27,7 @@ from pydantic_ai import (
 from pydantic_ai.capabilities import PrepareOutputTools
 
 from doris_agent.agent.allowance import CallAllowance
-from doris_agent.agent.context import recap, views
+from doris_agent.agent.context import plan_lines, views
 from doris_agent.agent.lookups import LookupFailed, Lookups
 from doris_agent.agent.pictures import Gallery, picture
 from doris_agent.agent.send_back import SendBack
@@ -36,6 +36,7 @@ from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.searching import Search
 from doris_agent.catalog.traits import named_by
 from doris_agent.lenient import Lenient
+from doris_agent.memory.past import Recap
 from doris_agent.models.sight import Sight
 from doris_agent.policy import prose
 from doris_agent.policy.brief import Brief
@@ -43,6 +44,7 @@ from doris_agent.policy.decision import Decision
 from doris_agent.policy.looks import looks_to_list, looks_to_picture
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
+from doris_agent.policy.shopping_list import at_todays_prices
 from doris_agent.policy.situation import Picture, Situation
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.store.memory import MemoryRepository
@@ -221,11 +223,26 @@ async def get_avatar(ctx: RunContext[Deps]) -> ToolReturn:
 async def recall(
     ctx: RunContext[Deps], query: str = "", since: date | None = None, until: date | None = None
 ) -> list[str] | str:
-    """Search older conversations by words, days or both. Prices in them are that day's."""
+    """Search older talk by words, days or both. It gives your answers whole, at old prices."""
     query = one_line(query, 300)
     async with _telling_of_failure():
-        conversations = await ctx.deps.lookups.recall(ctx.deps.memory, query, since, until)
-    return recap.recalled(conversations, query) or "Nothing matches. Other words, or days, may."
+        recaps = await ctx.deps.lookups.recall(ctx.deps.memory, query, since, until)
+    found = [plan_lines.in_full(recap, ctx.deps.situation, query) for recap in recaps]
+    return found or "Nothing matches. Other words, or days, may."
+
+
+@stylist_tools.tool
+async def get_plan(ctx: RunContext[Deps], number: int) -> str:
+    """One of `plans` in full, with its whole list at today's prices, and the links."""
+    listed = ctx.deps.situation.plan_numbered(number)
+    if listed is None:
+        raise ToolFailed("No plan has that number.")
+    rack = await ctx.deps.rack()
+    plan = rack.situation.plan_with_id(listed.id)
+    with suppress(LookupFailed):
+        await ctx.deps.lookups.check(rack.to_check(entry.item.id for entry in plan.listed))
+    today = at_todays_prices(plan, ctx.deps.lookups.found.products)
+    return plan_lines.in_full(Recap(today), ctx.deps.situation)
 
 
 @stylist_tools.tool

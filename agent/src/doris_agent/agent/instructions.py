@@ -7,6 +7,7 @@ from typing import Self
 import frontmatter
 import yaml
 
+from doris_agent.policy.claims import links_in
 from doris_agent.settings import SettingsError
 
 
@@ -15,6 +16,7 @@ class Instructions:
     reader: str
     stylist: str
     forgetter: str
+    links: frozenset[str]  # Those that the operator gives, which Doris may say.
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -31,6 +33,7 @@ class Instructions:
             # How to style comes last, to override a persona that speaks of mechanics.
             stylist="\n\n".join([*voice, _packaged("stylist.md")]),
             forgetter=_packaged("forgetter.md"),
+            links=frozenset(links_in("\n".join(voice))),
         )
 
 

@@ -24,7 +24,7 @@ from doris_agent.catalog.searching import (
 )
 from doris_agent.catalog.sizes import product_key
 from doris_agent.catalog.wording import named
-from doris_agent.memory.past import PastConversation
+from doris_agent.memory.past import Recap
 from doris_agent.policy.found import Found, SearchHits, Source
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.store.database import StoreUnavailable
@@ -174,11 +174,11 @@ class Lookups:
         query: str,
         since: date | None = None,
         until: date | None = None,
-    ) -> list[PastConversation]:
+    ) -> list[Recap]:
         with self._reading("recall"):
-            conversations = await self._recall.conversations(memory, query, since, until)
-        self._found = replace(self._found, recalled=(*(self._found.recalled or ()), *conversations))
-        return conversations
+            recaps = await self._recall.recaps(memory, query, since, until)
+        self._found = replace(self._found, recalled=(*(self._found.recalled or ()), *recaps))
+        return recaps
 
     async def cancel(self) -> None:
         await self._tasks.cancel()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from doris_agent.memory.nearest import Meanings, gist, nearest
-from doris_agent.memory.past import PastConversation, PastTurn
+from doris_agent.memory.past import PastTurn, Recap
 from doris_agent.models.chain import Chain
 from doris_agent.models.embeddings import EmbeddingFailed
 from doris_agent.store.database import StoreUnavailable
@@ -18,13 +18,13 @@ _TURNS_FOUND = 4
 class Recall:
     chain: Chain | None = None  # Without one, the search is by words alone.
 
-    async def conversations(
+    async def recaps(
         self, memory: MemoryRepository, query: str, since: date | None, until: date | None
-    ) -> list[PastConversation]:
-        """Returns the conversations of the turns that match best, with how each ended."""
+    ) -> list[Recap]:
+        """Returns the turns that match best, each with its plan and how that stands."""
         turns, meanings = await self._searched(memory, query, since, until)
         matches = nearest(query, turns, meanings, is_dated=bool(since or until))[:_TURNS_FOUND]
-        return await memory.conversations_of(matches) if matches else []
+        return await memory.recaps_of(matches) if matches else []
 
     async def meanings(self, memory: MemoryRepository, query: str) -> Meanings:
         _, meanings = await self._searched(memory, query, None, None)

@@ -16,7 +16,6 @@ from doris_agent.agent.context import reader_prompt, stylist_prompt
 from doris_agent.agent.context.fences import fenced_lines
 from doris_agent.agent.context.stylist_prompt import Hint
 from doris_agent.agent.pictures import Gallery
-from doris_agent.memory.archive import Subject
 from doris_agent.models.attempt import Attempt
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.rack import Rack
@@ -83,13 +82,13 @@ async def style(
 
 
 async def forget(
-    deps: Deps, instructions: str, subject: Subject, lines: Sequence[str], attempt: Attempt
+    deps: Deps, instructions: str, subject: str, lines: Sequence[str], attempt: Attempt
 ) -> list[int]:
     """Returns the numbers of the lines that hold the subject."""
     deps = replace(deps, ends_with="forget")
     # On one line, so that no part of the message can pass for an entry.
     message = " ".join(deps.situation.message.text.split())
-    asked = unfenced(f"Their message: {message}\nThe subject seems to be: {subject.words}")
+    asked = unfenced(f"Their message: {message}\nThe subject seems to be: {subject}")
     prompt = f"{fenced_lines('stored', lines)}\n{asked}"
     listed, _ = await _run(Forget, prompt, deps, instructions, attempt)
     return listed.entries

@@ -53,5 +53,6 @@ class SendBack:
             "has_read": self._screen.text,
         }
         if self._screen.text:
-            return f"Send `reply` again, with only the text not yet read. {as_json(details)}"
+            how = "with all its ids but only the text not yet read"
+            return f"Send `reply` again, {how}. {as_json(details)}"
         return f"Send `reply` again, whole, as they saw none of it. {as_json(details)}"

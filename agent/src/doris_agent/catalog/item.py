@@ -23,6 +23,10 @@ class Item(BaseModel, frozen=True):
     worn: tuple[str, ...] = ()  # The garments of a look.
     picture: str = Field(default="", exclude=True)  # May hold image bytes, so it is never stored.
 
+    def to_keep(self) -> "Item":
+        """As a fact or a plan stores it: with enough of its description to tell what it is."""
+        return self.model_copy(update={"description": self.description[:200], "picture": ""})
+
     def __eq__(self, other: object) -> bool:
         """An item is still the same after it was stored, and so lost its picture."""
         if not isinstance(other, Item) or self.id != other.id:

@@ -93,7 +93,7 @@ class Limits:
             return Refusal("banned")
         if product_key(item) in map(product_key, self.turned_down):
             return Refusal("turned down")
-        if item.kind == "owned" and self._is_gone(item):
+        if item.kind in ("owned", "bought") and self._is_gone(item):
             return Refusal("given away")
         if item.kind == "product" and self._is_banned(item.store):
             return Refusal("banned store")
@@ -126,7 +126,8 @@ class Limits:
         return self.cut is None or item.cut in (self.cut, "unissex")
 
     def _is_gone(self, item: Item) -> bool:
-        return item.id in self.gone_ids or any(gone.describes(traits(item)) for gone in self.gone)
+        is_described = any(gone.describes(traits(item)) for gone in self.gone)
+        return item.id in self.gone_ids or (item.kind == "owned" and is_described)
 
     def _is_banned(self, store: str) -> bool:
         return any(is_same_store(store, banned) for banned in self.banned_stores)

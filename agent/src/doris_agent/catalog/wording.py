@@ -55,13 +55,17 @@ def label(item: Item) -> str:
 
 def named(item: Item) -> str:
     """Names the item in Doris's own sentences: "a camisa de linho branca", "o seu blazer preto"."""
-    # A wardrobe piece has only tags for a name.
-    has_no_title = item.kind == "look" or (item.kind == "owned" and traits(item).piece)
-    name = label(item) if has_no_title else short_title(item) or label(item)
+    name = short_name(item)
     article = _article(name)
     if item.kind == "product":
         return f"{article} {name}"
     return f"{article} {_YOURS[article]} {name}"
+
+
+def short_name(item: Item) -> str:
+    # A wardrobe piece has only tags for a name.
+    has_no_title = item.kind == "look" or (item.kind == "owned" and traits(item).piece)
+    return label(item) if has_no_title else short_title(item) or label(item)
 
 
 def _article(name: str) -> str:
@@ -71,6 +75,10 @@ def _article(name: str) -> str:
     singular = noun.removesuffix("s") if is_plural else noun
     article = "a" if _is_a_feminine_noun(singular) else "o"
     return f"{article}s" if is_plural else article
+
+
+def times(quantity: int, words: str) -> str:
+    return words if quantity == 1 else f"{quantity}× {words}"
 
 
 def priced(items: Sequence[Item]) -> str:

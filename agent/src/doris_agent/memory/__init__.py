@@ -1,1 +1,1 @@
-"""What Doris knows: facts about a person, the state of a conversation, and recall."""
+"""What Doris knows: facts about a person, their plans, a conversation's screen, and recall."""

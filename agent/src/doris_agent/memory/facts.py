@@ -1,104 +1,86 @@
 """What is known about a person for good."""
 
-from datetime import date, datetime
+from collections.abc import Iterable
+from datetime import datetime
 from decimal import Decimal
-from typing import Literal
 
 from pydantic import BaseModel
 
-from doris_agent.catalog.item import Item
+from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.traits import named_by
-from doris_agent.catalog.wording import label
-from doris_agent.memory.dates import month_in_words
+from doris_agent.catalog.wording import label, times
+from doris_agent.memory.kinds import Effect, Kind, Stance
 from doris_agent.text import fold, joined
-
-OnePerPerson = Literal["budget", "size", "trouser_size", "shoe_size", "try_on_rule"]
-FactKind = Literal["taste", "ban", "store", "bought", "gone", "rule", "note", OnePerPerson]
-Stance = Literal["like", "dislike", "is", "forget"]
-
-_ONE_PER_PERSON: dict[FactKind, str] = {
-    "budget": "gasta até {} por peça",
-    "size": "veste {}",
-    "trouser_size": "veste {} em calças",
-    "shoe_size": "calça sapato {}",
-    "try_on_rule": "try-on só quando pedir",
-}
-_OF_A_PIECE: dict[FactKind, str] = {
-    "ban": "não quer mais ver {}",
-    "bought": "comprou {}",
-    "gone": "não tem mais {}",
-}
 
 
 class Fact(BaseModel, frozen=True):
     """Something lasting that the person said, with their words for it."""
 
-    kind: FactKind
+    kind: Kind
     value: str
     stance: Stance
     quote: str
     about: str = ""  # Someone else, such as "mãe".
-    day: date | None = None  # Of a plan.
-    month: str = ""  # Of a plan with no day yet, as "2027-03".
     items: tuple[Item, ...] = ()  # The cards that it is about.
+    quantity: int = 1  # Of a purchase, as is the next.
+    paid: Decimal | None = None  # For all of them, where that is not the price on the card.
     updated_at: datetime | None = None
-
-    @property
-    def is_one_per_person(self) -> bool:
-        return self.kind in _ONE_PER_PERSON
 
     @property
     def key(self) -> str:
         """Facts with one key replace each other. It is stored, so its form must not change."""
         whose = f"{fold(self.about)}|" if self.about else ""
-        if self.is_one_per_person:
-            return f"{whose}{self.kind}"
         ids = ",".join(item.id for item in self.items)
-        if self.kind in _OF_A_PIECE and ids:
-            return f"{whose}{self.kind}:{ids}"
-        if self.kind == "note":
-            return f"{whose}note:{fold(self.value)}{ids}{self.day or self.month}"
-        return f"{whose}{self.kind}:{fold(self.value)}"
+        match self.kind.nature.one_for_each:
+            case "person":
+                return f"{whose}{self.kind}"
+            case "piece":
+                return f"{whose}{self.kind}:{ids or fold(self.value)}"
+            case "value":
+                return f"{whose}{self.kind}:{fold(self.value)}"
+            case "value and pieces":
+                return f"{whose}{self.kind}:{fold(self.value)}{ids}"
+
+    @property
+    def spent(self) -> Decimal:
+        """What a purchase cost them, or 0 if nobody knows."""
+        return self.paid or total_price(self.items) * self.quantity
 
     def says_the_same_as(self, other: "Fact") -> bool:
-        has_the_same_value = fold(self.value) == fold(other.value)
-        return self.key == other.key and self.stance == other.stance and has_the_same_value
+        def gist(fact: Fact) -> tuple[object, ...]:
+            return fact.key, fact.stance, fold(fact.value), fact.quantity, fact.paid
 
-    def timing(self, today: date) -> Literal["upcoming", "past", "undated"]:
-        when = self.day.isoformat() if self.day else self.month
-        if not when:
-            return "undated"
-        return "upcoming" if when >= today.isoformat()[: len(when)] else "past"
+        return gist(self) == gist(other)
 
     def in_words(self, *, without_shop_text: bool = False) -> str:
         """Says it in Portuguese, of the person: "evita amarelo"."""
-        words = self._statement(without_shop_text=without_shop_text)
-        if self.about:
-            words = f"{self.about}: {words}"
-        if self.day:
-            return f"{words}, em {self.day:%d/%m/%Y}"
-        if self.month:
-            return f"{words}, em {month_in_words(self.month)}"
-        return words
+        words = self.kind.nature.wording.format(self._what(without_shop_text=without_shop_text))
+        if self.paid:
+            words = f"{words}, por {brl(self.paid)}"
+        return f"{self.about}: {words}" if self.about else words
 
-    def _statement(self, *, without_shop_text: bool) -> str:
+    def _what(self, *, without_shop_text: bool) -> str:
+        nature = self.kind.nature
         pieces = joined([label(item) for item in self.items])
-        match self.kind:
-            case "taste":
-                verb = "gosta de" if self.stance == "like" else "evita"
-                return f"{verb} {_as_a_taste(self.value)}"
-            case "store" if pieces and without_shop_text:
-                return f"não quer nada da loja de {pieces}"
-            case "store":
-                return f"não quer nada da loja {self.value}"
-            case "budget":
-                return _ONE_PER_PERSON["budget"].format(brl(Decimal(self.value)))
-            case kind if kind in _ONE_PER_PERSON:
-                return _ONE_PER_PERSON[kind].format(self.value)
-            case kind if kind in _OF_A_PIECE:
-                return _OF_A_PIECE[kind].format(pieces or self.value)
+        if nature.effect == "filters and ranks":
+            verb = "gosta de" if self.stance == "like" else "evita"
+            return f"{verb} {_as_a_taste(self.value)}"
+        if nature.effect == "sets the ceiling":
+            return brl(Decimal(self.value))
+        if nature.effect == "bans a store":
+            return f"de {pieces}" if pieces and without_shop_text else self.value
+        if nature.one_for_each == "piece":
+            return times(self.quantity, pieces or self.value)
         return self.value if fold(pieces) in fold(self.value) else f"{self.value} ({pieces})"
+
+
+def with_effect(facts: Iterable[Fact], effect: Effect, about: str | None = None) -> list[Fact]:
+    """The facts that code acts on in this way: about anyone, or about one person."""
+    acting = [fact for fact in facts if fact.kind.nature.effect == effect]
+    if about is None:
+        return acting
+    return [fact for fact in acting if fold(fact.about) == fold(about)]
 
 
 def _as_a_taste(value: str) -> str:

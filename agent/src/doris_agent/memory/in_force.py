@@ -1,4 +1,4 @@
-"""The limits in force: from what is remembered, this conversation, and what this message allows."""
+"""The limits in force: from what is remembered, the plan, and what this message allows."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -7,8 +7,11 @@ from doris_agent.catalog.limits import Exclusion, Limits, is_same_store
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.sizes import Sizes
 from doris_agent.catalog.traits import Traits, each_named_by, named_by
-from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.facts import Fact
+from doris_agent.memory.changes import piece_meant
+from doris_agent.memory.facts import Fact, with_effect
+from doris_agent.memory.kinds import Kind
+from doris_agent.memory.plan import Plan
+from doris_agent.memory.spelling import CUTS
 from doris_agent.message import Cut
 from doris_agent.text import fold, stems
 
@@ -22,54 +25,42 @@ _SHORT_HEMS = (
 
 
 def limits_in_force(
-    facts: Sequence[Fact],
-    conversation: Conversation,
-    own_cut: Cut | None,
-    allow: Sequence[str] = (),
+    facts: Sequence[Fact], plan: Plan, own_cut: Cut | None, allow: Sequence[str] = ()
 ) -> Limits:
     # Tastes are the wearer's. Money, and where it is spent, stay the speaker's.
-    theirs = [fact for fact in facts if fold(fact.about) in ("", fold(conversation.wearer))]
-    bans = [fact for fact in theirs if fact.kind == "ban"]
-    gone = [fact for fact in theirs if fact.kind == "gone"]
-    stores = [fact.value for fact in theirs if fact.kind == "store"]
-    dislikes = _exclusions(tastes_of(facts, conversation.wearer), conversation.avoid, allow)
+    theirs = [fact for fact in facts if fold(fact.about) in ("", fold(plan.wearer))]
+    bans = with_effect(theirs, "bans a piece")
+    stores = [fact.value for fact in with_effect(theirs, "bans a store")]
+    gone = with_effect(theirs, "takes a piece away")
+    dislikes = _exclusions(tastes_of(facts, plan.wearer), plan.avoid, allow)
     banned_by_words = [Exclusion(ban.value, named_by(ban.value)) for ban in bans if not ban.items]
     return Limits(
-        budget=conversation.budget or usual_budget(facts),
+        budget=plan.budget or usual_budget(facts),
         exclusions=(*dislikes, *banned_by_words),
         banned=tuple(item for ban in bans for item in ban.items),
-        turned_down=tuple(
-            item for item in conversation.items.values() if item.id in conversation.turned_down
-        ),
-        freed_ids=frozenset(conversation.freed),
+        turned_down=plan.turned_down,
+        freed_ids=frozenset(plan.freed),
         banned_stores=tuple(store for store in stores if not _is_among(store, allow)),
         gone_ids=_ids_in(gone),
         gone=tuple(piece_meant(fact.value) for fact in gone if not fact.items),
-        cut=_wearers_cut(conversation, own_cut),
-        sizes=_sizes_of(facts, conversation.wearer),
+        cut=_wearers_cut(facts, plan, own_cut),
+        sizes=_sizes_of(facts, plan.wearer),
     )
 
 
 def usual_budget(facts: Sequence[Fact]) -> Budget:
-    for fact in facts:
-        if fact.kind == "budget" and not fact.about:
-            return Budget(Decimal(fact.value))
+    for fact in with_effect(facts, "sets the ceiling", about=""):
+        return Budget(Decimal(fact.value))
     return Budget()
 
 
 def tastes_of(facts: Sequence[Fact], wearer: str) -> list[Fact]:
-    return [fact for fact in facts if fact.kind == "taste" and fold(fact.about) == fold(wearer)]
-
-
-def piece_meant(words: str) -> Traits:
-    """A wardrobe has only a few tags, so "blazer preto velho" is looked for as a black blazer."""
-    meant = named_by(words)
-    return meant.garment if meant.piece else meant
+    return with_effect(facts, "filters and ranks", about=wearer)
 
 
 def _sizes_of(facts: Sequence[Fact], wearer: str) -> Sizes:
     told = {fact.kind: fact.value for fact in facts if fold(fact.about) == fold(wearer)}
-    return Sizes(clothes=told.get("size", ""), trousers=told.get("trouser_size", ""))
+    return Sizes(clothes=told.get(Kind.SIZE, ""), trousers=told.get(Kind.TROUSER_SIZE, ""))
 
 
 def _ids_in(facts: Sequence[Fact]) -> frozenset[str]:
@@ -80,12 +71,13 @@ def _is_among(store: str, entries: Sequence[str]) -> bool:
     return any(is_same_store(store, entry) for entry in entries)
 
 
-def _wearers_cut(conversation: Conversation, own_cut: Cut | None) -> Cut | None:
-    if conversation.cut == "any":
-        return None
-    if conversation.cut:
-        return conversation.cut
-    return None if conversation.wearer else own_cut
+def _wearers_cut(facts: Sequence[Fact], plan: Plan, own_cut: Cut | None) -> Cut | None:
+    """The plan's, or else the remembered one, or else the profile's. None lets in any adult's."""
+    if plan.cut:
+        return None if plan.cut == "any" else plan.cut
+    for fact in with_effect(facts, "sets the cut", about=plan.wearer):
+        return next((cut for cut in CUTS.values() if cut == fact.value), None)
+    return None if plan.wearer else own_cut
 
 
 def _exclusions(

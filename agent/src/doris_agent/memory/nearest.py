@@ -48,4 +48,6 @@ def gist(turn: PastTurn) -> str:
 def _score(turn: PastTurn, words: frozenset[str], meanings: Meanings) -> float:
     names = [card.item.name for card in turn.cards]
     shared = words & stems(" ".join([turn.message, *names]))
-    return _WEIGHT_OF_A_WORD * len(shared) + meanings.closeness(turn)
+    only_in_the_answer = (words - shared) & stems(turn.answer)
+    by_words = len(shared) + len(only_in_the_answer) / 2
+    return _WEIGHT_OF_A_WORD * by_words + meanings.closeness(turn)

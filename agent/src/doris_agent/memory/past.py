@@ -1,15 +1,12 @@
-"""Turns and conversations that are over, as they come back from the store."""
+"""Turns that are over, as they come back from the store."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 
 from doris_agent.catalog.item import Card, Item
-from doris_agent.catalog.money import numbers_in
-from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.facts import Fact
+from doris_agent.memory.plan import Plan
 from doris_agent.message import day_of
-from doris_agent.text import contains
 
 
 @dataclass(frozen=True)
@@ -21,6 +18,12 @@ class PastTurn:
     cards: tuple[Card, ...] = ()
     conversation_id: str = ""
     outcome: str = ""
+    plan_id: str | None = None  # None if nothing was settled by then.
+    is_kept_apart: bool = False  # It, or an earlier turn of its conversation, needed care.
+
+    @property
+    def day(self) -> date:
+        return day_of(self.at)
 
     @property
     def was_stopped(self) -> bool:
@@ -34,58 +37,22 @@ class PastTurn:
 
 
 @dataclass(frozen=True)
-class PastConversation:
-    """The unit of recall: what a person settles on is the end of a conversation."""
+class Recap:
+    """A plan, and the talk that led to it."""
 
-    id: str
-    turns: tuple[PastTurn, ...]  # Oldest first: the first, the last few, and any that `matched`.
-    state: Conversation  # As it closed.
+    plan: Plan
+    turns: tuple[PastTurn, ...] = ()  # Oldest first: the last few, and any that `matched`.
     matched: frozenset[int] = frozenset()  # The ids of the turns that a search found.
 
     @property
-    def day(self) -> date:
-        return day_of(self.turns[-1].at)
+    def last_cards(self) -> list[Item]:
+        with_cards = [turn for turn in self.turns if turn.cards]
+        return [card.item for turn in with_cards[-1:] for card in turn.pieces]
 
-    @property
+    @cached_property
     def items(self) -> dict[str, Item]:
-        """Every piece that it knows of, by id, with the price of the time."""
-        shown = {card.item.id: card.item for turn in self.turns for card in turn.cards}
-        return shown | self.state.items
-
-
-@dataclass(frozen=True)
-class TracedTurn:
-    """A turn with all the words that came from it, for when some of them must go."""
-
-    turn: PastTurn
-    notes: tuple[str, ...] = ()
-    avoid: tuple[str, ...] = ()
-    wearer: str = ""
-    changes: tuple[str, ...] = ()  # The words of its changes to the facts.
-    displaced: tuple[Fact, ...] = ()  # The facts that it replaced or forgot.
-    records: str = ""  # What is kept for the operator alone, such as the stylist's calls.
-
-
-def only_from(state: Conversation, remaining: Sequence[TracedTurn]) -> Conversation:
-    """Strips a state of the words, figures and cards that none of these turns gave it."""
-    notes = " ".join(note for traced in remaining for note in traced.notes)
-    avoided = {words for traced in remaining for words in traced.avoid}
-    messages = " ".join(traced.turn.message for traced in remaining)
-    shown = {card.item.id for traced in remaining for card in traced.turn.cards}
-    keeps_wearer = any(contains(traced.wearer, state.wearer) for traced in remaining)
-    keeps_budget_words = contains(messages, state.budget_set_by)
-    said = {number for traced in remaining for number in numbers_in(traced.turn.message)}
-    stripped = state.with_only_the_cards(shown)
-    return stripped.but(
-        notes=tuple(note for note in state.notes if contains(notes, note)),
-        avoid=tuple(words for words in state.avoid if words in avoided),
-        budget_set_by=state.budget_set_by if keeps_budget_words else "",
-        wearer=state.wearer if keeps_wearer else "",
-        cut=state.cut if keeps_wearer or not state.wearer else None,
-        shown_for=stripped.shown_for if keeps_wearer else {},
-        figures=tuple(figure for figure in state.figures if figure in said),
-        outfit=tuple(item_id for item_id in state.outfit if item_id in shown),
-        outfit_without_cards=(),
-        mentioned=(),
-        left_out=(),
-    )
+        """Every piece that it knows of, by id, the last cards first. Prices are of the time."""
+        shown = [card.item for turn in self.turns for card in turn.cards]
+        on_the_list = [entry.item for entry in self.plan.listed]
+        pieces = (*self.last_cards, *self.plan.pieces, *shown, *on_the_list)
+        return {item.id: item for item in pieces}

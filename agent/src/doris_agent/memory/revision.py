@@ -1,22 +1,23 @@
 """What one message does to the facts. Code checks that it was said, and not what was meant."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 from doris_agent.catalog.limits import is_same_store
 from doris_agent.catalog.traits import named_by, traits
-from doris_agent.memory.changes import Change, Pieces, facts_in, makes_sense
-from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.facts import Fact, FactKind
-from doris_agent.memory.in_force import piece_meant
-from doris_agent.memory.people import person_named
+from doris_agent.memory.changes import Change, Pieces, counted, facts_in, makes_sense
+from doris_agent.memory.facts import Fact
+from doris_agent.memory.kinds import Kind
 from doris_agent.message import Message
-from doris_agent.text import contains, fold
+from doris_agent.text import fold
 
 MOST_FACTS = 1000
-_MOST_CHANGES = 20
-Mishap = Literal["unclear", "unknown", "full"]
+MOST_CHANGES = 20
+# Why something that a message asked to keep or forget was not. The person is told.
+Mishap = Literal["unclear", "unknown", "full", "too many plans", "plan full", "kept apart"]
+# The other kinds that a fact may take the place of, by their number.
+_ALSO_REPLACES = {Kind.GONE: (Kind.BOUGHT, Kind.OWNS), Kind.OWNS: (Kind.GONE, Kind.BOUGHT)}
 
 
 @dataclass(frozen=True)
@@ -27,179 +28,133 @@ class Revision:
     forgotten: tuple[Fact, ...] = ()
     replaced: tuple[Fact, ...] = ()
     withdrawn_keys: frozenset[str] = frozenset()  # Also of facts that another turn is yet to save.
-    withdrawn_notes: tuple[str, ...] = ()  # Of the conversation, as is the next.
-    withdrawn_avoid: tuple[str, ...] = ()
     mishaps: frozenset[Mishap] = frozenset()
+
+    def unquoted(self) -> Self:
+        """Without the words of the message, for when those may not be kept."""
+        added = {fact.key: fact.model_copy(update={"quote": ""}) for fact in self.added}
+        facts = tuple(added.get(fact.key, fact) for fact in self.facts)
+        return replace(self, facts=facts, added=tuple(added.values()))
 
 
 def revise(
-    facts: Sequence[Fact],
-    changes: Sequence[Change],
-    message: Message,
-    conversation: Conversation,
-    pieces: Pieces,
+    facts: Sequence[Fact], changes: Sequence[Change], message: Message, pieces: Pieces
 ) -> Revision:
-    reviser = _Reviser(facts, message, conversation, pieces)
-    for change in changes[:_MOST_CHANGES]:
-        reviser.apply(change)
-    if len(changes) > _MOST_CHANGES:
-        reviser.mishaps.add("unclear")
-    return reviser.revision()
+    """What the message states is kept, whatever else it asks to forget, and in whatever order."""
+    reading = _Reading(facts, message, pieces)
+    for change in changes:
+        reading.take(change)
+
+    before = {fact.key: fact for fact in facts}
+    withdrawn = [key for key in reading.withdrawn if key not in reading.stated]
+    kept = {key: fact for key, fact in before.items() if key not in withdrawn}
+    added: list[Fact] = []
+    repeated: list[Fact] = []
+    for key, fact in reading.stated.items():
+        known = kept.pop(key, None)
+        if known and known.says_the_same_as(fact):
+            kept[key] = known.model_copy(update={"updated_at": message.at})
+            repeated.append(kept[key])
+        elif len(kept) < MOST_FACTS:
+            kept[key] = fact
+            added.append(fact)
+        else:
+            reading.mishaps.add("full")
+    return Revision(
+        facts=tuple(kept.values()),
+        added=tuple(added),
+        repeated=tuple(repeated),
+        forgotten=tuple(before[key] for key in withdrawn if key in before),
+        replaced=tuple(before[key] for key in reading.stated if key in before),
+        withdrawn_keys=frozenset(withdrawn),
+        mishaps=frozenset(reading.mishaps),
+    )
 
 
 @dataclass
-class _Reviser:
-    """Applies changes one after another."""
+class _Reading:
+    """Sorts a message's changes into the facts that it states, and the keys that it withdraws."""
 
     before: Sequence[Fact]
     message: Message
-    conversation: Conversation
     pieces: Pieces
-    added: list[Fact] = field(default_factory=list)
-    repeated: list[Fact] = field(default_factory=list)
-    forgotten: list[Fact] = field(default_factory=list)
-    replaced: list[Fact] = field(default_factory=list)
-    withdrawn_keys: set[str] = field(default_factory=set)
-    withdrawn_notes: list[str] = field(default_factory=list)
-    withdrawn_avoid: list[str] = field(default_factory=list)
+    stated: dict[str, Fact] = field(default_factory=dict)
+    withdrawn: dict[str, None] = field(default_factory=dict)  # In order.
     mishaps: set[Mishap] = field(default_factory=set)
 
-    def __post_init__(self) -> None:
-        self.facts = {fact.key: fact for fact in self.before}
-
-    def revision(self) -> Revision:
-        return Revision(
-            facts=tuple(self.facts.values()),
-            added=tuple(fact for fact in self.added if self.facts.get(fact.key) is fact),
-            repeated=tuple(fact for fact in self.repeated if self.facts.get(fact.key) is fact),
-            forgotten=tuple(self.forgotten),
-            replaced=tuple(self.replaced),
-            withdrawn_keys=frozenset(self.withdrawn_keys - self.facts.keys()),
-            withdrawn_notes=tuple(self.withdrawn_notes),
-            withdrawn_avoid=tuple(self.withdrawn_avoid),
-            mishaps=frozenset(self.mishaps),
-        )
-
-    def apply(self, change: Change) -> None:
-        kind = change.kind
-        if kind == "everything" or kind == "conversation" or kind == "subject":
-            return  # These take more than a change of facts, so the turn sees to them.
-        about = person_named(change.about, self.facts.values(), self.message)
-        change = change.model_copy(update={"about": about})
-        if (kind, change.stance) == ("store", "like"):
-            self._like_a_store(change)
+    def take(self, change: Change) -> None:
+        if not isinstance(change.kind, Kind):
             return
-        for fact in self._facts_in(change, kind):
-            self._apply_to(fact, change)
-
-    def _facts_in(self, change: Change, kind: FactKind) -> list[Fact]:
-        cards = self.pieces.meant_by(change)
-        undone = self._fact_numbered(change.replaces)
-        takes_its_pieces = undone and (kind, undone.kind) in (("note", "note"), ("gone", "bought"))
-        if undone and takes_its_pieces and not cards:
-            cards = list(undone.items)
-        return facts_in(change, kind, cards, self.message)
-
-    def _apply_to(self, fact: Fact, change: Change) -> None:
-        known = self.facts.get(fact.key)
-        was_said = change.was_said_in(self.message)
-        if known and known.says_the_same_as(fact):
-            if was_said and known not in self.added:
-                self._repeat(known)
-        elif not was_said:
-            self.mishaps.add("unclear")
-        elif change.stance == "forget":
-            self._withdraw(fact, change.replaces)
-        elif makes_sense(fact, change.stance):
-            self._forget(self._undone_by(fact, change.replaces))
-            self._add(fact)
-        else:
-            self.mishaps.add("unclear")
-
-    def _like_a_store(self, change: Change) -> None:
-        """A `store` fact is a ban, so a liked store is a note, and the end of any ban on it."""
-        (store,) = facts_in(change, "store", self.pieces.meant_by(change), self.message)
-        if not (store.value and change.was_said_in(self.message)):
-            self.mishaps.add("unclear")
+        facts = self._facts_in(change, change.kind)
+        if not change.was_said_in(self.message):
+            if not all(map(self._is_known, facts)):  # A reader may echo what is remembered.
+                self.mishaps.add("unclear")
             return
-        bans = [fact for fact in self._alike(store) if is_same_store(fact.value, store.value)]
-        self._forget(bans)
-        # A name that came from a card is shop text, which no note may carry to the reader.
-        name = "dessa peça" if store.items else store.value
-        note = store.model_copy(update={"kind": "note", "value": f"gosta da loja {name}"})
-        self._apply_to(note, change.model_copy(update={"replaces": 0}))
-
-    def _add(self, fact: Fact) -> None:
-        if fact.key in self.facts:
-            self.replaced.append(self.facts.pop(fact.key))
-        if len(self.facts) >= MOST_FACTS:
-            self.mishaps.add("full")
-        else:
-            self.facts[fact.key] = fact
-            self.added.append(fact)
-
-    def _repeat(self, known: Fact) -> None:
-        self.replaced.append(self.facts.pop(known.key))
-        self.facts[known.key] = known.model_copy(update={"updated_at": self.message.at})
-        self.repeated.append(self.facts[known.key])
-
-    def _forget(self, facts: Sequence[Fact]) -> None:
         for fact in facts:
-            self.withdrawn_keys.add(fact.key)
-            if fact.key in self.facts:
-                self.forgotten.append(self.facts.pop(fact.key))
+            if change.stance == "forget":
+                self._withdraw(fact, change.replaces)
+            elif (fact.kind, change.stance) == (Kind.STORE, "like") and fact.value:
+                self._like_a_store(fact)
+            elif makes_sense(fact, change.stance):
+                self._state(fact, change.replaces)
+            else:
+                self.mishaps.add("unclear")
+
+    def _facts_in(self, change: Change, kind: Kind) -> list[Fact]:
+        cards = self.pieces.meant_by(change)
+        undone = self._numbered(change.replaces)
+        if undone and not cards and _is_about_the_same_pieces(change, undone):
+            cards = list(undone.items)
+        facts = facts_in(change, kind, cards, self.message)
+        if kind == Kind.BOUGHT:
+            return [counted(fact, change, self._with_key(fact.key)) for fact in facts]
+        return facts
+
+    def _state(self, fact: Fact, replaces: int) -> None:
+        self.stated[fact.key] = fact
+        undone = self._numbered(replaces)
+        kinds = (fact.kind, *_ALSO_REPLACES.get(fact.kind, ()))
+        if undone and undone.kind in kinds and fold(undone.about) == fold(fact.about):
+            self.withdrawn[undone.key] = None
 
     def _withdraw(self, fact: Fact, number: int) -> None:
-        """Removes the fact, or the conversation's note, with that number or those words."""
-        self.withdrawn_keys.add(fact.key)
-        is_the_wearers = fold(fact.about) in ("", fold(self.conversation.wearer))
-        is_avoided = (
-            fact.kind == "taste" and is_the_wearers and fact.value in self.conversation.avoid
-        )
-        if is_avoided:
-            self.withdrawn_avoid.append(fact.value)
-        if note := self._note_numbered(number):
-            self.withdrawn_notes.append(note)
-        elif meant := self._fact_numbered(number) or self._fact_described_by(fact):
-            self._forget([meant])
-        elif notes := [note for note in self.conversation.notes if contains(note, fact.value)]:
-            self.withdrawn_notes += notes
-        elif not is_avoided:
+        """Removes the fact with that number, or else with that key or those very words."""
+        same_words = [old for old in self._alike(fact) if fold(old.value) == fold(fact.value)]
+        by_words = same_words[0] if len(same_words) == 1 else None
+        meant = self._numbered(number) or self._with_key(fact.key) or by_words
+        self.withdrawn[(meant or fact).key] = None
+        if meant is None:
             self.mishaps.add("unknown")
 
-    def _fact_numbered(self, number: int) -> Fact | None:
+    def _like_a_store(self, store: Fact) -> None:
+        """A `store` fact is a ban, so a liked store is a note, and the end of any ban on it."""
+        for ban in self._alike(store):
+            if is_same_store(ban.value, store.value):
+                self.withdrawn[ban.key] = None
+        # A name that came from a card is shop text, which no note may carry to the reader.
+        name = "dessa peça" if store.items else store.value
+        note = store.model_copy(update={"kind": Kind.NOTE, "value": f"gosta da loja {name}"})
+        self.stated[note.key] = note
+
+    def _numbered(self, number: int) -> Fact | None:
         return self.before[number - 1] if 0 < number <= len(self.before) else None
 
-    def _note_numbered(self, number: int) -> str | None:
-        """The reader counts the conversation's notes after the facts."""
-        numbered = dict(enumerate(self.conversation.notes, len(self.before) + 1))
-        return numbered.get(number)
+    def _with_key(self, key: str) -> Fact | None:
+        return next((fact for fact in self.before if fact.key == key), None)
+
+    def _is_known(self, fact: Fact) -> bool:
+        known = self._with_key(fact.key)
+        return known is not None and known.says_the_same_as(fact)
 
     def _alike(self, fact: Fact) -> list[Fact]:
         """The facts of the same kind about the same person."""
-        of_its_kind = [other for other in self.facts.values() if other.kind == fact.kind]
+        of_its_kind = [other for other in self.before if other.kind == fact.kind]
         return [other for other in of_its_kind if fold(other.about) == fold(fact.about)]
 
-    def _fact_described_by(self, fact: Fact) -> Fact | None:
-        if fact.key in self.facts:
-            return self.facts[fact.key]
-        meant = [other for other in self._alike(fact) if contains(other.in_words(), fact.value)]
-        return meant[0] if len(meant) == 1 else None
 
-    def _undone_by(self, fact: Fact, number: int) -> list[Fact]:
-        """The facts that a new one takes the place of, though their keys differ."""
-        numbered = self._fact_numbered(number)
-        undone = [old for old in self._alike(fact) if old == numbered and old.key != fact.key]
-        if fact.kind == "gone":
-            purchases = [old for old in self.before if old.kind == "bought"]
-            undone += [old for old in purchases if old == numbered or _is_given_away(old, fact)]
-        return undone
-
-
-def _is_given_away(purchase: Fact, gone: Fact) -> bool:
-    meant = piece_meant(gone.value)
-    if not purchase.items:
-        return meant.describes(named_by(purchase.value))
-    if gone.items:
-        return gone.items[0].id in [item.id for item in purchase.items]
-    return any(meant.describes(traits(item)) for item in purchase.items)
+def _is_about_the_same_pieces(change: Change, undone: Fact) -> bool:
+    """Whether a change that gives no card means those of the fact that it replaces."""
+    if (change.kind, undone.kind) == (Kind.BOUGHT, Kind.BOUGHT):  # It may be an exchange.
+        piece = named_by(change.value).piece
+        return not piece or all(piece in traits(item).families for item in undone.items)
+    return (change.kind, undone.kind) in ((Kind.NOTE, Kind.NOTE), (Kind.GONE, Kind.BOUGHT))

@@ -1,7 +1,7 @@
-"""What follows from a finished turn: the conversation's next state, and what the shop lacked."""
+"""What follows from a finished turn: its screen, its plan, and what the shop lacked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from doris_agent.catalog.item import Item
@@ -10,7 +10,10 @@ from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.wording import describe
 from doris_agent.memory.conversation import MOST_CARDS_KEPT, Conversation, both_ends
+from doris_agent.memory.plan import Plan
 from doris_agent.policy.rack import Rack
+from doris_agent.policy.shopping_list import at_todays_prices
+from doris_agent.policy.terms import is_outside
 
 Unmet = tuple[Literal["not found", "not affordable"], str]
 _MOST_MENTIONED = 6
@@ -27,11 +30,44 @@ class Seen:
     unfinished: Sequence[Item] = ()  # Those whose try-on was due, and is not on screen.
 
 
+@dataclass(frozen=True)
+class PriceChange:
+    before: Item
+    today: Item | None  # None if the shop no longer has it.
+
+
 def next_conversation(rack: Rack, seen: Seen, preference: Preference) -> Conversation:
-    conversation = _with_todays_prices(rack)
-    conversation = _with_the_outfit(conversation, seen)
-    conversation = _with_the_cards(conversation, seen, rack)
+    conversation = _with_todays_prices(rack, seen)
+    conversation = _with_the_cards(conversation, seen)
     return _with_the_unshown(conversation, seen, rack, preference)
+
+
+def next_plan(rack: Rack, seen: Seen) -> Plan:
+    plan = at_todays_prices(rack.situation.plan, rack.found.products)
+    pieces = [item for item in (*seen.cards, *seen.unfinished) if item.kind != "look"]
+    budget = rack.situation.limits.budget
+    freed = [item.id for item in pieces if rack.is_freed(item) and is_outside(budget, item)]
+    return replace(
+        plan,
+        shown=both_ends([*plan.shown, *(item.id for item in pieces)], MOST_CARDS_KEPT),
+        freed=both_ends([*plan.freed, *freed], MOST_CARDS_KEPT),
+        outfit=tuple(item.to_keep() for item in seen.outfit) or plan.outfit,
+    )
+
+
+def price_changes(rack: Rack, cards: Sequence[Item]) -> list[PriceChange]:
+    """What today's shop says anew of the pieces on the list, and of old cards shown again."""
+    situation = rack.situation
+    to_buy = [entry.item for entry in situation.plan.listed if entry.to_pay]
+    is_new_here = [item.id for item in cards if item.id not in situation.conversation.items]
+    shown_again = [rack.from_other_days[key] for key in is_new_here if key in rack.from_other_days]
+    changes = {}
+    for before in (*shown_again, *to_buy):
+        today = rack.found.products.get(before.id)
+        has_left_the_shop = today is None and before.id in rack.found.checked
+        if has_left_the_shop or (today and before.price and today.price != before.price):
+            changes[before.id] = PriceChange(before, today)
+    return list(changes.values())
 
 
 def unmet_demand(rack: Rack) -> list[Unmet]:
@@ -52,46 +88,29 @@ def unmet_demand(rack: Rack) -> list[Unmet]:
     return list(unmet)
 
 
-def _with_todays_prices(rack: Rack) -> Conversation:
+def _with_todays_prices(rack: Rack, seen: Seen) -> Conversation:
+    """Keeps the plan's pieces that have been priced, so that this chat checks them once."""
     before = rack.situation.conversation
     today = rack.found.products
-    return before.but(
+    priced = {item.id: item for item in before.priced} | dict(today)
+    of_the_plan = [*rack.situation.plan.pieces, *seen.outfit]
+    kept = {item.id: priced[item.id] for item in of_the_plan if item.id in priced}
+    return replace(
+        before,
         cards={item_id: today.get(item_id, item) for item_id, item in before.cards.items()},
-        priced_earlier=tuple(
-            item_id
-            for item_id in before.priced_earlier
-            if item_id not in today or item_id not in before.cards
-        ),
+        priced=tuple(kept.values()),
     )
 
 
-def _with_the_outfit(before: Conversation, seen: Seen) -> Conversation:
-    """A piece of the outfit that got no card is kept apart: cards are what the person saw."""
-    if not seen.outfit:
-        return before
-    has_a_card = {*before.cards, *(item.id for item in seen.cards)}
-    return before.but(
-        outfit=tuple(item.id for item in seen.outfit),
-        outfit_without_cards=tuple(item for item in seen.outfit if item.id not in has_a_card),
-    )
-
-
-def _with_the_cards(before: Conversation, seen: Seen, rack: Rack) -> Conversation:
-    shown = {item.id for item in seen.cards}
-    limits = rack.situation.limits
-    let_through = [item for item in seen.cards if not rack.refusal(item)]
-    in_another_cut = [item.id for item in let_through if not limits.fits_cut(item)]
-    freed = [item.id for item in seen.cards if rack.is_freed(item)]
-    after = before.but(
+def _with_the_cards(before: Conversation, seen: Seen) -> Conversation:
+    after = replace(
+        before,
         try_ons={**before.try_ons, **seen.try_ons},
-        try_on_failed=bool(seen.unfinished) or (before.try_on_failed and not shown),
-        in_another_cut=both_ends([*before.in_another_cut, *in_another_cut], MOST_CARDS_KEPT),
-        freed=both_ends([*before.freed, *freed], MOST_CARDS_KEPT),
-        priced_earlier=tuple(key for key in before.priced_earlier if key not in shown),
+        try_on_failed=bool(seen.unfinished) or (before.try_on_failed and not seen.cards),
     )
     # A piece whose try-on is owed counts as shown, so that "tenta de novo" finds it.
     after = after.after_showing(list(dict.fromkeys([*seen.cards, *seen.unfinished])))
-    return after.but(focus=seen.unfinished[0].id) if seen.unfinished else after
+    return replace(after, focus=seen.unfinished[0].id) if seen.unfinished else after
 
 
 def _with_the_unshown(
@@ -104,9 +123,11 @@ def _with_the_unshown(
     # In a big shop many products share a price, so one that a card explains is no mention.
     on_cards = {item.price for item in seen.cards}
     if mentioned := [item for item in priced if item.price not in on_cards]:
-        after = after.but(mentioned=tuple(mentioned[:_MOST_MENTIONED]))
+        after = replace(after, mentioned=tuple(mentioned[:_MOST_MENTIONED]))
     if searches := list(rack.found.searches):
         left_out = rack.candidates(searches, preference).left_out
         priced_first = sorted(left_out, key=lambda item: item not in priced)
-        after = after.but(left_out=tuple(item for item in priced_first if item.kind == "product"))
+        after = replace(
+            after, left_out=tuple(item for item in priced_first if item.kind == "product")
+        )
     return after

@@ -1,47 +1,23 @@
 """What the reader makes of a message. agent/reader.md says what each field means."""
 
 import re
-from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
-    Field,
     ValidationError,
     ValidatorFunctionWrapHandler,
-    WithJsonSchema,
     WrapValidator,
+    model_validator,
 )
 
-from doris_agent.catalog.money import numbers_in
 from doris_agent.lenient import Forgiving, required
-from doris_agent.memory.changes import Change, canonical
+from doris_agent.memory.changes import Change
+from doris_agent.memory.kinds import Kind
+from doris_agent.memory.written import DayOrMonth, Name, Notes, Numbers, Reais, ShopWords
 
 MOST_TRY_ONS = 3
-_MOST_WORDS = 20
-
-
-def _as_number(amount: object) -> object:
-    return next(iter(numbers_in(amount)), None) if isinstance(amount, str) else amount
-
-
-def _strings_in(written: object) -> list[str]:
-    """Small models wrap a word in a list or an object. To drop it would let that thing through."""
-    if isinstance(written, dict):
-        written = list(written.values())
-    if isinstance(written, list | tuple):
-        return [words for entry in written for words in _strings_in(entry)]
-    return [written] if isinstance(written, str) else []
-
-
-def _numbers_in(written: object) -> list[str]:
-    """Takes "1, 2" and [[1], 2] for [1, 2]. A -1 is a model's way to say none."""
-    return re.findall(r"(?<![-\w.])\d{1,6}", str(written))
-
-
-def _as_shop_words(entries: list[str]) -> list[str]:
-    return [canonical("taste", words) for words in entries[:_MOST_WORDS]]
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
 def _or_unclear(change: object, validate: ValidatorFunctionWrapHandler) -> object:
@@ -49,25 +25,30 @@ def _or_unclear(change: object, validate: ValidatorFunctionWrapHandler) -> objec
     try:
         return validate(change)
     except ValidationError:
-        return Change(kind="note")
+        return Change(kind=Kind.NOTE)
 
 
-# Gemini refuses a list of types in a schema, so the model writes 0 for no amount.
-Reais = Annotated[
-    Decimal | None,
-    Field(ge=0, lt=10**9),
-    BeforeValidator(_as_number),
-    WithJsonSchema({"type": "number"}),
-]
-ShopWords = Annotated[list[str], BeforeValidator(_strings_in), AfterValidator(_as_shop_words)]
-Numbers = Annotated[list[int], BeforeValidator(_numbers_in)]
+def _is_garbled(written: object) -> bool:
+    if isinstance(written, dict):
+        return any(map(_is_garbled, written.values()))
+    if isinstance(written, list | tuple):
+        return any(map(_is_garbled, written))
+    return isinstance(written, str) and bool(_CONTROL_CHARACTER.search(written))
+
+
 TryOns = Annotated[int, AfterValidator(lambda count: min(max(count, 0), MOST_TRY_ONS))]
-_ALWAYS_ASKED = required("budget", "amount", "avoid", "allow", "try_ons", "wants_try_on", "memory")
+_ALWAYS_ASKED = required(
+    "resumes", "budget", "amount", "avoid", "allow", "try_ons", "wants_try_on", "memory"
+)
 
 
 class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
     never_defaulted = frozenset({"try_ons", "needs_care"})
 
+    # The plan comes first, since the limits that follow are changes to it.
+    resumes: int = 0
+    new_plan: Name = ""
+    plan_day: DayOrMonth = ""
     budget: Literal["same", "piece", "total", "lifted", "usual"]
     amount: Reais = None
     avoid: ShopWords = []
@@ -78,12 +59,19 @@ class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
     floor: Reais = None
     turned_down: Numbers = []
     insists_on: list[str] = []
-    resumes: int = 0
-    wearer: str = ""
+    wearer: Name = ""
     cut: Literal["same", "feminino", "masculino", "infantil", "any"] = "same"
     try_on_rule: Literal["same", "only_when_asked", "lifted"] = "same"
-    notes: list[str] = []
+    notes: Notes = []
     needs_care: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_legible(cls, written: Any) -> Any:
+        """Some hosts mangle an accent's escape. What is left of the word would match nothing."""
+        if _is_garbled(written):
+            raise ValueError("a word has a control character: write accents as they are, unescaped")
+        return written
 
     @property
     def allowed(self) -> list[str]:

@@ -5,17 +5,15 @@ Those on amounts, bargains and outages read words, so they are best effort.
 
 import re
 from collections.abc import Collection, Sequence
-from decimal import Decimal
 
-from doris_agent.catalog.amounts import amounts_in, named_in, unaccounted
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import brl
-from doris_agent.policy.budget import figures_in
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.found import Source
 from doris_agent.policy.prose import is_machine_text
 from doris_agent.policy.rack import Rack
-from doris_agent.policy.selection import Fault
+from doris_agent.policy.selection import Fault, Selection
+from doris_agent.policy.sums import Sums
 from doris_agent.text import fold
 
 _LINK = re.compile(r"(?i:[a-z]+://|www\.)\S+|\b[\w-]{2,}\.(?:[a-z]{2,}|COM)\b\S*")
@@ -44,9 +42,9 @@ _OF_THEIR_WARDROBE = re.compile(r"armario|guarda-roupa|voce (ainda )?nao")
 
 
 def fault_in(
-    sentence: str, before: str, shown: Sequence[Item], decision: Decision, rack: Rack
+    sentence: str, earlier: Sequence[str], selection: Selection, decision: Decision, rack: Rack
 ) -> Fault | None:
-    """`before` is the sentence before it, which may name the piece that this one prices."""
+    """`earlier` has the sentences before it, which may name the pieces that this one prices."""
 
     def fault(reason: str, why: str) -> Fault:
         return Fault(reason, f"you may not say {sentence.strip()!r}: {why}")
@@ -61,55 +59,25 @@ def fault_in(
         return fault("bargain", "only the shop's text says so, and it is not to be trusted")
     if _calls_an_outage_absence(fold(words), rack.found.failed):
         return fault("outage", "the lookup failed, so you do not know what is missing; say so")
-    if (amount := _wrong_amount(words, before, shown, decision, rack)) is not None:
-        why = "is no price of a piece shown or named, nor their figure, nor a sum or difference"
-        return fault("amount", f"{brl(amount)} {why}")
+    sums = Sums(words, [_LINK.sub("", text) for text in earlier], selection, decision, rack)
+    if (amount := sums.wrong_amount()) is not None:
+        why = f"{brl(amount)} is no price, figure of theirs or sum of these pieces"
+        return fault("amount", f"{why}. {sums.right_ones()}".rstrip(". "))
     return None
 
 
+def links_in(text: str) -> set[str]:
+    """In one form, whether or not they were written with their scheme."""
+    words = re.sub(r"[\[\]<>*`]", " ", text)  # A knowledge file may be in Markdown.
+    links = (link.rstrip(".,;:!?)/") for link in _LINK.findall(words))
+    return {re.sub(r"(?i)^(?:https?://)?(?:www\.)?", "", link) for link in links}
+
+
 def _has_an_unknown_link(sentence: str, items: Collection[Item], decision: Decision) -> bool:
-    links = {link.rstrip(".,;:!?)") for link in _LINK.findall(sentence)}
-    if decision.brief.needs_care:
-        links -= {"cvv.org.br", "www.cvv.org.br"}
-    return bool(links) and not links <= {item.url for item in items}
-
-
-def _wrong_amount(
-    sentence: str, before: str, shown: Sequence[Item], decision: Decision, rack: Rack
-) -> Decimal | None:
-    said = {amount for amount, _ in amounts_in(sentence)}
-    if said <= {item.price for item in shown}:
-        return None
-    conversation = rack.situation.conversation
-    known = rack.known
-    named = [*named_in(sentence, known.values())[:6], *named_in(before, known.values())[:2]]
-    in_sight = [*conversation.outfit, *conversation.on_screen, *list(conversation.cards)[:-7:-1]]
-    at_hand = [*shown, *named, *(known[item_id] for item_id in in_sight if item_id in known)]
-    if not conversation.cards and rack.situation.recent:
-        at_hand += list(rack.situation.recent[0].items.values())[-6:]
-    left_out = filter(rack.refusal, rack.found.products.values())
-    seen_here = [known[item_id] for item_id in conversation.items]
-    quoted = [item for item in rack.from_other_days.values() if item.price in said]
-    earlier = [*left_out, *seen_here, *quoted]
-    return unaccounted(sentence, at_hand, earlier, _figures(decision, rack))
-
-
-def _figures(decision: Decision, rack: Rack) -> set[Decimal]:
-    """The person's own numbers, and the amounts that other conversations ended on."""
-    situation = rack.situation
-    figures = set(situation.conversation.figures)
-    for budget in (decision.before.limits.budget, situation.limits.budget):
-        figures.update(filter(None, [budget.ceiling, budget.floor]))
-    told = [fact.value for fact in situation.facts if fact.kind in ("budget", "note")]
-    figures.update(figures_in("; ".join(told[-20:])))
-    for earlier in (*situation.recent, *(rack.found.recalled or ())):
-        figures.update(earlier.state.figures[-3:])
-        for turn in earlier.turns:
-            if turn.id in earlier.matched:
-                figures.update(figures_in(turn.message[:600]))
-            if turn.id in earlier.matched or turn is earlier.turns[-1]:
-                figures.update(amount for amount, _ in amounts_in(turn.answer))
-    return figures
+    links = links_in(sentence) - decision.after.operators_links
+    if decision.brief.needs_care or decision.after.is_kept_apart:
+        links -= {"cvv.org.br"}
+    return bool(links) and not links <= links_in(" ".join(item.url for item in items))
 
 
 def _repeats_a_bargain(sentence: str, items: Collection[Item]) -> bool:

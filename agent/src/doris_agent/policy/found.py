@@ -6,7 +6,7 @@ from typing import Literal
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.searching import Search
-from doris_agent.memory.past import PastConversation
+from doris_agent.memory.past import Recap
 
 Source = Literal["catalog", "wardrobe", "looks", "recall"]
 
@@ -27,7 +27,7 @@ class Found:
     searches: Mapping[Search, SearchHits] = field(default_factory=dict)  # In the order asked.
     wardrobe: tuple[Item, ...] | None = None
     looks: tuple[Item, ...] | None = None  # Newest first.
-    recalled: tuple[PastConversation, ...] | None = None
+    recalled: tuple[Recap, ...] | None = None
     checked: tuple[str, ...] = ()  # Ids of earlier products that were sought in today's shop.
     failed: frozenset[Source] = frozenset()
     own_searches: frozenset[Search] = frozenset()  # The stylist's. The others were only guessed.

@@ -16,7 +16,7 @@ def looks_to_picture(rack: Rack, ids: Sequence[str] = (), about: str = "") -> li
     """Those of `ids`, which are looks or tried pieces; else the one described, and the latest."""
     if asked_for := looks_of(rack, ids):
         return asked_for
-    tried_here = looks_of(rack, list(rack.situation.conversation.try_ons))
+    tried_here = looks_of(rack, list(rack.situation.try_ons))
     latest = tried_here or list(rack.found.looks or ())[:1]
     return list(dict.fromkeys([*_described(rack, about)[:1], *latest]))
 

@@ -11,7 +11,7 @@ from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
 from doris_agent.text import contains, printable, sentences
 
-_MOST_CHARACTERS = 4000
+_MOST_CHARACTERS = 8000  # Room for a full list with its links.
 _REASONING = re.compile(
     r"(?is)<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)|\A.*</think(?:ing)?>"
 )

@@ -16,6 +16,8 @@ from doris_agent.catalog.sizes import product_key
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.wardrobe import shortlist
 from doris_agent.memory.in_force import tastes_of
+from doris_agent.memory.kinds import Kind
+from doris_agent.memory.plan import Plan
 from doris_agent.policy.found import Found
 from doris_agent.policy.situation import Situation
 from doris_agent.policy.terms import is_one_of
@@ -40,29 +42,25 @@ class Rack:
     @cached_property
     def showable(self) -> dict[str, Item]:
         """All that may be shown if the limits allow: what tools have returned to this person."""
-        conversation = self.situation.conversation
         has_no_price = [item for item in self.from_other_days.values() if item.kind != "product"]
-        from_this_conversation = [
-            item
-            for item in conversation.items.values()
-            if item.id not in conversation.priced_earlier
-        ]
         theirs = [*(self.found.wardrobe or ()), *(self.found.looks or ())]
-        earlier = _by_id([*has_no_price, *from_this_conversation, *theirs])
+        earlier = _by_id([*has_no_price, *self.situation.conversation.items.values(), *theirs])
         return {**earlier, **self.found.products, **self.situation.bought}
 
     @cached_property
     def from_other_days(self) -> dict[str, Item]:
-        """The pieces of notes and other conversations. A product needs today's price to show."""
+        """The pieces of facts and plans. A product needs today's price to show."""
         situation = self.situation
-        notes = [fact for fact in situation.facts if fact.kind == "note"]
-        saved = _by_id(item for note in notes for item in note.items)
-        for earlier in (*(self.found.recalled or ()), *reversed(situation.recent)):
-            saved |= earlier.items
-        taken_over = situation.conversation.items.values()
-        return saved | _by_id(
-            i for i in taken_over if i.id in situation.conversation.priced_earlier
-        )
+        facts = [fact for fact in situation.facts if fact.kind in (Kind.NOTE, Kind.GONE)]
+        saved = _by_id(item for fact in facts for item in fact.items)
+        for recap in (*(self.found.recalled or ()), *reversed(situation.plans), situation.recap):
+            saved |= recap.items
+        return saved
+
+    def on_sale(self, item_id: str) -> Item | None:
+        """The product at today's price, even if they have bought one."""
+        item = self.found.products.get(item_id) or self.situation.conversation.items.get(item_id)
+        return item if item and item.price else None
 
     @cached_property
     def known(self) -> dict[str, Item]:
@@ -93,13 +91,20 @@ class Rack:
 
     def refusal_to_show_again(self, item: Item) -> Refusal | None:
         """As `refusal`, but a card that was shown for another wearer is judged as theirs."""
-        conversation = self.situation.conversation
-        wearer = conversation.shown_for.get(item.id, "")
         refusal = self.refusal(item)
-        if not refusal or item.id not in conversation.cards or wearer == conversation.wearer:
-            return refusal
-        theirs = self.situation.limits_in(conversation.but(wearer=wearer, cut=item.cut))
-        return self._refusal(item, theirs)
+        if refusal and (theirs := self.plan_of_another_wearer(item)):
+            return self._refusal(item, self.situation.limits_in(replace(theirs, cut=item.cut)))
+        return refusal
+
+    def plan_of_another_wearer(self, item: Item) -> Plan | None:
+        """The one for which this conversation showed the card."""
+        situation = self.situation
+        if item.id not in situation.conversation.cards:
+            return None
+        for plan in situation.plans_of_this_chat:
+            if plan.wearer != situation.plan.wearer and item.id in plan.shown:
+                return plan
+        return None
 
     def _refusal(self, item: Item, limits: Limits) -> Refusal | None:
         in_any_cut = not limits.fits_cut(item) and self._comes_in_no_other_cut(item, limits)
@@ -111,7 +116,7 @@ class Rack:
     def is_freed(self, item: Item) -> bool:
         """Whether they insist on this piece, whatever it costs."""
         situation = self.situation
-        return item.id in situation.conversation.freed or is_one_of(item, situation.insisted_on)
+        return item.id in situation.plan.freed or is_one_of(item, situation.insisted_on)
 
     def fit_the_total(self, items: Iterable[Item]) -> bool:
         """Whether a total budget, if there is one, has room for these. A freed piece takes none."""
@@ -125,7 +130,8 @@ class Rack:
 
         Only the stylist's own search says that he asked. The guess may have misread him.
         """
-        if item.id in self.situation.conversation.in_another_cut:
+        was_shown = item.id in self.situation.conversation.cards
+        if was_shown and not self.plan_of_another_wearer(item):
             return True
         for search, results in self.found.searches.items():
             sought = named_by(search.query).garment
@@ -189,7 +195,7 @@ class Rack:
 
     def best_first(self, items: Sequence[Item], preference: Preference) -> list[Item]:
         message = self.situation.message
-        tastes = tastes_of(self.situation.facts, self.situation.conversation.wearer)
+        tastes = tastes_of(self.situation.facts, self.situation.plan.wearer)
         likes = [named_by(taste.value) for taste in tastes if taste.stance == "like"]
         climate = weather(message.day, message.profile.city, preference.occasions)
         # The hinted limits only put pieces last, and must not do that to a child's own cut.

@@ -12,7 +12,12 @@ def _as_a_reason(written: object) -> str:
     return "" if is_a_placeholder(str(written)) else str(written)
 
 
-class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):
+class ListChange(Lenient, json_schema_extra=required("id", "quantity")):
+    id: str = ""
+    quantity: int = Field(default=1, description="How many the list is to have. 0 removes it.")
+
+
+class Reply(Lenient, json_schema_extra=required("try_on", "show", "list_changes", "text")):
     # The ids come before the text, so that work can start while it is being written.
     try_on: list[str] = Field(
         default=[], description="Ids to try on the avatar. Each gets its own card too."
@@ -23,6 +28,9 @@ class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):
     outfit: list[str] = Field(
         default=[], description="If pieces form a set (a look, a capsule): all of it as it now is."
     )
+    list_changes: list[ListChange] = Field(
+        default=[], description="Only what they ask to change on their shopping list."
+    )
     skipped: Annotated[str, BeforeValidator(_as_a_reason)] = Field(
         default="", description="If you leave out a try-on or card that they want: why."
     )
@@ -30,4 +38,6 @@ class Reply(Lenient, json_schema_extra=required("try_on", "show", "text")):
 
     @property
     def ids(self) -> list[str]:
-        return [*self.try_on, *self.show, *self.outfit]
+        """Those of the pieces whose price must be today's."""
+        for_the_list = [change.id for change in self.list_changes if change.quantity > 0]
+        return [*self.try_on, *self.show, *self.outfit, *for_the_list]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 from doris_agent.policy.claims import fault_in
 from doris_agent.policy.decision import Decision
@@ -35,11 +34,10 @@ class Review:
 def review(reply: Reply, decision: Decision, found: Found) -> Review:
     rack = Rack(decision.after, found)
     selection = select(reply, decision, rack)
-    at_hand = [*selection.cards, *selection.outfit]
     texts = sentences_of(reply.text, rack.known)
     sentences = [
-        Sentence(text, fault_in(text, before, at_hand, decision, rack))
-        for before, text in pairwise(["", *texts])
+        Sentence(text, fault_in(text, texts[:place], selection, decision, rack))
+        for place, text in enumerate(texts)
         if text.strip()
     ]
     is_explained = reply.skipped or selection.faults
@@ -55,10 +53,12 @@ def _omission(selection: Selection, decision: Decision, rack: Rack) -> Fault | N
     is_try_on_due = decision.brief.wants_try_on and decision.try_ons_allowed
     if is_try_on_due and not all(map(rack.refusal, pieces)):
         return Fault("no try-on", "they want a try-on: add one, or give your reason in `skipped`")
-    if selection.cards:
+    if selection.cards or selection.for_the_list:
         return None
     before = Rack(decision.before, rack.found)
-    products = [item for item in pieces if item.price]
+    # Another plan has other limits, but what this chat showed for the last one is not owed again.
+    in_question = rack.found.products.values() if decision.has_moved else pieces
+    products = [item for item in in_question if item.price and item.id not in rack.situation.bought]
     now_allowed = [item.id for item in products if before.refusal(item) and not rack.refusal(item)]
     if not now_allowed:
         return None

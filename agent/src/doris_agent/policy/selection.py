@@ -6,11 +6,15 @@ from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.limits import Refusal
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.sizes import product_key
+from doris_agent.memory.plan import MOST_OF_ONE_PIECE, MOST_ON_A_LIST, MOST_PLANS, Plan
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
+from doris_agent.policy.shopping_list import Wanted, with_the_wanted
 
 MOST_CARDS = 12
+PAST_A_LISTS_LIMIT = "past a list's limit"
+NOT_FOR_THE_LIST = "not for the list"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Selection:
     cards: tuple[Item, ...] = ()  # Those to be tried on come first.
     try_on: tuple[Item, ...] = ()
     outfit: tuple[Item, ...] = ()
+    for_the_list: tuple[Wanted, ...] = ()
     faults: tuple[Fault, ...] = ()
 
     def with_fault(self, reason: str, advice: str) -> "Selection":
@@ -39,7 +44,8 @@ def select(reply: Reply, decision: Decision, rack: Rack) -> Selection:
         return Selection()
     selection = _held_to_the_limits(reply, decision, rack)
     selection = _held_to_the_total(selection, rack)
-    return _held_to_the_try_ons(selection, decision, rack)
+    selection = _held_to_the_try_ons(selection, decision, rack)
+    return _with_the_list_changes(selection, reply, rack)
 
 
 def _held_to_the_limits(reply: Reply, decision: Decision, rack: Rack) -> Selection:
@@ -68,6 +74,10 @@ def _fault_of(item_id: str, decision: Decision, rack: Rack, *, is_to_try: bool) 
         if refusal:
             return Fault(refusal.reason, f"{item_id} may not be shown ({refusal})")
         return None
+    return _why_out_of_reach(item_id, rack)
+
+
+def _why_out_of_reach(item_id: str, rack: Rack) -> Fault:
     if item_id in rack.found.checked:
         return Fault("left the shop", f"{item_id} is no longer found in the shop; say so")
     if item_id in rack.from_other_days:
@@ -78,14 +88,14 @@ def _fault_of(item_id: str, decision: Decision, rack: Rack, *, is_to_try: bool) 
 def _refusal_to_show(item: Item, decision: Decision, rack: Rack) -> Refusal | None:
     """A gift may be shown again, but not as the answer to "e pra mim?" if they dislike it."""
     refusal = rack.refusal(item)
-    has_a_new_wearer = decision.after.conversation.wearer != decision.before.conversation.wearer
+    has_a_new_wearer = decision.after.plan.wearer != decision.before.plan.wearer
     if refusal and refusal.reason == "avoided" and has_a_new_wearer:
         return refusal
     return rack.refusal_to_show_again(item)
 
 
 def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
-    """A total binds the cards together with the rest of the outfit.
+    """A total binds the cards together with the rest of the outfit: the reply's, or the plan's.
 
     Past it, the pieces kept from earlier stay, and the cards go in for as long as they fit.
     """
@@ -93,10 +103,12 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
     if not (budget.is_total and budget.ceiling):
         return selection
 
-    kept = [item for item in selection.outfit if item not in selection.cards]
+    outfit = selection.outfit or [rack.known[item.id] for item in rack.situation.plan.outfit]
+    kept = [item for item in outfit if item not in selection.cards]
     together = [*kept, *selection.cards]
     if rack.fit_the_total(together):
-        return replace(selection, outfit=selection.outfit or selection.cards)
+        worn = [item for item in together if item.kind != "look"] if selection.cards else []
+        return replace(selection, outfit=selection.outfit or tuple(worn))
 
     cards: list[Item] = []
     for item in selection.cards:
@@ -107,18 +119,57 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
     if held.cards == selection.cards:
         return held
     cost = brl(total_price(together))
-    return held.with_fault(
-        "over the total", f"the cards and the outfit cost {cost}, and the budget is {budget}"
-    )
+    advice = f"the cards and the outfit cost {cost}, and the budget is {budget}"
+    if kept and not selection.outfit:
+        ids = ", ".join(item.id for item in kept)
+        advice += f"; the outfit still has {ids}, so give `outfit` if any of those is replaced"
+    return held.with_fault("over the total", advice)
 
 
 def _held_to_the_try_ons(selection: Selection, decision: Decision, rack: Rack) -> Selection:
     """A piece past the ceiling gets its card alone. Showing a try-on again does not count."""
     allowed = decision.try_ons_allowed
-    new = [item for item in selection.try_on if item.id not in rack.situation.conversation.try_ons]
+    new = [item for item in selection.try_on if item.id not in rack.situation.try_ons]
     too_many = new[allowed:] if decision.brief.try_ons else selection.try_on
     try_on = tuple(item for item in selection.try_on if item not in too_many)
     held = replace(selection, try_on=try_on)
     if too_many and not allowed:  # The text may promise what they asked her not to do.
         return held.with_fault("unwanted try-on", "they want no try-on: use `show`")
     return held
+
+
+def _with_the_list_changes(selection: Selection, reply: Reply, rack: Rack) -> Selection:
+    """Any product that a tool returned can go on a list, which may pass the budget."""
+    quantities = {rack.id_meant(change.id): change.quantity for change in reply.list_changes}
+    quantities.pop("", None)
+    removals_first = sorted(quantities, key=lambda item_id: quantities[item_id] > 0)
+    for item_id in removals_first[: 2 * MOST_ON_A_LIST + 1]:
+        plan = with_the_wanted(rack.situation.plan, selection.for_the_list)
+        wanted = _wanted(item_id, quantities[item_id], plan, rack)
+        if isinstance(wanted, Fault):
+            selection = replace(selection, faults=(*selection.faults, wanted))
+        else:
+            selection = replace(selection, for_the_list=(*selection.for_the_list, wanted))
+    return selection
+
+
+def _wanted(item_id: str, quantity: int, plan: Plan, rack: Rack) -> Wanted | Fault:
+    if not 0 <= quantity <= MOST_OF_ONE_PIECE:
+        return Fault(
+            PAST_A_LISTS_LIMIT, f"a list takes 0 to {MOST_OF_ONE_PIECE} of a piece; say so"
+        )
+    if entry := plan.on_the_list(item_id):
+        return Wanted(entry.item, quantity)
+    if quantity == 0:
+        ids = ", ".join(entry.item.id for entry in plan.listed) or "nothing"
+        advice = f"{item_id[:40]!r} is not on the list in use, which has {ids}; ask which they mean"
+        return Fault(NOT_FOR_THE_LIST, advice)
+    if len(plan.listed) >= MOST_ON_A_LIST:
+        return Fault(PAST_A_LISTS_LIMIT, f"a list takes {MOST_ON_A_LIST} pieces at most; say so")
+    if not plan.is_lasting and rack.situation.lasting_plans >= MOST_PLANS:
+        return Fault(PAST_A_LISTS_LIMIT, f"they have {MOST_PLANS} plans, the most; say so")
+    if product := rack.on_sale(item_id):
+        return Wanted(product, quantity)
+    if item_id in rack.showable:
+        return Fault(NOT_FOR_THE_LIST, f"{item_id} is theirs: only a product can go on a list")
+    return Fault(NOT_FOR_THE_LIST, _why_out_of_reach(item_id, rack).advice)

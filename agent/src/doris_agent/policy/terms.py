@@ -1,124 +1,109 @@
-"""The terms that a person sets for one conversation. Each stays until a brief changes it."""
+"""What a brief does to its plan's terms. Each stays until a field of a brief changes it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from doris_agent.catalog.item import Item
+from doris_agent.catalog.item import Item, total_price
+from doris_agent.catalog.money import Budget
 from doris_agent.catalog.traits import named_by, traits
-from doris_agent.lenient import is_a_placeholder
-from doris_agent.memory.changes import Pieces, abridged
-from doris_agent.memory.conversation import (
-    MOST_AVOIDED,
-    MOST_CARDS_KEPT,
-    MOST_FIGURES,
-    MOST_NOTES,
-    Conversation,
-    both_ends,
-)
-from doris_agent.memory.facts import Fact
-from doris_agent.memory.in_force import tastes_of
-from doris_agent.memory.past import PastConversation
-from doris_agent.memory.people import person_named
+from doris_agent.memory.changes import Pieces
+from doris_agent.memory.conversation import MOST_CARDS_KEPT, both_ends
+from doris_agent.memory.facts import with_effect
+from doris_agent.memory.in_force import tastes_of, usual_budget
+from doris_agent.memory.plan import Plan
 from doris_agent.memory.revision import Revision
-from doris_agent.message import Message
 from doris_agent.policy.brief import Brief
-from doris_agent.policy.budget import figures_in, next_budget
-from doris_agent.text import excerpt, fold
-
-_NOTE_CHARACTERS = 200
 
 
-def with_the_terms_of(
-    brief: Brief, conversation: Conversation, revision: Revision, message: Message, pieces: Pieces
-) -> Conversation:
-    conversation = _with_budget(conversation, brief, revision, message)
-    conversation = _with_wearer(conversation, brief, revision, message)
-    conversation = _with_avoided(conversation, brief, revision)
-    conversation = _with_verdicts(conversation, brief, pieces)
-    conversation = _with_try_on_rule(conversation, brief, revision)
-    return _with_notes(conversation, brief, revision)
-
-
-def without_outdated_bans(earlier: PastConversation, facts: Sequence[Fact]) -> Conversation:
-    """Facts outrank old talk: what they have said since that they like is no longer avoided."""
-    ended_at = earlier.turns[-1].at
-    likes = [fact for fact in tastes_of(facts, earlier.state.wearer) if fact.stance == "like"]
-    liked_since = [like.value for like in likes if like.updated_at and like.updated_at > ended_at]
-    avoid = [words for words in earlier.state.avoid if not _is_covered(words, liked_since)]
-    return earlier.state.but(avoid=tuple(avoid))
-
-
-def _with_budget(
-    before: Conversation, brief: Brief, revision: Revision, message: Message
-) -> Conversation:
-    budget = next_budget(brief, before, revision, message.text)
-    ceiling = [budget.ceiling] if budget and budget.ceiling else []
-    figures = both_ends([*before.figures, *ceiling, *figures_in(message.text)], MOST_FIGURES)
-    after = before.but(budget=budget, figures=figures)
-    if budget != before.budget:
-        after = after.but(budget_set_by=excerpt(message.text, 200) if budget else "", freed=())
-    if brief.budget == "usual":  # A new purchase.
-        after = after.but(outfit=(), outfit_without_cards=())
-    return after
-
-
-def _with_wearer(
-    before: Conversation, brief: Brief, revision: Revision, message: Message
-) -> Conversation:
-    after = before
-    if not is_a_placeholder(brief.wearer):
-        wearer = person_named(brief.wearer, revision.facts, message)
-        if fold(wearer) != fold(before.wearer):
-            after = before.but(wearer=wearer, cut=None, in_another_cut=())
-    return after if brief.cut == "same" else after.but(cut=brief.cut)
-
-
-def _with_avoided(before: Conversation, brief: Brief, revision: Revision) -> Conversation:
-    """Drops what is now allowed or liked, and leaves out what a remembered dislike already says."""
-    changed = tastes_of([*revision.forgotten, *revision.added], before.wearer)
-    let_back_in = [*brief.allowed, *(taste.value for taste in changed), *revision.withdrawn_avoid]
-    kept = [words for words in before.avoid if not _is_covered(words, let_back_in)]
-    tastes = tastes_of(revision.facts, before.wearer)
-    disliked = {taste.value for taste in tastes if taste.stance == "dislike"}
-    avoid = [words for words in (*kept, *brief.avoid) if words and words not in disliked]
-    return before.but(avoid=both_ends(avoid, MOST_AVOIDED))
-
-
-def _with_verdicts(before: Conversation, brief: Brief, pieces: Pieces) -> Conversation:
-    """Applies what they say of single pieces: those turned down, and those insisted on."""
-    numbered = dict(enumerate(pieces.numbered, 1))
-    rejected = [numbered[number].id for number in brief.turned_down if number in numbered]
-    insisted = [item.id for entry in brief.insists_on for item in pieces_meant(entry, pieces)]
-
-    asked_for = [*brief.allowed, *brief.insists_on]
-    wanted_back = {key for key, item in before.cards.items() if is_one_of(item, asked_for)}
-    still_down = [key for key in before.turned_down if key not in {*insisted, *wanted_back}]
-    return before.but(
-        turned_down=both_ends([*still_down, *rejected], MOST_CARDS_KEPT),
-        freed=both_ends([*before.freed, *insisted], MOST_CARDS_KEPT),
-        outfit=tuple(item_id for item_id in before.outfit if item_id not in rejected),
+def with_the_terms_of(brief: Brief, plan: Plan, revision: Revision, pieces: Pieces) -> Plan:
+    plan = replace(
+        plan,
+        name=plan.name or brief.new_plan,
+        day=brief.plan_day or plan.day,
+        notes=tuple(dict.fromkeys([*plan.notes, *brief.notes])),
     )
+    plan = _with_budget(plan, brief, revision)
+    plan = _with_cut(plan, brief, revision)
+    plan = _with_avoided(plan, brief, revision)
+    return _with_verdicts(plan, brief, revision, pieces)
 
 
-def _with_try_on_rule(before: Conversation, brief: Brief, revision: Revision) -> Conversation:
-    was_forgotten = any(fact.kind == "try_on_rule" for fact in revision.forgotten)
-    if was_forgotten or brief.try_on_rule == "lifted":
-        return before.but(try_on_only_when_asked=False)
-    if brief.try_on_rule == "only_when_asked":
-        return before.but(try_on_only_when_asked=True)
-    return before
+def _with_budget(plan: Plan, brief: Brief, revision: Revision) -> Plan:
+    budget = _next_budget(plan, brief, revision)
+    return plan if budget == plan.budget else replace(plan, budget=budget, freed=())
 
 
-def _with_notes(before: Conversation, brief: Brief, revision: Revision) -> Conversation:
-    kept = [note for note in before.notes if note not in revision.withdrawn_notes]
-    new = [abridged(note, _NOTE_CHARACTERS) for note in brief.notes]
-    return before.but(notes=both_ends(filter(None, [*kept, *new]), MOST_NOTES))
+def _next_budget(plan: Plan, brief: Brief, revision: Revision) -> Budget | None:
+    """None means that the remembered budget applies, and `Budget()` that they lifted it."""
+    usual = usual_budget(revision.facts)
+    is_the_usual_new = bool(with_effect(revision.added, "sets the ceiling", about=""))
+    own = None if is_the_usual_new and _is_looser(plan.budget, usual) else plan.budget
+    in_force = own or usual
+
+    # A floor above the ceiling would let nothing pass, so the older of the two gives way.
+    if brief.budget in ("piece", "total") and brief.amount:
+        floor = brief.floor or in_force.floor
+        has_room = floor is not None and floor <= brief.amount
+        return Budget(brief.amount, floor if has_room else None, brief.budget == "total")
+    if brief.budget == "lifted":
+        return Budget(floor=brief.floor)
+    if brief.floor and in_force.ceiling and brief.floor > in_force.ceiling:
+        return Budget(floor=brief.floor)
+    return replace(in_force, floor=brief.floor) if brief.floor else own
+
+
+def _is_looser(budget: Budget | None, usual: Budget) -> bool:
+    """A ceiling that has just been remembered takes the place of a looser one for each piece."""
+    if budget is None or budget.is_total or budget.floor:
+        return False
+    return budget.ceiling is None or budget.ceiling >= (usual.ceiling or 0)
+
+
+def _with_cut(plan: Plan, brief: Brief, revision: Revision) -> Plan:
+    if brief.cut != "same":
+        return replace(plan, cut=brief.cut)
+    has_a_new_lasting_one = with_effect(revision.added, "sets the cut", about=plan.wearer)
+    return replace(plan, cut=None) if has_a_new_lasting_one else plan
+
+
+def _with_avoided(plan: Plan, brief: Brief, revision: Revision) -> Plan:
+    """A dislike that this message states for good is kept once, as a fact."""
+    kept = [words for words in plan.avoid if not _is_covered(words, brief.allowed)]
+    tastes = tastes_of([*revision.added, *revision.repeated], plan.wearer)
+    disliked = {taste.value for taste in tastes if taste.stance == "dislike"}
+    new = [words for words in brief.avoid if words not in disliked]
+    return replace(plan, avoid=tuple(dict.fromkeys([*kept, *new])))
+
+
+def _with_verdicts(plan: Plan, brief: Brief, revision: Revision, pieces: Pieces) -> Plan:
+    """Applies what they say of single pieces: those turned down, and those insisted on."""
+    rejected = {item.id: item.to_keep() for item in pieces.by_number(brief.turned_down)}
+    insisted = {item.id: item for entry in brief.insists_on for item in pieces_meant(entry, pieces)}
+    still_down = [item for item in plan.turned_down if item.id not in {*insisted, *rejected}]
+    plan = replace(
+        plan,
+        turned_down=both_ends([*still_down, *rejected.values()], MOST_CARDS_KEPT),
+        outfit=tuple(item for item in plan.outfit if item.id not in rejected),
+    )
+    budget = plan.budget or usual_budget(revision.facts)
+    freed = [item.id for item in insisted.values() if is_outside(budget, item, plan.outfit)]
+    return replace(plan, freed=both_ends([*plan.freed, *freed], MOST_CARDS_KEPT))
+
+
+def is_outside(budget: Budget, item: Item, outfit: Sequence[Item] = ()) -> bool:
+    """Whether the budget has no room for the piece, so that to insist on it changes something."""
+    if not item.price:
+        return False
+    beside_it = [other for other in outfit if budget.is_total and other.id != item.id]
+    is_too_dear = budget.ceiling and total_price([item, *beside_it]) > budget.ceiling
+    return bool(is_too_dear or item.price < (budget.floor or 0))
 
 
 def pieces_meant(entry: str, pieces: Pieces) -> list[Item]:
-    """The piece with that number, or those that the words describe."""
+    """The piece with that number, or those in sight that the words describe."""
     if entry.isdecimal():
-        return [item for number, item in enumerate(pieces.numbered, 1) if str(number) == entry]
-    return [item for item in pieces.numbered if is_one_of(item, [entry])]
+        return pieces.by_number([int(entry[:6])])
+    return [item for item in pieces.in_sight if is_one_of(item, [entry])]
 
 
 def is_one_of(item: Item, phrases: Sequence[str]) -> bool:

@@ -71,7 +71,7 @@ def _expects_try_on(situation: Situation, parsed: Parse) -> bool:
     if retries_one or parsed.has("asks_try_on"):
         return True
 
-    stays_with_another = conversation.wearer and not parsed.has("for_me")
+    stays_with_another = situation.plan.wearer and not parsed.has("for_me")
     is_for_another = stays_with_another or parsed.has("gift", "child")
     only_wants_to_know = parsed.has("price", "opinion", "wonders", "look", "remembers")
     if situation.tries_on_only_when_asked or is_for_another or only_wants_to_know:

@@ -25,7 +25,7 @@ def pointed_at(situation: Situation, parsed: Parse) -> list[Item]:
     if parsed.has("look", "wants_another", "remembers"):
         return []
     if prices := numbers(parsed.line.first("price_tag")):
-        priced = [item for item in situation.numbered if item.price]
+        priced = [item for item in situation.in_sight if item.price]
         return [item for item in priced if abs((item.price or 0) - prices[0]) < 1][:1]
     if places := _places_in(parsed):
         return _by_place(situation, parsed, places)

@@ -11,12 +11,12 @@ from sqlmodel import SQLModel, select
 
 from doris_agent.store.database import Database
 from doris_agent.store.rows import in_utc
-from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
+from doris_agent.store.tables import ConversationRow, FactRow, PlanRow, TurnRow
 
-PersonalRow = TypeVar("PersonalRow", FactRow, TurnRow, ConversationRow)
+PersonalRow = TypeVar("PersonalRow", FactRow, PlanRow, TurnRow, ConversationRow)
 _JSON_COLUMNS = {
     *("cards", "transcript", "brief", "displaced_facts", "incidents"),
-    *("state", "items"),
+    *("state", "items", "claims"),
 }
 
 
@@ -24,6 +24,7 @@ _JSON_COLUMNS = {
 class Export:
     user_id: str
     facts: list[FactRow]
+    plans: list[PlanRow]
     turns: list[TurnRow]
     conversations: list[ConversationRow]
 
@@ -32,6 +33,7 @@ class Export:
         return cls(
             user_id,
             facts=await _rows(database, FactRow, user_id),
+            plans=await _rows(database, PlanRow, user_id),
             turns=await _rows(database, TurnRow, user_id),
             conversations=await _rows(database, ConversationRow, user_id),
         )
@@ -41,6 +43,7 @@ class Export:
         return {
             "user": self.user_id,
             "facts": [*map(_readable, self.facts)],
+            "plans": [*map(_readable, self.plans)],
             "turns": [*map(_readable, self.turns)],
             "conversations": [*map(_readable, self.conversations)],
         }

@@ -14,7 +14,7 @@ from functools import cached_property
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Insert
-from sqlmodel import col, delete, exists, func, literal, select, update
+from sqlmodel import col, delete, exists, literal, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from doris_agent.message import Message
@@ -175,11 +175,7 @@ class Leases:
         was_held = self._held.pop(lease.token, None)  # So it lapses, should the write fail.
         if not was_held:
             return
-        newest_turn = select(func.max(TurnRow.id)).where(
-            TurnRow.conversation_id == lease.message.conversation_id
-        )
-        freeing = update(ConversationRow).where(lease.is_held)
-        freeing = freeing.values(busy_until=0, lease=None, last_turn=newest_turn.scalar_subquery())
+        freeing = update(ConversationRow).where(lease.is_held).values(busy_until=0, lease=None)
         if next_state is not None:
             freeing = freeing.values(state=next_state)
         was_released = await self.database.write(freeing)

@@ -6,20 +6,21 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, false, or_
+from sqlalchemy import ColumnElement, bindparam, or_
 from sqlmodel import col, delete, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
 
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.nearest import Vector
-from doris_agent.memory.past import PastConversation, PastTurn
+from doris_agent.memory.past import PastTurn, Recap
+from doris_agent.memory.plan import Plan
 from doris_agent.message import now
 from doris_agent.store import rows, tombstones
 from doris_agent.store.database import Database
-from doris_agent.store.history import IS_NOT_CARE, both_ends_of
 from doris_agent.store.leases import Lease
-from doris_agent.store.tables import ConversationRow, FactRow, TurnRow
+from doris_agent.store.plans import PlanRepository
+from doris_agent.store.tables import FactRow, TurnRow
 from doris_agent.text import in_any_accents, stems
 
 _LATEST_TURNS = 300  # Searched by word and by meaning.
@@ -110,7 +111,8 @@ class MemoryRepository:
     def _answered_between(
         self, since: date | None, until: date | None
     ) -> list[ColumnElement[bool]]:
-        conditions = [col(TurnRow.user_id) == self.user_id, col(TurnRow.answer) != "", IS_NOT_CARE]
+        is_theirs = col(TurnRow.user_id) == self.user_id
+        conditions = [is_theirs, col(TurnRow.answer) != "", ~col(TurnRow.is_kept_apart)]
         if since:
             conditions.append(col(TurnRow.created_at) >= rows.start_of(since))
         if until and until < now().date():
@@ -125,25 +127,17 @@ class MemoryRepository:
         if values:
             await self.database.transaction(lambda session: session.exec(statement, params=values))
 
-    async def conversations_of(self, matches: Sequence[PastTurn]) -> list[PastConversation]:
-        """The conversations of these turns, best match first, then the last to resume one."""
-        ids = list(dict.fromkeys(turn.conversation_id for turn in matches))
-        theirs = select(ConversationRow).where(ConversationRow.user_id == self.user_id)
-        stored = (await self.database.read(theirs.where(col(ConversationRow.id).in_(ids)))).all()
-        stored = sorted(stored, key=lambda row: ids.index(row.id))
-        newest_first = theirs.order_by(col(ConversationRow.last_turn).desc())
-        sequel = newest_first.where(_has_resumed(ids), col(ConversationRow.id).not_in(ids)).limit(1)
-        stored += (await self.database.read(sequel)).all()
-        conversations = await both_ends_of(self.database, stored)
-        with_matches = [_with_its_matches(each, matches) for each in conversations.values()]
-        return [conversation for conversation in with_matches if conversation.turns]
-
-
-def _has_resumed(conversation_ids: Collection[str]) -> ColumnElement[bool]:
-    """Whether a conversation's state names one of these. It may rarely hold by chance."""
-    state = col(ConversationRow.state)
-    named = [state.contains(rows.as_json(each), autoescape=True) for each in conversation_ids]
-    return or_(false(), *named)
+    async def recaps_of(self, matches: Sequence[PastTurn]) -> list[Recap]:
+        """These turns with their plans, best match first. One with no plan stands alone."""
+        ids = {turn.plan_id for turn in matches if turn.plan_id}
+        stored = await PlanRepository(self.database, self.user_id).recaps(ids)
+        by_plan = {recap.plan.id: recap for recap in stored}
+        recaps: dict[str, Recap] = {}
+        for turn in matches:
+            key = turn.plan_id or turn.conversation_id
+            recap = recaps.get(key) or by_plan.get(key) or Recap(Plan())
+            recaps[key] = _with_a_match(recap, turn)
+        return list(recaps.values())
 
 
 def _may_hold(stem: str) -> ColumnElement[bool]:
@@ -152,10 +146,7 @@ def _may_hold(stem: str) -> ColumnElement[bool]:
     return (col(TurnRow.message) + " " + col(TurnRow.answer)).regexp_match(f"(?i){pattern}")
 
 
-def _with_its_matches(
-    conversation: PastConversation, matches: Sequence[PastTurn]
-) -> PastConversation:
-    own = {turn.id: turn for turn in matches if turn.conversation_id == conversation.id}
-    turns = {turn.id: turn for turn in conversation.turns} | own
+def _with_a_match(recap: Recap, match: PastTurn) -> Recap:
+    turns = {turn.id: turn for turn in (*recap.turns, match)}
     in_order = tuple(turns[turn_id] for turn_id in sorted(turns))
-    return replace(conversation, turns=in_order, matched=frozenset(own))
+    return replace(recap, turns=in_order, matched=recap.matched | {match.id})

@@ -1,24 +1,28 @@
 """From rows to the types that the rest of the code works with, and back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 from sqlmodel import col
 
 from doris_agent.catalog.item import Card, Item
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.past import PastTurn, TracedTurn
+from doris_agent.memory.past import PastTurn
+from doris_agent.memory.plan import Plan
 from doris_agent.message import BRASILIA
-from doris_agent.store.tables import FactRow, TurnRow
+from doris_agent.store.tables import FactRow, PlanRow, TurnRow
 
 AnyRow = Any  # Some of the columns of a turn, by name.
 CARDS = TypeAdapter(Sequence[Card])
 FACTS = TypeAdapter(tuple[Fact, ...])
 _ITEMS = TypeAdapter(tuple[Item, ...])
+_CONVERSATION = TypeAdapter(Conversation)
+_PLAN = TypeAdapter(Plan)
 
 PAST_TURN_COLUMNS = (
     col(TurnRow.id),
@@ -28,28 +32,9 @@ PAST_TURN_COLUMNS = (
     col(TurnRow.answer),
     col(TurnRow.cards),
     col(TurnRow.outcome),
+    col(TurnRow.plan_id),
+    col(TurnRow.is_kept_apart),
 )
-TRACED_TURN_COLUMNS = (
-    *PAST_TURN_COLUMNS,
-    col(TurnRow.brief),
-    col(TurnRow.displaced_facts),
-    col(TurnRow.transcript),
-    col(TurnRow.incidents),
-)
-
-
-class _ChangeWords(BaseModel):
-    value: str = ""
-    about: str = ""
-
-
-class _BriefWords(BaseModel):
-    """The free text in a stored brief of any release."""
-
-    notes: tuple[str, ...] = ()
-    avoid: tuple[str, ...] = ()
-    wearer: str = ""
-    memory: tuple[_ChangeWords, ...] = ()
 
 
 def past_turn(row: AnyRow) -> PastTurn:
@@ -61,29 +46,33 @@ def past_turn(row: AnyRow) -> PastTurn:
         cards=tuple(CARDS.validate_json(row.cards)),
         conversation_id=row.conversation_id,
         outcome=row.outcome or "",
-    )
-
-
-def traced_turn(row: AnyRow) -> TracedTurn:
-    brief = _BriefWords.model_validate_json(row.brief or "{}")
-    records = (row.transcript, row.incidents, row.displaced_facts)
-    return TracedTurn(
-        turn=past_turn(row),
-        notes=brief.notes,
-        avoid=brief.avoid,
-        wearer=brief.wearer,
-        changes=tuple(f"{change.about} {change.value}".strip() for change in brief.memory),
-        displaced=FACTS.validate_json(row.displaced_facts or "[]"),
-        records=" ".join(filter(None, records)),
+        plan_id=row.plan_id,
+        is_kept_apart=row.is_kept_apart,
     )
 
 
 def conversation_state(stored: str | None) -> Conversation:
-    return Conversation.model_validate_json(stored) if stored else Conversation()
+    return _CONVERSATION.validate_json(stored) if stored else Conversation()
 
 
 def stored_state(conversation: Conversation) -> str:
-    return conversation.model_dump_json(exclude_defaults=True)
+    return _CONVERSATION.dump_json(conversation, exclude_defaults=True).decode()
+
+
+def plan(row: PlanRow) -> Plan:
+    state = _PLAN.validate_json(row.state)
+    return replace(state, id=row.id, name=row.name, wearer=row.wearer, day=row.day)
+
+
+def plan_columns(plan: Plan) -> dict[str, object]:
+    state = replace(plan, id="", name="", wearer="", day="")
+    return {
+        "name": plan.name,
+        "wearer": plan.wearer,
+        "day": plan.day,
+        "is_lasting": plan.is_lasting,
+        "state": _PLAN.dump_json(state, exclude_defaults=True).decode(),
+    }
 
 
 def fact(row: FactRow) -> Fact:
@@ -93,8 +82,8 @@ def fact(row: FactRow) -> Fact:
         stance=row.stance,
         quote=row.quote,
         about=row.about or "",
-        day=row.day,
-        month=row.month or "",
+        quantity=row.quantity,
+        paid=row.paid,
         items=_ITEMS.validate_json(row.items) if row.items else (),
         updated_at=in_utc(row.updated_at),
     )
@@ -110,8 +99,8 @@ def fact_row(user_id: str, fact: Fact, updated_at: datetime) -> FactRow:
         quote=fact.quote,
         updated_at=updated_at,
         about=fact.about,
-        day=fact.day,
-        month=fact.month or None,
+        quantity=fact.quantity,
+        paid=str(fact.paid) if fact.paid else None,
         items=_ITEMS.dump_json(fact.items, exclude_defaults=True).decode(),
     )
 

@@ -7,22 +7,40 @@ from sqlmodel import DateTime, Field, Index, SQLModel
 
 class ConversationRow(SQLModel, table=True):
     __tablename__ = "conversation"
-    __table_args__ = (Index("ix_conversation_recent", "user_id", "last_turn"),)
 
     id: str = Field(primary_key=True)
     user_id: str = Field(index=True)
     busy_until: float  # Unix time at which the running turn's lease lapses.
     lease: str | None = None  # That turn's token.
     state: str | None = None  # A `Conversation`, as JSON.
-    last_turn: int | None = None  # That turn's id, which puts a person's conversations in order.
 
 
-class TurnEnding(SQLModel):
+class PlanRow(SQLModel, table=True):
+    __tablename__ = "plan"
+    __table_args__ = (Index("ix_plan_newest", "user_id", "is_lasting", "updated_at"),)
+
+    id: str = Field(primary_key=True)
+    user_id: str
+    # What it takes to choose a plan without reading its state.
+    name: str = ""
+    wearer: str = ""
+    day: str = ""
+    is_lasting: bool = False
+    updated_at: datetime = Field(sa_type=DateTime(timezone=True))
+    state: str = "{}"  # The rest of a `Plan`, as JSON.
+    version: int = 0  # Counts its writes, so that none is made over one that was not read.
+    claims: str = "{}"  # When its parts were last changed, by their hashes, as JSON.
+
+
+class TurnResult(SQLModel):
     """The columns that are written when a turn ends."""
 
     answer: str = ""
     cards: str = "[]"  # JSON.
     transcript: str = "[]"  # What the stylist answered, tool calls included, as JSON.
+
+    plan_id: str | None = None  # Its conversation points at the plan of its last turn.
+    is_kept_apart: bool = False  # It, or an earlier turn of its conversation, needed care.
 
     # These are unknown for a turn that was killed, or stored before they were kept.
     brief: str | None = None  # JSON.
@@ -33,10 +51,10 @@ class TurnEnding(SQLModel):
     seconds: float | None = None
 
 
-class TurnRow(TurnEnding, table=True):
+class TurnRow(TurnResult, table=True):
     __tablename__ = "turn"
     # An erased turn's id must not pass to another.
-    __table_args__ = ({"sqlite_autoincrement": True},)
+    __table_args__ = (Index("ix_turn_plan", "plan_id", "id"), {"sqlite_autoincrement": True})
 
     id: int | None = Field(default=None, primary_key=True)
     conversation_id: str = Field(index=True)
@@ -58,9 +76,9 @@ class FactRow(SQLModel, table=True):
     quote: str
     updated_at: datetime = Field(sa_type=DateTime(timezone=True))
     about: str | None = None
-    day: date | None = None
-    month: str | None = None
     items: str | None = None  # JSON.
+    quantity: int = 1
+    paid: str | None = None  # In reais, as text, since SQLite has no exact decimals.
 
 
 class WaitingRow(SQLModel, table=True):

@@ -17,6 +17,7 @@ from doris_agent.text import contains
 from doris_agent.turn import phrases
 from doris_agent.turn.fitting_room import FittingRoom
 from doris_agent.turn.partial_reply import PartialReply, SoFar
+from doris_agent.turn.planner import Planner
 from doris_agent.turn.presenter import Presenter
 
 
@@ -27,6 +28,7 @@ class Draft:
     send_back: SendBack
     presenter: Presenter
     fitting_room: FittingRoom
+    planner: Planner
     selection: Selection = field(default_factory=Selection)  # Of the reply that was settled on.
     _partial: PartialReply = field(default_factory=PartialReply)
     _last_looked_at: tuple[list[str], str] | None = None
@@ -49,11 +51,13 @@ class Draft:
     def _advance(self, so_far: SoFar, decision: Decision) -> None:
         reviewed = review(so_far.reply, decision, self.lookups.found)
         for item in reviewed.selection.try_on:
-            self.fitting_room.prepare(item, decision.after.conversation)
+            self.fitting_room.prepare(item, decision.after)
 
         is_under_a_total = decision.after.limits.budget.is_total
         needed = {"try_on", "show", "outfit"} if is_under_a_total else {"try_on", "show"}
         if not (reviewed.sentences and needed <= so_far.fields_before_the_text):
+            return
+        if so_far.reply.list_changes:  # She may speak of a change only once it is stored.
             return
         will_go_back = reviewed.omission and not self.send_back.was_used
         if reviewed.selection.faults or will_go_back:
@@ -62,11 +66,16 @@ class Draft:
         sound = takewhile(lambda sentence: not sentence.fault, reviewed.sentences)
         self.presenter.say(*(sentence.text for sentence in sound))
 
-    def settle(self, styled: Styled, decision: Decision) -> Selection:
+    async def settle(self, styled: Styled, decision: Decision) -> Selection:
         """Says what is sound of the final reply, and returns the cards that may go with it."""
         self._partial.drop()
         reviewed = review(styled.reply, decision, self.lookups.found)
-        self._say_the_rest(reviewed)
+        was_saved = await self.planner.change_the_list(reviewed.selection, decision)
+        if was_saved:
+            self._say_the_rest(reviewed)
+        else:
+            self.presenter.say(phrases.LIST_NOT_SAVED)
+        self.planner.tell_of_new_prices(reviewed.selection, decision)
         self._own_up_to_unchecked_colours(reviewed.selection, styled.listings_seen, decision)
         self.selection = reviewed.selection
         return self.selection
@@ -91,8 +100,13 @@ class Draft:
         if sound and len(sound) == len(reviewed.sentences):
             return
         was_said_already = self.presenter.text and not reviewed.sentences
-        if reviewed.selection.cards:
-            self.presenter.say(phrases.plainly(reviewed.selection.cards))
+        selection = reviewed.selection
+        reasons = [fault.reason for fault in selection.faults]
+        refusals = [words for reason, words in phrases.LIST_REFUSALS.items() if reason in reasons]
+        if selection.cards:
+            self.presenter.say(phrases.plainly(selection.cards), *refusals)
+        elif refusals or selection.for_the_list:
+            self.presenter.say(*refusals or [phrases.LIST_CHANGED])
         elif self.lookups.found.failed:
             self.presenter.say(phrases.LOOKUP_FAILED)
         elif not (sound or was_said_already):

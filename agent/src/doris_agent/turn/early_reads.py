@@ -47,7 +47,7 @@ async def prepare_a_garment(deps: Deps, guess: Guess, fitting_room: FittingRoom)
         situation = decision.after
     item = _likeliest(Rack(situation, deps.lookups.found), guess)
     if item and not fitting_room.has_begun:
-        fitting_room.prepare(item, situation.conversation)
+        fitting_room.prepare(item, situation)
 
 
 def _likely_limits(before: Limits, guess: Guess) -> Limits:

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from doris_agent.agent.tasks import SharedTasks
 from doris_agent.catalog.item import Card, Item
-from doris_agent.memory.conversation import Conversation
 from doris_agent.policy.aftermath import Seen
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.selection import Selection
+from doris_agent.policy.situation import Situation
 from doris_agent.proxy.client import Proxy, ProxyError
 from doris_agent.turn import phrases
 from doris_agent.turn.presenter import Presenter
@@ -25,10 +25,10 @@ class FittingRoom:
         self._started: set[str] = set()
         self._made: dict[str, str] = {}  # Item id to try-on id.
 
-    def prepare(self, item: Item, conversation: Conversation) -> None:
+    def prepare(self, item: Item, situation: Situation) -> None:
         """Starts a garment early. A try-on never is: it changes the person's last look."""
         self.has_begun = True
-        if item.kind in ("product", "bought") and item.id not in conversation.try_ons:
+        if item.kind in ("product", "bought") and item.id not in situation.try_ons:
             self._garment(item)
 
     async def present(self, selection: Selection, decision: Decision) -> None:
@@ -36,7 +36,7 @@ class FittingRoom:
         self.has_begun = True
         self.unfinished = list(selection.try_on)
         self._names = phrases.told_apart(selection.try_on)
-        earlier = decision.after.conversation.try_ons
+        earlier = decision.after.try_ons
         for item in selection.try_on:
             self._tell(item, phrases.PIECE)  # Now, so that the lines are in the cards' order.
             if item.id not in earlier:

@@ -5,9 +5,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from doris_agent.catalog.item import Item
+from doris_agent.catalog.money import brl
 from doris_agent.catalog.wording import named, priced
 from doris_agent.memory.conversation import Erasure
+from doris_agent.memory.plan import (
+    MOST_AVOIDED,
+    MOST_NOTES,
+    MOST_OF_ONE_PIECE,
+    MOST_ON_A_LIST,
+    MOST_PLANS,
+)
 from doris_agent.memory.revision import MOST_FACTS, Mishap
+from doris_agent.policy.aftermath import PriceChange
+from doris_agent.policy.selection import NOT_FOR_THE_LIST, PAST_A_LISTS_LIMIT
 from doris_agent.text import joined
 
 EMPTY = "Sua mensagem chegou vazia. Me conta o que você procura?"
@@ -43,6 +53,18 @@ FACTS_NOT_SAVED = (
 TURN_NOT_SAVED = (
     "Não consegui salvar esta resposta, então posso não me lembrar dela na próxima mensagem."
 )
+PLAN_NOT_SAVED = "Não consegui salvar essa mudança no plano. Pode me dizer de novo em instantes?"
+LIST_NOT_SAVED = "Não consegui salvar a mudança na lista. Pode pedir de novo em instantes?"
+LIST_CHANGED = "Sua lista está atualizada."
+LIST_REFUSALS = {
+    NOT_FOR_THE_LIST: "Não consegui fazer uma das mudanças na lista. Qual peça é, e de qual lista?",
+    PAST_A_LISTS_LIMIT: f"Isso não coube: guardo até {MOST_PLANS} planos, com {MOST_ON_A_LIST} "
+    f"peças em cada lista e {MOST_OF_ONE_PIECE} unidades de cada uma. Quer tirar algo antes?",
+}
+NOT_FULLY_READ = (
+    "Não consegui ler sua mensagem por inteiro agora. Se tinha um limite, um plano ou algo para eu "
+    "guardar que não apareceu marcado acima, me diz de novo?"
+)
 MEMORY_MISHAPS: dict[Mishap, str] = {
     "unclear": "Não consegui anotar uma coisa. "
     "Se era para guardar ou esquecer, me diz com outras palavras?",
@@ -50,6 +72,12 @@ MEMORY_MISHAPS: dict[Mishap, str] = {
     "Se quiser que eu apague o assunto das nossas conversas, é só pedir.",
     "full": f"Não anotei: já guardo {MOST_FACTS} coisas sobre você, que é o meu limite. "
     "Me peça para esquecer alguma.",
+    "too many plans": f"Não abri um plano novo: já guardo {MOST_PLANS}, que é o meu limite. "
+    "Me peça para apagar algum que já passou.",
+    "plan full": f"Não anotei tudo: um plano guarda até {MOST_NOTES} observações e "
+    f"{MOST_AVOIDED} coisas a evitar. Me diz o que já não vale, que eu abro espaço.",
+    "kept apart": "O que você me conta nesta conversa fica só aqui, então não guardei isso para "
+    "as próximas. Se quiser que eu guarde, me fala em uma conversa nova.",
 }
 ASK_TO_ERASE: dict[Erasure, str] = {
     "everything": "Quer que eu apague tudo o que sei sobre você: gostos, medidas, anotações e "
@@ -187,6 +215,16 @@ def plainly(items: Sequence[Item]) -> str:
     """A true sentence about the cards, to stand in for one that was not."""
     pieces = [item for item in items if item.kind != "look"]
     return f"Separei {priced(pieces)}." if pieces else "Aqui está o seu look."
+
+
+def price_change(change: PriceChange) -> str:
+    piece = named(change.before)
+    was = change.before.price
+    now = change.today.price if change.today else None
+    if not (was and now):
+        return f"Não achei mais {piece} na loja."
+    verb = "baixou" if now < was else "subiu"
+    return f"O preço d{piece} {verb} de {brl(was)} para {brl(now)}."
 
 
 def colour_unchecked(unchecked: Sequence[Item], shown: int, avoided: Sequence[str]) -> str:

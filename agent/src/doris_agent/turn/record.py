@@ -10,11 +10,12 @@ from pydantic_ai import ModelMessagesTypeAdapter, ModelResponse
 from doris_agent.catalog.item import Card
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.policy.brief import Brief
 from doris_agent.store.rows import CARDS, as_json
-from doris_agent.store.tables import TurnEnding
+from doris_agent.store.tables import TurnResult
 
-Outcome = Literal[
+Ending = Literal[
     "answered",  # By a hosted model.
     "offline",  # By basic mode.
     "care",
@@ -30,11 +31,13 @@ Outcome = Literal[
 
 @dataclass(frozen=True)
 class TurnRecord:
-    outcome: Outcome
+    ending: Ending
     model: str  # The one that wrote the reply, if one did.
     answer: str
     cards: tuple[Card, ...]
     conversation: Conversation | None  # Its next state. None leaves it as it was.
+    plan_edit: PlanEdit | None  # What its answer adds to its plan.
+    is_kept_apart: bool
     brief: Brief | None
     displaced: tuple[Fact, ...]  # The facts that the message replaced or forgot.
     transcript: Sequence[ModelResponse]
@@ -44,25 +47,27 @@ class TurnRecord:
     seconds: float
 
     @property
-    def label(self) -> str:
+    def outcome(self) -> str:
         """What the report and the metrics count it under."""
-        return self.model if self.outcome == "answered" else self.outcome
+        return self.model if self.ending == "answered" else self.ending
 
     def without_words(self, receipt: str) -> Self:
         """For the turn that forgot a subject: any of its own words may name that subject."""
-        conversation = self.conversation and self.conversation.but(mentioned=(), left_out=())
+        conversation = self.conversation and replace(self.conversation, mentioned=(), left_out=())
         return replace(self, answer=receipt, conversation=conversation, displaced=(), transcript=())
 
-    def ending(self) -> TurnEnding:
+    def result(self, plan_id: str | None) -> TurnResult:
         transcript = ModelMessagesTypeAdapter.dump_json([*self.transcript], exclude_none=True)
-        return TurnEnding(
+        return TurnResult(
             answer=self.answer,
             cards=CARDS.dump_json(self.cards, exclude_defaults=True).decode(),
             transcript=transcript.decode(),
+            plan_id=plan_id,
+            is_kept_apart=self.is_kept_apart,
             brief=self.brief.model_dump_json(exclude_defaults=True) if self.brief else None,
             displaced_facts=as_json(self.displaced),
             incidents=as_json(self.incidents),
-            outcome=self.label,
+            outcome=self.outcome,
             first_word_seconds=self.first_word_seconds,
             seconds=self.seconds,
         )

@@ -1,4 +1,4 @@
-"""Carries out what a decision does to the memory, and tells the person what really happened."""
+"""Carries out what a decision does to the facts, and tells the person what really happened."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -11,7 +11,7 @@ from doris_agent.policy.situation import Situation
 from doris_agent.rules.parse import Parse
 from doris_agent.turn import phrases, receipts
 from doris_agent.turn.presenter import Presenter
-from doris_agent.turn.record import Outcome
+from doris_agent.turn.record import Ending
 from doris_agent.turn.storage import TurnStorage
 
 _QUESTION_LASTS = timedelta(minutes=5)
@@ -24,16 +24,18 @@ class Remembering:
         self.displaced: tuple[Fact, ...] = ()  # The facts that this turn replaced or forgot.
 
     async def save(self, decision: Decision) -> None:
-        """Stores the new facts and limits, each with a receipt."""
+        """Stores the new facts and the try-on rule, each with a receipt."""
         if decision.brief.memory and not decision.before.is_memory_readable:
             self._presenter.say_at_the_end(phrases.FACTS_NOT_SAVED)
-        else:
-            await self.save_facts(decision.revision)
-        self._presenter.give_receipts(receipts.for_limits(decision))
-        if decision.after.conversation != decision.before.conversation:
-            await self._storage.save_limits(decision.after.conversation)
+            return
+        await self._save_facts(decision.revision)
+        for mishap in sorted(decision.mishaps):
+            self._presenter.say_at_the_end(phrases.MEMORY_MISHAPS[mishap])
+        if lines := receipts.for_the_try_on_rule(decision):
+            self._presenter.give_receipts(lines)
+            await self._storage.save_conversation(decision.after.conversation)
 
-    async def save_facts(self, revision: Revision) -> None:
+    async def _save_facts(self, revision: Revision) -> None:
         if revision.added or revision.repeated or revision.withdrawn_keys:
             outdated = await self._storage.save_facts(revision)
             if outdated is None:
@@ -41,8 +43,6 @@ class Remembering:
                 return
             self.displaced = revision.forgotten + revision.replaced
             self._presenter.give_receipts(receipts.for_facts(revision, outdated))
-        for mishap in sorted(revision.mishaps):
-            self._presenter.say_at_the_end(phrases.MEMORY_MISHAPS[mishap])
 
     def is_sure_of(self, erasure: Erasure, decision: Decision, parsed: Parse) -> bool:
         """It cannot be undone, so it takes a yes, or an order that the rules also find plain."""
@@ -51,7 +51,7 @@ class Remembering:
         is_a_timely_yes = was_asked and not _question_has_lapsed(decision.before)
         return is_firm and (is_a_timely_yes or erasure == parsed.orders_erasure)
 
-    async def erase(self, erasure: Erasure) -> Outcome:
+    async def erase(self, erasure: Erasure) -> Ending:
         was_erased = await self._storage.erase(erasure)
         if not was_erased:
             self._presenter.say(phrases.FACTS_NOT_SAVED)
@@ -59,13 +59,12 @@ class Remembering:
         self._presenter.say(phrases.ERASED[erasure])
         return "erased"
 
-    async def ask_before(self, erasure: Erasure, decision: Decision) -> Decision:
+    def ask_before(self, erasure: Erasure, decision: Decision) -> Decision:
         """Returns the decision with the question in it, for the next message to answer."""
-        await self.save(decision)
         if _question_has_lapsed(decision.before):
             self._presenter.say(phrases.YES_CAME_LATE)
         self._presenter.say(phrases.ASK_TO_ERASE[erasure])
-        conversation = decision.after.conversation.but(asked_to_erase=erasure)
+        conversation = replace(decision.after.conversation, asked_to_erase=erasure)
         return replace(decision, after=replace(decision.after, conversation=conversation))
 
 

@@ -1,26 +1,28 @@
 """One turn's dealings with the database. Whatever fails, the turn goes on with what it has."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import replace
 from decimal import Decimal
 
 import logfire
 
 from doris_agent.agent.pictures import picture
 from doris_agent.agent.screen import Screen
-from doris_agent.memory.archive import Forgetting
 from doris_agent.memory.conversation import Conversation, Erasure
+from doris_agent.memory.plan import Plan
+from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.memory.revision import Revision
 from doris_agent.message import Message
 from doris_agent.policy.situation import Situation
 from doris_agent.store.database import StoreUnavailable
-from doris_agent.store.erasure import Eraser, Version
-from doris_agent.store.history import Conversations
+from doris_agent.store.erasure import Eraser
+from doris_agent.store.history import SoFar
 from doris_agent.store.leases import Lease, LeaseLost
 from doris_agent.store.memory import MemoryRepository
+from doris_agent.store.plans import PlanRepository
 from doris_agent.store.rows import stored_state
-from doris_agent.turn import phrases
 from doris_agent.turn.record import TurnRecord
 from doris_agent.turn.services import Services
 
@@ -38,12 +40,16 @@ class TurnStorage:
     def __init__(self, services: Services, message: Message) -> None:
         self.memory = MemoryRepository(services.history.database, message.user_id)
         self.eraser = Eraser(services.history.database, message.user_id)
+        self._plans = PlanRepository(services.history.database, message.user_id)
+        self._operators_links = services.instructions.links
         self._history = services.history
         self._leases = services.leases
         self._caps = services.caps
         self._message = message
         self._lease = Lease(message)
         self._may_write = False
+        self._stored_plans: set[str] = set()  # The ids of those that it has read or added.
+        self._plan_id: str | None = None  # The one that this turn's row points at.
 
     @asynccontextmanager
     async def lease_scope(self) -> AsyncIterator[None]:
@@ -80,12 +86,22 @@ class TurnStorage:
         opened = [await picture(url) for url in self._message.photos]
         photos = tuple(photo for photo in opened if photo)
         with _going_on_if_refused():
-            facts, stored = await asyncio.gather(
-                self.memory.facts(), self._history.conversations(self._message)
+            facts, so_far = await asyncio.gather(
+                self.memory.facts(), self._history.so_far(self._message)
             )
-            conversation = _without_a_stale_question(stored)
+            listing = await self._plans.listing(self._message, so_far.past)
+            self._stored_plans = {recap.plan.id for recap in listing.plans}
+            self._plan_id = so_far.past[-1].plan_id if so_far.past else None
             return Situation(
-                self._message, photos, tuple(facts), conversation, stored.past, stored.recent
+                message=self._message,
+                photos=photos,
+                facts=tuple(facts),
+                conversation=_without_a_stale_question(so_far),
+                past=so_far.past,
+                plans=listing.plans,
+                plan_id=self._plan_id,
+                plans_not_listed=listing.not_listed,
+                operators_links=self._operators_links,
             )
         self._may_write = False  # Or an empty state would replace the one that could not be read.
         return Situation(self._message, photos, is_memory_readable=False)
@@ -93,11 +109,11 @@ class TurnStorage:
     async def cap_reached(self) -> str:
         return await self._caps.reached(self._message.day, self._message.user_id)
 
-    async def save_message(self) -> bool:
+    async def save_message(self, situation: Situation) -> bool:
         """It comes before any slow work, so that a kill loses nothing that the person said."""
         with _going_on_if_refused():
             if self._may_write:
-                await self._history.begin(self._lease)
+                await self._history.begin(self._lease, *situation.past[-1:])
                 return True
         self._may_write = False
         return False
@@ -110,10 +126,37 @@ class TurnStorage:
                 return await self.memory.save(stated, revision.withdrawn_keys, self._lease)
         return None
 
-    async def save_limits(self, conversation: Conversation) -> None:
+    async def save_conversation(self, conversation: Conversation) -> None:
         with _going_on_if_refused():
             if self._may_write:
                 await self._history.keep(self._lease, conversation)
+
+    async def save_plan(self, edit: PlanEdit) -> Plan | None:
+        """Returns the plan as it is then stored, or None if it is not."""
+        with _going_on_if_refused():
+            if not self._may_write:
+                return None
+            if edit.after.id in self._stored_plans:
+                return await self._plans.edit(edit, self._lease)
+            await self._plans.add(edit.after, self._lease)
+            self._stored_plans.add(edit.after.id)
+            return edit.after
+        return None
+
+    async def remove_plans(self, plans: Sequence[Plan]) -> bool:
+        with _going_on_if_refused():
+            if self._may_write:
+                await self._plans.remove([plan.id for plan in plans], self._lease)
+                return True
+        return False
+
+    async def point_at(self, plan: Plan) -> None:
+        """A blank plan has no row, so a turn on one points at nothing."""
+        plan_id = plan.id if plan.id in self._stored_plans else None
+        with _going_on_if_refused():
+            if self._may_write and plan_id != self._plan_id:
+                self._plan_id = plan_id
+                await self._history.point_at(self._lease, plan_id)
 
     async def erase(self, erasure: Erasure) -> bool:
         """It goes on to the end even if the person leaves."""
@@ -125,18 +168,14 @@ class TurnStorage:
             return True
         return False
 
-    async def forget(self, forgetting: Forgetting, read_at: Version) -> bool:
-        """Raises `ChangedMeanwhile` if there is more to read first."""
-        with _going_on_if_refused():
-            if self._may_write:
-                await self.eraser.subject(forgetting, read_at, self._lease, phrases.ASKED_TO_FORGET)
-                return True
-        return False
-
     async def save_answer(self, record: TurnRecord) -> bool:
+        if edit := record.plan_edit:
+            if edit.after != edit.before:
+                await self.save_plan(edit)
+            self._plan_id = edit.after.id if edit.after.id in self._stored_plans else None
         with _going_on_if_refused():
             if self._may_write:
-                await self._history.finish(self._lease, record.ending())
+                await self._history.finish(self._lease, record.result(self._plan_id))
                 state = stored_state(record.conversation) if record.conversation else None
                 await self._leases.release(self._lease, next_state=state)
                 return True
@@ -146,10 +185,10 @@ class TurnStorage:
         await self._caps.add(self._message.day, self._message.user_id, cost_by_model)
 
 
-def _without_a_stale_question(stored: Conversations) -> Conversation:
+def _without_a_stale_question(stored: SoFar) -> Conversation:
     """Only the very next message can say yes to an erasure."""
     was_just_asked = stored.past and stored.past[-1].outcome == "asked to erase"
-    return stored.state if was_just_asked else stored.state.but(asked_to_erase=None)
+    return stored.state if was_just_asked else replace(stored.state, asked_to_erase=None)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ from doris_agent.turn.draft import Draft
 from doris_agent.turn.early_reads import prepare_a_garment, read_early
 from doris_agent.turn.fitting_room import FittingRoom
 from doris_agent.turn.presenter import Presenter
-from doris_agent.turn.record import Outcome
+from doris_agent.turn.record import Ending
 from doris_agent.turn.services import Services
 
 
@@ -53,7 +53,7 @@ class Styling:
         self.transcript: Sequence[ModelResponse] = ()
 
     @property
-    def outcome(self) -> Outcome:
+    def ending(self) -> Ending:
         return "answered" if self.model else "offline"
 
     def start(self, deps: Deps, parsed: Parse) -> asyncio.Task[Styled]:
@@ -110,6 +110,6 @@ class Styling:
             return Styled(Reply())  # Code has words for this.
         self._presenter.notice("mode", "Estou no modo básico")
         reply = await basic_mode.answer(decision, deps, parsed, self._presenter.text)
-        if deps.lookups.found.searches:
+        if deps.lookups.found.searches and decision.came_from.id == decision.after.plan.id:
             self._presenter.give_receipts(receipts.for_standing_limits(decision))
         return Styled(reply)

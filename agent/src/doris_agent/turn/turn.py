@@ -18,7 +18,7 @@ import logfire
 from doris_agent import telemetry
 from doris_agent.agent import runs
 from doris_agent.agent.agent import Deps
-from doris_agent.agent.lookups import Lookups
+from doris_agent.agent.lookups import LookupFailed, Lookups
 from doris_agent.agent.recall import Recall
 from doris_agent.agent.runs import Styled
 from doris_agent.agent.send_back import SendBack
@@ -26,9 +26,10 @@ from doris_agent.agent.tasks import Awaited
 from doris_agent.clock import Clock
 from doris_agent.events import Done, Event
 from doris_agent.incidents import Incidents
+from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.message import Message
 from doris_agent.models.chain import Chain, NoModelAnswered
-from doris_agent.policy.aftermath import next_conversation, unmet_demand
+from doris_agent.policy.aftermath import next_conversation, next_plan, unmet_demand
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import Decision, decide
 from doris_agent.policy.rack import Rack
@@ -44,8 +45,9 @@ from doris_agent.turn.deadline import Deadline
 from doris_agent.turn.draft import Draft
 from doris_agent.turn.fitting_room import FittingRoom
 from doris_agent.turn.forgetter import Forgetter
+from doris_agent.turn.planner import Planner
 from doris_agent.turn.presenter import Presenter
-from doris_agent.turn.record import Outcome, TurnRecord
+from doris_agent.turn.record import Ending, TurnRecord
 from doris_agent.turn.remembering import Remembering
 from doris_agent.turn.services import Services
 from doris_agent.turn.storage import ConversationBusy, TurnStorage
@@ -60,7 +62,9 @@ class Turn:
         self._deadline = Deadline(self._clock)
         self._incidents = Incidents()
         self._decision = Awaited[Decision]()
+        self._is_kept_apart = False
         self._rules_saw_distress = False
+        self._was_read_by_a_model = False
 
         self._proxy = Proxy(services.proxy_http, message.conversation_id, self._clock)
         self._chain = Chain(
@@ -72,30 +76,34 @@ class Turn:
         self._lookups = Lookups(self._proxy, recall, self._presenter)
         self._send_back = SendBack(self._presenter, self._incidents)
         self._fitting_room = FittingRoom(self._proxy, self._presenter)
+        self._planner = Planner(self._storage, self._lookups, self._presenter)
         self._draft = Draft(
-            self._decision, self._lookups, self._send_back, self._presenter, self._fitting_room
+            self._decision,
+            self._lookups,
+            self._send_back,
+            self._presenter,
+            self._fitting_room,
+            self._planner,
         )
         self._styling = Styling(
             services, self._chain, self._draft, self._presenter, self._fitting_room
         )
         self._remembering = Remembering(self._storage, self._presenter)
-        self._forgetter = Forgetter(
-            services, self._chain, recall, self._storage, self._remembering, self._presenter
-        )
+        self._forgetter = Forgetter(self._presenter)
 
     async def run(self) -> Done:
         """Answers, then saves and releases the lease, however the answer ends."""
         with telemetry.turn(self._message.conversation_id):
             async with self._storage.lease_scope():
-                outcome: Outcome = "error"
+                ending: Ending = "error"
                 try:
-                    outcome = await self._answer_in_time()
+                    ending = await self._answer_in_time()
                 finally:
-                    await self._wind_down(outcome)
-                    record = self._record(outcome)
+                    await self._wind_down(ending)
+                    record = self._record(ending)
                     await self._save(record)
                     done = self._chain.totals()
-                    telemetry.record(self._styling.intent, record.label, record.seconds, done)
+                    telemetry.record(self._styling.intent, record.outcome, record.seconds, done)
         return done
 
     def abandon(self) -> None:
@@ -109,7 +117,7 @@ class Turn:
         await self._storage.save_spending(self._chain.cost_by_model)
         return route
 
-    async def _answer_in_time(self) -> Outcome:
+    async def _answer_in_time(self) -> Ending:
         try:
             async with self._deadline.enforced():
                 return await self._answer()
@@ -122,7 +130,7 @@ class Turn:
             self._presenter.say(phrases.SENT_BEFORE_AN_ERASURE)
             return "erased"
 
-    async def _answer(self) -> Outcome:
+    async def _answer(self) -> Ending:
         await self._storage.take_the_conversation(self._clock.queue, self._presenter)
         situation = await self._load()
         await self._begin(situation)
@@ -138,7 +146,8 @@ class Turn:
             await self._styling.cancel()
             if self._remembering.is_sure_of(erasure, decision, parsed):
                 return await self._remembering.erase(erasure)
-            self._decision.give(await self._remembering.ask_before(erasure, decision))
+            await self._remember(decision)
+            self._decision.give(self._remembering.ask_before(erasure, decision))
             return "asked to erase"
 
         if subject := decision.subject_to_forget:
@@ -147,19 +156,22 @@ class Turn:
                 return "not forgotten"
             decision = after_forgetting
 
-        await self._remembering.save(decision)
+        await self._remember(decision)
+        await self._planner.check_the_prices(decision, self._clock.guess)
         self._decision.give(decision)
         if decision.brief.needs_care:
             return await self._answer_with_care(stylist_run, decision)
 
         self._draft.catch_up()
-        selection = self._draft.settle(await stylist_run, decision)
+        selection = await self._draft.settle(await stylist_run, decision)
+        if self._styling.model and not self._was_read_by_a_model:
+            self._presenter.say_apart(phrases.NOT_FULLY_READ)  # She may have said "pode deixar".
         await self._fitting_room.present(selection, decision)
-        return self._styling.outcome
+        return self._styling.ending
 
     async def _answer_with_care(
         self, stylist_run: asyncio.Task[Styled], decision: Decision
-    ) -> Outcome:
+    ) -> Ending:
         """Someone in distress waits only briefly for the stylist, since code has words too."""
         await asyncio.wait([stylist_run], timeout=self._clock.guess)
         reply = stylist_run.result().reply if stylist_run.done() else Reply()
@@ -174,9 +186,10 @@ class Turn:
 
     async def _begin(self, situation: Situation) -> None:
         self._presenter.start_reading()
+        self._is_kept_apart = situation.is_kept_apart
         if len(situation.photos) < len(self._message.photos):
             self._presenter.say(phrases.BROKEN_PICTURE)
-        was_saved = await self._storage.save_message()
+        was_saved = await self._storage.save_message(situation)
         if not was_saved:
             self._presenter.notice("memory", "Memória indisponível", "error")
 
@@ -195,49 +208,62 @@ class Turn:
         """Only when no model delivers a brief do the rules write it."""
         instructions = self._services.instructions.reader
         try:
-            return await self._chain.read(partial(runs.read, deps, instructions))
+            brief = await self._chain.read(partial(runs.read, deps, instructions))
         except NoModelAnswered as why:
             if self._services.hosts.all:
                 logfire.warn("the rules read the message: {why}", why=str(why))
             return brief_by_rules(deps.situation, parsed)
+        self._was_read_by_a_model = True
+        return brief
 
     async def _decide(self, situation: Situation, brief: Brief) -> Decision:
-        """A purchase that matches no card is sought in the shop, so that it can be worn."""
+        """A piece that matches no card is sought: in the shop if bought, at home if gone."""
         decision = decide(situation, brief)
-        if unmatched := decision.unmatched_purchases:
-            return decide(situation, brief, await self._lookups.named(unmatched))
-        return decision
+        sought = await self._lookups.named(decision.unmatched_purchases)
+        if decision.may_mean_the_wardrobe:
+            with suppress(LookupFailed):
+                await self._lookups.wardrobe()
+            sought += self._lookups.found.wardrobe or ()
+        return decide(situation, brief, sought) if sought else decision
 
-    async def _wind_down(self, outcome: Outcome) -> None:
+    async def _remember(self, decision: Decision) -> None:
+        await self._remembering.save(decision)
+        await self._planner.save_the_terms(decision)
+
+    async def _wind_down(self, ending: Ending) -> None:
         """After this, no proxy call is made and no feedback line is running."""
         await self._styling.cancel()
         await self._lookups.cancel()
         await self._fitting_room.cancel()
-        self._presenter.end_feedback(has_failed=outcome in ("deadline", "error"))
-        if outcome == "deadline":
+        self._presenter.end_feedback(has_failed=ending in ("deadline", "error"))
+        if ending == "deadline":
             is_a_try_on = bool(self._fitting_room.unfinished)
             self._presenter.say_apart(phrases.TRY_ON_LATE if is_a_try_on else phrases.OUT_OF_TIME)
         self._presenter.say_the_afterwords()
 
-    def _record(self, outcome: Outcome) -> TurnRecord:
+    def _record(self, ending: Ending) -> TurnRecord:
         """Gathers from each owner what is to be stored."""
         conversation = None
+        plan_edit = None
         incidents = [*self._incidents, *(("tool failed", t) for t in self._proxy.failed_tools)]
         decision = self._decision.so_far
         needs_care = decision.brief.needs_care if decision else self._rules_saw_distress
-        if needs_care and outcome != "erased":
-            outcome = "care"  # However it ended: this keeps it out of other conversations.
+        if needs_care and ending != "erased":
+            ending = "care"  # However it ended.
         if decision:
-            rack = Rack(decision.after, self._lookups.found)
+            rack = Rack(self._planner.as_it_stands(decision), self._lookups.found)
             seen = self._fitting_room.seen(self._draft.selection)
             conversation = next_conversation(rack, seen, self._styling.preference)
+            plan_edit = PlanEdit(rack.situation.plan, next_plan(rack, seen))
             incidents += unmet_demand(rack)
         record = TurnRecord(
-            outcome=outcome,
+            ending=ending,
             model=self._styling.model,
             answer=self._presenter.text,
             cards=tuple(self._presenter.cards),
             conversation=conversation,
+            plan_edit=plan_edit,
+            is_kept_apart=self._is_kept_apart or needs_care,
             brief=decision.brief if decision else None,
             displaced=self._remembering.displaced,
             transcript=self._styling.transcript,
@@ -251,7 +277,7 @@ class Turn:
         return record
 
     async def _save(self, record: TurnRecord) -> None:
-        is_unsaved = record.outcome not in ("erased", "busy")  # Those have no row to complete.
+        is_unsaved = record.ending not in ("erased", "busy")  # Those have no row to complete.
         # Started first and apart, so that it is counted even if the other write hangs.
         spending = asyncio.create_task(self._storage.save_spending(record.cost_by_model))
         with suppress(TimeoutError):

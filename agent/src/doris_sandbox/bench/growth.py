@@ -108,7 +108,7 @@ async def _store_a_history(database_url: str, user_id: str, turns: int) -> None:
         )
         turn_rows.append(row.model_dump(exclude={"id"}))
         conversation_rows[conversation_id] = ConversationRow(
-            id=conversation_id, user_id=user_id, busy_until=0, last_turn=number
+            id=conversation_id, user_id=user_id, busy_until=0
         ).model_dump()
     async with Database.open(database_url) as database:
         await database.transaction(lambda db: db.exec(insert(TurnRow), params=turn_rows))

@@ -17,12 +17,11 @@ def today(situation: Situation) -> str:
 
 
 def limits(situation: Situation) -> dict[str, object]:
-    conversation = situation.conversation
     return {
         "budget": _budget(situation),
-        "avoid": conversation.avoid,
-        "wearer": conversation.wearer,
-        "cut": conversation.cut,
+        "avoid": situation.plan.avoid,
+        "wearer": situation.plan.wearer,
+        "cut": situation.limits.cut or situation.plan.cut,
         "try_on": "only when they ask for it" if situation.tries_on_only_when_asked else None,
     }
 
@@ -42,17 +41,12 @@ def memory(situation: Situation, line: Callable[[int, Fact], str]) -> dict[str, 
 def _numbered_lines(
     situation: Situation, line: Callable[[int, Fact], str]
 ) -> Iterator[tuple[int, str]]:
-    message = situation.message
-    wearer = situation.conversation.wearer
-    for position in most_relevant_first(situation.facts, situation.topic, wearer, message.day):
-        fact = situation.facts[position]
-        text = line(position + 1, fact)
-        timing = fact.timing(message.day)
-        yield position, text if timing == "undated" else f"{text} ({timing})"
+    for position in most_relevant_first(situation.facts, situation.topic, situation.plan.wearer):
+        yield position, line(position + 1, situation.facts[position])
 
 
 def _budget(situation: Situation) -> str | None:
     budget = situation.limits.budget
-    if situation.conversation.budget is not None:
+    if situation.plan.budget is not None:
         return str(budget)
     return f"{budget} (the remembered one)" if budget.ceiling else None

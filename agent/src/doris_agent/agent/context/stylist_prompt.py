@@ -5,17 +5,20 @@ from dataclasses import dataclass
 
 from pydantic_ai import ModelMessage, ModelRequest, ModelResponse, TextPart
 
-from doris_agent.agent.context import common, recap, views
+from doris_agent.agent.context import common, plan_lines, views
 from doris_agent.agent.context.fences import fenced, fenced_lines, within
 from doris_agent.agent.context.views import Entry
 from doris_agent.agent.lookups import LookupFailed
 from doris_agent.catalog.dress_codes import season
 from doris_agent.catalog.item import Item
+from doris_agent.catalog.money import brl
 from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.traits import named_by
 from doris_agent.memory.conversation import both_ends
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.kinds import Kind
 from doris_agent.memory.past import PastTurn
+from doris_agent.memory.plan import Plan
 from doris_agent.policy.looks import looks_to_list, looks_to_picture
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.situation import Situation
@@ -59,7 +62,9 @@ def prefetched(rack: Rack, hint: Hint) -> Prefetched:
     if found.checked:
         parts["as_of_today"] = views.as_of_today(rack, found.checked)
     if found.recalled:
-        parts["recall"] = recap.recalled(found.recalled[:3], rack.situation.message.text)
+        situation = rack.situation
+        recalled = [plan_lines.in_full(each, situation, situation.topic) for each in found.recalled]
+        parts["recall"] = within(_FOUND_CHARACTERS, recalled[:3], at_least=1)
     if found.wardrobe is not None:
         parts["wardrobe"] = views.wardrobe(rack, hint.preference)
     fitting = dict(within(_FOUND_CHARACTERS, parts.items(), at_least=2))
@@ -74,14 +79,15 @@ def prompt(rack: Rack, found: Prefetched, pictures: Sequence[str], has_read: str
         "person": _person(situation),
         **common.memory(situation, _fact),
         "limits": common.limits(situation),
-        "notes": situation.conversation.notes,
+        "spent_in_all": brl(situation.spent) if situation.spent else None,
+        "notes": situation.plan.notes,
         **_pieces(rack),
         "used_lately": used_lately(situation),
         "pictures_attached": pictures or _why_no_picture(situation, found),
         "person_has_read": has_read,
     }
     blocks = [
-        fenced_lines("recent", recap.recent(situation.recent, "stylist")),
+        fenced_lines("plans", plan_lines.listed(situation, "stylist")),
         fenced("context", context),
         fenced("found", found.views),
     ]
@@ -103,7 +109,8 @@ def history(situation: Situation) -> list[ModelMessage]:
 
 def used_lately(situation: Situation) -> list[str]:
     """The person's name, and how Doris's last answers and their questions began."""
-    earlier = [turn for conversation in situation.recent[:1] for turn in conversation.turns]
+    of_the_last_plan = [turn for recap in situation.plans[:1] for turn in recap.turns]
+    earlier = [turn for turn in of_the_last_plan if not situation.is_of_this_chat(turn)]
     answers = [turn.answer for turn in (*earlier, *situation.past)][-_ANSWERS_ECHOED:]
     name = situation.message.profile.name
     used = [name] if any(contains(answer, name) for answer in answers) else []
@@ -124,14 +131,17 @@ def _exchange(turn: PastTurn) -> tuple[str, str]:
 
 def _person(situation: Situation) -> str:
     profile = situation.message.profile
-    cut = f"modelagem {profile.cut}" if profile.cut else ""
+    own_cut = situation.limits_in(Plan()).cut
+    cut = f"modelagem {own_cut}" if own_cut else ""
     return ", ".join(filter(None, [profile.name, profile.city, cut]))
 
 
 def _fact(_: int, fact: Fact) -> str:
     parts = [fact.in_words()]
-    if fact.kind != "store":
+    if fact.kind != Kind.STORE:
         parts += [f"[{item.id}]" for item in fact.items]
+    if fact.kind == Kind.BOUGHT and fact.spent and not fact.paid:
+        parts.append(f"por {brl(fact.spent)}")
     if fact.stance == "dislike" and _says_why(fact):
         parts.append(f"(“{excerpt(fact.quote, 70)}”)")
     return " ".join(parts)
@@ -149,10 +159,11 @@ def _says_why(fact: Fact) -> bool:
 def _pieces(rack: Rack) -> dict[str, object]:
     """The pieces that this conversation has shown or spoken of."""
     conversation = rack.situation.conversation
-    on_screen = [rack.known[item_id] for item_id in conversation.on_screen]
+    on_screen = [rack.known[item.id] for item in rack.situation.on_screen]
     earlier_ids = [key for key in conversation.cards if key not in conversation.on_screen]
     earlier = [rack.known[item_id] for item_id in both_ends(earlier_ids, 12)]
-    spoken_of = [*conversation.outfit_without_cards, *conversation.mentioned]
+    outfit = rack.situation.plan.outfit
+    spoken_of = [*(rack.known[item.id] for item in outfit), *conversation.mentioned]
     spoken_of += conversation.left_out[:3]
     unshown = {item.id: item for item in spoken_of if item.id not in conversation.cards}
     return {
@@ -164,20 +175,19 @@ def _pieces(rack: Rack) -> dict[str, object]:
         "found_earlier_but_not_shown": [
             Entry.short(item, _note(item, rack)) for item in unshown.values()
         ],
-        "outfit": conversation.outfit,
+        "outfit": [item.id for item in outfit],
         "try_on_that_failed": conversation.focus if conversation.try_on_failed else None,
     }
 
 
 def _note(item: Item, rack: Rack) -> str:
-    conversation = rack.situation.conversation
     notes = []
-    if item.id in conversation.try_ons:
+    if item.id in rack.situation.try_ons:
         notes.append("tried on")
-    if wearer := conversation.shown_for.get(item.id):
-        notes.append(f"for {wearer}")
-    if item.price and item.id in conversation.priced_earlier:
-        notes.append("price as of the resumed conversation")
+    if theirs := rack.plan_of_another_wearer(item):
+        notes.append(f"for {theirs.wearer or 'themselves'}")
+    if item.id not in rack.showable:
+        notes.append("price of another day")
     if refusal := rack.refusal_to_show_again(item):
         notes.append(str(refusal))
     return ", ".join(notes)

@@ -148,7 +148,7 @@ def as_of_today(rack: Rack, ids: Sequence[str]) -> list[Entry]:
 
 
 def _likeness(product: Item, rack: Rack) -> str | None:
-    if rack.situation.conversation.wearer:
+    if rack.situation.plan.wearer:
         return None
     alike = twin(product, rack.found.wardrobe or ())
     return f"much like their {alike.id}" if alike and not rack.refusal(alike) else None

@@ -35,8 +35,16 @@ async def answer(decision: Decision, deps: Deps, parsed: Parse, said: str) -> Re
     return Reply(
         try_on=[item.id for item in picks.tried],
         show=[item.id for item in picks.shown],
+        outfit=_outfit(picks),
         text=text,
     )
+
+
+def _outfit(picks: Picks) -> list[str]:
+    """The rules cannot tell what new cards replace, so under a total they start the outfit anew."""
+    ids = [item.id for item in picks.shown if item.kind != "look"]
+    are_all_in_it = set(ids) <= {item.id for item in picks.situation.plan.outfit}
+    return ids if picks.situation.limits.budget.is_total and not are_all_in_it else []
 
 
 async def _from_the_past(picks: Picks) -> str:
@@ -158,7 +166,8 @@ def _question(picks: Picks, main: str) -> str:
     if ceiling and is_about_shopping:
         return f"Não tenho certeza se você me deu um limite de preço. É até {brl(ceiling)}?"
 
-    pieces = [item for item in picks.shown if item.kind != "look"]
-    if picks.tried or picks.situation.conversation.wearer or not pieces:
+    tried = picks.situation.try_ons
+    pieces = [item for item in picks.shown if item.kind != "look" and item.id not in tried]
+    if picks.tried or picks.situation.plan.wearer or not pieces:
         return ""
-    return f"Quer provar {named(pieces[0])}?" if len(pieces) > 1 else "Quer provar?"
+    return f"Quer provar {named(pieces[0])}?" if len(picks.shown) > 1 else "Quer provar?"

@@ -1,11 +1,15 @@
 """Writes the brief when no model can. What is not plainly said changes nothing."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.traits import named_by
 from doris_agent.catalog.vocabulary import Term
 from doris_agent.catalog.wording import describe, label
+from doris_agent.memory.changes import Change
+from doris_agent.memory.facts import with_effect
+from doris_agent.memory.spelling import as_taste
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.situation import Situation
@@ -26,6 +30,7 @@ def brief_by_rules(situation: Situation, parsed: Parse) -> Brief:
 
     guess = guess_for(situation, parsed)
     budget = parsed.budgets[0] if len(parsed.budgets) == 1 else Budget()
+    changes = memory_changes(situation, parsed, guess)
     return Brief(
         budget=_budget_decision(situation, parsed),
         amount=budget.ceiling,
@@ -34,11 +39,15 @@ def brief_by_rules(situation: Situation, parsed: Parse) -> Brief:
         wearer=_wearer_named(situation, parsed),
         cut=_cut_asked(situation, parsed),
         avoid=_avoided(situation, parsed),
-        allow=[*_asked_for_anyway(situation, parsed, guess), *_lapsed_bans(situation, parsed)],
+        allow=[
+            *_asked_for_anyway(situation, parsed, guess),
+            *_no_longer_disliked(situation, changes),
+            *_lapsed_bans(situation, parsed),
+        ],
         try_ons=try_ons_allowed(parsed, guess),
         wants_try_on=plainly_wants_try_on(situation, parsed, guess),
         try_on_rule="only_when_asked" if parsed.of_kind("try_on_rule") else "same",
-        memory=memory_changes(situation, parsed, guess),
+        memory=changes,
     )
 
 
@@ -49,14 +58,14 @@ def _budget_decision(
         return "total" if parsed.budgets[0].is_total else "piece"
     if parsed.of_kind("lift", "forget_budget"):
         return "lifted"
-    if situation.conversation.budget and _budget_has_lapsed(situation, parsed):
-        return "usual"
-    return "same"
+    if situation.plan.budget:
+        return "usual" if _budget_has_lapsed(situation, parsed) else "same"
+    return "usual" if _purchase_is_over(situation, parsed) else "same"
 
 
 def _budget_has_lapsed(situation: Situation, parsed: Parse) -> bool:
     """Whether the budget was for one purchase, and they have plainly moved on from it."""
-    setting = parse_text(situation.conversation.budget_set_by)
+    setting = parse_text(situation.plan.budget_set_by)
     if setting.has("lasting") or parsed.has("pairing"):
         return False
     if _purchase_is_over(situation, parsed):
@@ -77,7 +86,7 @@ def _pieces_plainly_asked(parsed: Parse) -> list[Term]:
 
 def _purchase_is_over(situation: Situation, parsed: Parse) -> bool:
     """They say so, or they turn from a gift to someone else."""
-    before = situation.conversation.wearer
+    before = situation.plan.wearer
     now = _wearer_named(situation, parsed)
     leaves_a_gift = before and now and fold(now) != fold(before)
     return bool(leaves_a_gift or parsed.of_kind("done"))
@@ -85,15 +94,27 @@ def _purchase_is_over(situation: Situation, parsed: Parse) -> bool:
 
 def _lapsed_bans(situation: Situation, parsed: Parse) -> list[str]:
     """What a finished purchase ruled out. To allow a remembered dislike would lift that too."""
-    if not _purchase_is_over(situation, parsed):
+    stays_on_the_plan = _budget_decision(situation, parsed) != "usual"
+    if not _purchase_is_over(situation, parsed) or (
+        stays_on_the_plan and situation.plan.is_lasting
+    ):
         return []
     dislikes = [named_by(fact.value) for fact in situation.facts if fact.stance == "dislike"]
+    wearer = _wearer_named(situation, parsed)
+    for plan in situation.plans_of_this_chat:
+        if wearer and fold(plan.wearer or "eu") == fold(wearer):  # They return to this one.
+            dislikes += map(named_by, plan.avoid)
 
     def is_disliked(words: str) -> bool:
         banned = named_by(words)
         return any(banned.describes(each) or each.describes(banned) for each in dislikes)
 
-    return [words for words in situation.conversation.avoid if not is_disliked(words)]
+    return [words for words in situation.plan.avoid if not is_disliked(words)]
+
+
+def _no_longer_disliked(situation: Situation, changes: Sequence[Change]) -> list[str]:
+    forgotten = [as_taste(change.value) for change in changes if change.stance == "forget"]
+    return [words for words in forgotten if words in situation.plan.avoid]
 
 
 def _insisted_on(situation: Situation, parsed: Parse, guess: Guess) -> list[str]:
@@ -102,11 +123,11 @@ def _insisted_on(situation: Situation, parsed: Parse, guess: Guess) -> list[str]
     if not (ceiling and parsed.of_kind("insist")):
         return []
     too_dear = {item.id for item in guess.pointed if item.price and item.price > ceiling}
-    return [str(number) for number, item in enumerate(situation.numbered, 1) if item.id in too_dear]
+    return [str(number) for number, item in enumerate(situation.in_sight, 1) if item.id in too_dear]
 
 
 def _avoided(situation: Situation, parsed: Parse) -> list[str]:
-    is_for_another = situation.conversation.wearer or parsed.has("gift")
+    is_for_another = situation.plan.wearer or parsed.has("gift")
     avoided = []
     for clause in parsed.clauses:
         is_the_wearers_dislike = clause.kind == "their_dislike" and is_for_another
@@ -127,7 +148,14 @@ def _asked_for_anyway(situation: Situation, parsed: Parse, guess: Guess) -> list
     for wish in parsed.wishes:
         if wish.is_plain or parsed.has("asks_try_on"):
             allowed += _words_that_free(wish, situation)
+        if wish.is_owned and parsed.has("asks_try_on") and _was_given_away(wish, situation):
+            allowed.append(describe(wish.traits))
     return allowed
+
+
+def _was_given_away(wish: Wish, situation: Situation) -> bool:
+    gone = with_effect(situation.facts, "takes a piece away")
+    return any(wish.among(list(fact.items)) for fact in gone)
 
 
 def _words_that_free(wish: Wish, situation: Situation) -> list[str]:
@@ -149,9 +177,9 @@ def _wearer_named(situation: Situation, parsed: Parse) -> str:
     requests = _requests(parsed)
     if recipient := requests.first("recipient"):
         return as_typed(recipient[-1:], situation.message.text)
-    wearer = situation.conversation.wearer
+    wearer = situation.plan.wearer
     if requests.first("child"):
-        return "" if situation.conversation.cut == "infantil" else "criança"
+        return "" if situation.plan.cut == "infantil" else "criança"
     is_back = wearer and requests.first("for_me") and not parsed.has("gift")
     return "eu" if is_back else ""
 
@@ -162,9 +190,8 @@ def _cut_asked(
     requests = _requests(parsed)
     if requests.first("child"):
         return "infantil"
-    conversation = situation.conversation
-    is_the_same_wearer = fold(_wearer_named(situation, parsed)) in ("", fold(conversation.wearer))
-    if conversation.cut == "infantil" and is_the_same_wearer:
+    is_the_same_wearer = fold(_wearer_named(situation, parsed)) in ("", fold(situation.plan.wearer))
+    if situation.plan.cut == "infantil" and is_the_same_wearer:
         return "same"
 
     is_hers = bool(requests.first("feminino"))

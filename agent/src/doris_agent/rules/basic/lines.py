@@ -7,6 +7,7 @@ import yaml
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Reason
 from doris_agent.catalog.wording import priced
+from doris_agent.memory.plan import Plan
 from doris_agent.policy.decision import Decision
 from doris_agent.rules.parse import Parse
 
@@ -14,7 +15,6 @@ _FILE = yaml.safe_load(Path(__file__).with_name("lines.yaml").read_bytes())
 LINES: dict[str, str] = _FILE["lines"]
 TALK: dict[str, str] = _FILE["talk"]
 _BECAUSE: dict[Reason, str] = _FILE["because"]
-_TERMS = {"budget", "avoid", "notes", "turned_down", "freed", "wearer"}
 
 
 def why_not(item: Item, reason: Reason | None) -> str:
@@ -30,9 +30,12 @@ def stock_line(decision: Decision, parsed: Parse) -> str:
         return LINES["try_on_rule"]
     if parsed.of_kind("drop", "done"):
         return LINES["dropped"]
-    before = decision.before.conversation.model_dump(include=_TERMS)
-    after = decision.after.conversation.model_dump(include=_TERMS)
-    if decision.brief.amount or after != before:
+    has_new_terms = _terms(decision.after.plan) != _terms(decision.before.plan)
+    if decision.brief.amount or has_new_terms:
         return LINES["agreed"]
     fitting = (line for signal, line in TALK.items() if parsed.has(signal))
     return next(fitting, LINES["not_understood"])
+
+
+def _terms(plan: Plan) -> tuple[object, ...]:
+    return plan.budget, plan.avoid, plan.wearer, plan.cut, plan.notes

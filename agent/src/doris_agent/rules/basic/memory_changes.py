@@ -104,9 +104,9 @@ def _said_of_a_card(clause: Clause, situation: Situation, guess: Guess) -> list[
     conversation = situation.conversation
     stands_out = len(conversation.on_screen) == 1 or item.id in conversation.try_ons
     is_certain = stands_out or clause.line.first("place")
-    if not (is_certain and item.kind == "product" and item in situation.numbered):
+    if not (is_certain and item.kind == "product" and item in situation.in_sight):
         return []
-    change = partial(Change, quote=clause.sentence, cards=[situation.numbered.index(item) + 1])
+    change = partial(Change, quote=clause.sentence, cards=[situation.in_sight.index(item) + 1])
     if clause.kind == "favourite":
         return [change(kind="note", value="favorito")]
     return [change(kind=clause.kind)]

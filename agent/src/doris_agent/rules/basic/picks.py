@@ -120,8 +120,8 @@ def _keeping_to(ceiling: Decimal | None, situation: Situation) -> Situation:
     budget = situation.limits.budget
     if ceiling is None or (budget.ceiling and budget.ceiling <= ceiling):
         return situation
-    conversation = situation.conversation.but(budget=replace(budget, ceiling=ceiling))
-    return replace(situation, conversation=conversation)
+    plan = replace(situation.plan, budget=replace(budget, ceiling=ceiling))
+    return replace(situation.with_plan(plan), plan_id=plan.id)
 
 
 def _guess(situation: Situation, parsed: Parse) -> Guess:

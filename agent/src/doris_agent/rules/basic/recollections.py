@@ -6,7 +6,7 @@ from doris_agent.catalog.item import Card, Item
 from doris_agent.catalog.traits import traits
 from doris_agent.catalog.wording import named
 from doris_agent.memory.in_force import limits_in_force
-from doris_agent.memory.past import PastConversation, PastTurn
+from doris_agent.memory.past import PastTurn, Recap
 from doris_agent.memory.relevance import most_relevant_first
 from doris_agent.policy.situation import Situation
 from doris_agent.rules.basic.lines import LINES
@@ -23,9 +23,8 @@ def recital(situation: Situation) -> str:
         return LINES["memory_outage"]
     if not situation.facts:
         return LINES["no_facts"]
-    message = situation.message
-    wearer = situation.conversation.wearer
-    order = most_relevant_first(situation.facts, message.text[:300], wearer, message.day)
+    wearer = situation.plan.wearer
+    order = most_relevant_first(situation.facts, situation.message.text[:300], wearer)
     lines = [f"{situation.facts[position].in_words()[:150]}." for position in order[:_MOST_RECITED]]
     if more := len(order) - len(lines):
         lines.append(f"Tenho mais {more} anotações além dessas.")
@@ -55,7 +54,7 @@ async def recalled(picks: Picks) -> str:
     return await _as_they_are_today(picks, [_tried_first(settled)[0].item.id])
 
 
-def _settled_on(earlier: PastConversation, parsed: Parse) -> Card | None:
+def _settled_on(earlier: Recap, parsed: Parse) -> Card | None:
     """The last card of the kind that the matching turns showed, since it replaced the others."""
     matching = [turn for turn in earlier.turns if turn.id in earlier.matched]
     matched = [card for turn in reversed(matching) for card in _cards_meant(turn, parsed)]
@@ -84,8 +83,8 @@ def _tried_first(cards: Sequence[Card]) -> list[Card]:
     return sorted(cards, key=lambda card: card.tryon_id is None)
 
 
-def _was_rejected(item: Item, earlier: PastConversation) -> bool:
-    refusal = limits_in_force((), earlier.state, own_cut=None).refusal(item)
+def _was_rejected(item: Item, earlier: Recap) -> bool:
+    refusal = limits_in_force((), earlier.plan, own_cut=None).refusal(item)
     return refusal is not None and refusal.reason in ("turned down", "avoided")
 
 

@@ -80,7 +80,7 @@ async def _products(picks: Picks, searches: Sequence[Search]) -> list[Item]:
 
 
 async def _owned(picks: Picks, *, is_needed: bool) -> list[Item]:
-    if picks.situation.conversation.wearer:
+    if picks.situation.plan.wearer:
         return []
     try:
         return await picks.owned()

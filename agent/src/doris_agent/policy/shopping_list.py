@@ -1,0 +1,72 @@
+"""What purchases, a reply and today's prices do to a plan's list."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from doris_agent.catalog.item import Item
+from doris_agent.memory.facts import Fact, with_effect
+from doris_agent.memory.plan import Listed, Plan
+from doris_agent.memory.revision import Revision
+from doris_agent.policy.situation import Situation
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """How many of a piece the list is to have."""
+
+    item: Item
+    quantity: int
+
+
+def with_the_wanted(plan: Plan, wanted: Sequence[Wanted]) -> Plan:
+    for each in wanted:
+        entry = plan.on_the_list(each.item.id) or Listed(each.item.to_keep())
+        plan = plan.with_on_the_list(entry.with_quantity(each.quantity))
+    return plan
+
+
+def at_todays_prices(plan: Plan, today: Mapping[str, Item]) -> Plan:
+    def repriced(item: Item) -> Item:
+        price = today.get(item.id, item).price
+        return item.model_copy(update={"price": price}) if item.price and price else item
+
+    return replace(
+        plan,
+        listed=tuple(replace(entry, item=repriced(entry.item)) for entry in plan.listed),
+        outfit=tuple(map(repriced, plan.outfit)),
+    )
+
+
+def with_purchases_marked(situation: Situation, revision: Revision) -> Situation:
+    """Marks each new purchase on one list, this plan's if it has the piece. A return unmarks."""
+    had = _purchases([*revision.replaced, *revision.forgotten])
+    has = _purchases([*revision.added, *revision.repeated])
+    gone = with_effect(revision.added, "takes a piece away")
+    given_away = {item.id for fact in gone for item in fact.items}  # They still paid for those.
+    for item_id in sorted({*had, *has} - given_away):
+        situation = _marked(situation, item_id, had.get(item_id), has.get(item_id))
+    return situation
+
+
+def _purchases(facts: Sequence[Fact]) -> dict[str, Fact]:
+    bought = with_effect(facts, "makes a piece theirs")
+    return {item.id: fact for fact in bought for item in fact.items}
+
+
+def _marked(situation: Situation, item_id: str, had: Fact | None, has: Fact | None) -> Situation:
+    more = (has.quantity if has else 0) - (had.quantity if had else 0)
+    dearer = (has.spent if has else Decimal(0)) - (had.spent if had else Decimal(0))
+    for plan in (situation.plan, *(recap.plan for recap in situation.plans)):
+        entry = plan.on_the_list(item_id)
+        if entry is None:
+            continue
+        if more:
+            marked = entry.marked(entry.bought + more, dearer / more)
+        elif has and dearer:  # They only say what they paid.
+            marked = replace(entry, paid=round(has.spent * entry.bought / has.quantity, 2))
+        else:
+            marked = entry
+        if marked != entry:
+            return situation.with_plan(plan.with_on_the_list(marked))
+    return situation
