@@ -1,11 +1,13 @@
 """Situations for the rules to parse, with no service running."""
 
+from dataclasses import fields
 from datetime import UTC, datetime
 from decimal import Decimal
 
 from doris_agent.catalog.item import Card, Item
 from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.past import PastTurn
+from doris_agent.memory.past import PastTurn, Recap
+from doris_agent.memory.plan import Plan
 from doris_agent.message import Message
 from doris_agent.policy.decision import decide
 from doris_agent.policy.situation import Situation
@@ -33,14 +35,25 @@ def past_turn(said="", answer="", cards=(), **more):
 
 
 def situation_of(text, facts=(), cards=(), said="", answer="", past=(), **state):
-    """`said`, `answer` and `cards` make up the turn before this message."""
+    """`said`, `answer` and `cards` make up the turn before this message.
+
+    `state` has fields of the conversation, and of the plan that it is on.
+    """
     if said or answer or cards:
         past = (*past, past_turn(said, answer, cards))
+    terms = {field.name: state.pop(field.name) for field in fields(Plan) if field.name in state}
+    plans = (Recap(Plan("this", **terms)),) if terms else ()
     conversation = Conversation(**state)
     for turn in past:
         conversation = conversation.after_showing([card.item for card in turn.cards])
-    message = Message("u", "c", text, at=WEDNESDAY)
-    return Situation(message, facts=tuple(facts), conversation=conversation, past=tuple(past))
+    return Situation(
+        Message("u", "c", text, at=WEDNESDAY),
+        facts=tuple(facts),
+        conversation=conversation,
+        past=tuple(past),
+        plans=plans,
+        plan_id="this" if plans else None,
+    )
 
 
 def guess_of(text, **context):
@@ -60,5 +73,5 @@ def decision_on(text, **context):
 def after(text, **context):
     """The situation once the rules' brief has been applied."""
     decision = decision_on(text, **context)
-    assert decision.revision.mishaps == set()
+    assert decision.mishaps == set()
     return decision.after
