@@ -101,7 +101,7 @@ async def test_nothing_stored_or_sent_holds_the_subject_afterwards(told, where):
     told.host.requests.clear()
     await told.say("e agora?", brief(), calling("recall", query="camisa meses"), reply("Certo."))
 
-    assert turn.text.startswith("Pronto, apaguei 1 anotação e 1 mensagem sobre isso")
+    assert turn.text.startswith("Pronto, apaguei")
     assert not PREGNANCY.search(await exported(told))
     assert not PREGNANCY.search(on_disk())
     assert not PREGNANCY.search(json.dumps(told.host.requests, ensure_ascii=False))

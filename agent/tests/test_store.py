@@ -82,7 +82,7 @@ async def test_an_embedding_is_kept_for_its_own_model(database):
     memory = await fill(database)
     (turn,) = (await memory.searchable("", None, None, "model")).turns
 
-    await memory.keep_embeddings("model", {turn.id: [0.5, 0.25]})
+    await memory.keep_embeddings("model", {turn: [0.5, 0.25]})
 
     own = await memory.searchable("", MESSAGE.day, MESSAGE.day, "model")
     assert list(own.vectors[turn.id]) == [0.5, 0.25]

@@ -47,7 +47,8 @@ class Recall:
             return stored.turns, Meanings()
         chain.charge(model, embedded.cost)
         of_the_query, *of_the_new = embedded.vectors
-        made = {turn.id: vector for turn, vector in zip(new, of_the_new, strict=True)}
+        made = dict(zip(new, of_the_new, strict=True))
         with suppress(StoreUnavailable):  # They can be made again.
             await memory.keep_embeddings(model, made)
-        return stored.turns, Meanings(of_the_query, {**stored.vectors, **made})
+        by_id = {turn.id: vector for turn, vector in made.items()}
+        return stored.turns, Meanings(of_the_query, stored.vectors | by_id)

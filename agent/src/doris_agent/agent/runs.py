@@ -89,7 +89,7 @@ async def forget(
     # On one line, so that no part of the message can pass for an entry.
     message = " ".join(deps.situation.message.text.split())
     asked = unfenced(f"Their message: {message}\nThe subject seems to be: {subject}")
-    prompt = f"{fenced_lines('stored', lines)}\n{asked}"
+    prompt = f"{fenced_lines('stored', lines)}\nToday: {deps.situation.message.day}\n{asked}"
     listed, _ = await _run(Forget, prompt, deps, instructions, attempt)
     return listed.entries
 

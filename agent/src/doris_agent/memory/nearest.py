@@ -18,8 +18,8 @@ class Meanings:
     query: Vector = ()
     turns: Mapping[int, Vector] = field(default_factory=dict)  # By the turn's id.
 
-    def closeness(self, turn: PastTurn) -> float:
-        return float(sum(map(mul, self.query, self.turns.get(turn.id, ()))))
+    def closeness(self, turn_id: int) -> float:
+        return float(sum(map(mul, self.query, self.turns.get(turn_id, ()))))
 
 
 def nearest(
@@ -50,4 +50,4 @@ def _score(turn: PastTurn, words: frozenset[str], meanings: Meanings) -> float:
     shared = words & stems(" ".join([turn.message, *names]))
     only_in_the_answer = (words - shared) & stems(turn.answer)
     by_words = len(shared) + len(only_in_the_answer) / 2
-    return _WEIGHT_OF_A_WORD * by_words + meanings.closeness(turn)
+    return _WEIGHT_OF_A_WORD * by_words + meanings.closeness(turn.id)

@@ -79,5 +79,9 @@ class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
         return [words for words in self.allow if words not in self.avoid]
 
     @property
+    def names_a_subject(self) -> bool:
+        return any(change.kind == "subject" for change in self.memory)
+
+    @property
     def lacks_its_amount(self) -> bool:
         return self.budget in ("piece", "total") and not (self.amount or self.floor)

@@ -157,6 +157,10 @@ class Leases:
         if was_erased:
             raise ErasedMeanwhile
 
+    async def was_overtaken(self, lease: Lease) -> bool:
+        """Whether something was erased since its message was sent."""
+        return (await self.database.read(select(lease.was_erased))).one()
+
     async def leave_the_line(self, lease: Lease) -> None:
         is_theirs = col(WaitingRow.token) == lease.token
         has_lapsed = col(WaitingRow.lapses_at) < time.time()

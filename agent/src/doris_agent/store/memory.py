@@ -119,13 +119,30 @@ class MemoryRepository:
             conditions.append(col(TurnRow.created_at) < rows.start_of(until) + timedelta(days=1))
         return conditions
 
-    async def keep_embeddings(self, model: str, vectors: Mapping[int, Vector]) -> None:
-        each = update(TurnRow).where(col(TurnRow.id) == bindparam("turn"))
+    async def keep_embeddings(self, model: str, vectors: Mapping[PastTurn, Vector]) -> None:
+        """Passes over a turn that has lost words or cards since it was read."""
+        each = update(TurnRow).where(
+            col(TurnRow.id) == bindparam("turn"),
+            col(TurnRow.message) == bindparam("said"),
+            col(TurnRow.answer) == bindparam("answered"),
+            (col(TurnRow.cards) != "[]") == bindparam("had_cards"),
+        )
         statement = each.values(embedding=bindparam("vector"), embedding_model=model)
         statement = statement.execution_options(dml_strategy="core_only")  # A turn may be gone.
-        values = [{"turn": key, "vector": array("f", v).tobytes()} for key, v in vectors.items()]
+        values = [
+            {
+                "turn": turn.id,
+                "said": turn.message,
+                "answered": turn.answer,
+                "had_cards": bool(turn.cards),
+                "vector": array("f", vector).tobytes(),
+            }
+            for turn, vector in vectors.items()
+        ]
         if values:
-            await self.database.transaction(lambda session: session.exec(statement, params=values))
+            await self.database.transaction_for(
+                self.user_id, lambda session: session.exec(statement, params=values)
+            )
 
     async def recaps_of(self, matches: Sequence[PastTurn]) -> list[Recap]:
         """These turns with their plans, best match first. One with no plan stands alone."""

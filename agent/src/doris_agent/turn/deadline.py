@@ -11,6 +11,7 @@ class Deadline:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._timeout: asyncio.Timeout | None = None
+        self._is_waiting = False
         self.was_brought_forward = False
 
     @asynccontextmanager
@@ -25,5 +26,17 @@ class Deadline:
 
     def bring_forward(self) -> None:
         self.was_brought_forward = True
-        if self._timeout and not self._timeout.expired():
+        self._stop_if_they_left()
+
+    def go_on_if_they_leave(self) -> None:
+        """Until `stop_if_they_leave`, only the time limit stops the work."""
+        self._is_waiting = True
+
+    def stop_if_they_leave(self) -> None:
+        self._is_waiting = False
+        self._stop_if_they_left()
+
+    def _stop_if_they_left(self) -> None:
+        must_stop = self.was_brought_forward and not self._is_waiting
+        if must_stop and self._timeout and not self._timeout.expired():
             self._timeout.reschedule(0)

@@ -1,12 +1,13 @@
 """What Doris says when code speaks for her."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.wording import named, priced
+from doris_agent.memory.archive import Entry
 from doris_agent.memory.conversation import Erasure
 from doris_agent.memory.plan import (
     MOST_AVOIDED,
@@ -111,7 +112,18 @@ NOT_FORGOTTEN = (
 )
 FORGOTTEN = "Assunto esquecido"
 NOTHING_TO_FORGET = "Nada a apagar: não achei esse assunto no que reli"
-ASKED_TO_FORGET = "(pediu para esquecer um assunto)"  # Stored in place of that message.
+READ_ONLY_PART = (
+    "Seu histórico é longo, e reli só a parte mais ligada ao assunto: "
+    "para ter certeza de que nada ficou, me peça para apagar tudo."
+)
+STILL_IN_THE_FILES = (
+    "Eu já não consigo ler nada disso, mas uma cópia ainda está nos arquivos do servidor: "
+    "ela será eliminada assim que der."
+)
+NOT_SAVED_FOR_AN_ERASURE = (
+    "Enquanto eu lia esta mensagem, apaguei o que você pediu em outra conversa, então não guardei "
+    "nada dela. Me diz de novo o que era para anotar?"
+)
 
 
 READING = "Lendo sua mensagem…"
@@ -209,6 +221,24 @@ def tried_on(name: str, place: int | None) -> str:
     """`place` is its card's among several try-ons, which the app labels all alike."""
     line = PIECE.done.format(name)
     return f"{place}º {line[0].lower()}{line[1:]}" if place else line
+
+
+def forgotten(entries: Collection[Entry]) -> str:
+    """Counts what went, and repeats none of it."""
+    facts = {entry.owner for entry in entries if entry.label == "fact"}
+    turns = {entry.owner for entry in entries if entry.section.kind == "conversation"}
+    plans = {entry.owner for entry in entries if entry.section.kind == "plan"}
+    counted = [
+        f"{len(owners)} {one if len(owners) == 1 else many}"
+        for owners, one, many in (
+            (facts, "anotação", "anotações"),
+            (turns, "mensagem", "mensagens"),
+            (plans, "plano", "planos"),
+        )
+        if owners
+    ]
+    where = f" em {joined(counted)}" if counted else ""
+    return f"Pronto, apaguei o que havia sobre isso{where}, e este pedido também."
 
 
 def plainly(items: Sequence[Item]) -> str:

@@ -14,6 +14,7 @@ from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.policy.brief import Brief
 from doris_agent.store.rows import CARDS, as_json
 from doris_agent.store.tables import TurnResult
+from doris_agent.turn.phrases import CARE
 
 Ending = Literal[
     "answered",  # By a hosted model.
@@ -27,6 +28,7 @@ Ending = Literal[
     "abandoned",
     "error",
 ]
+_ABOUT_A_SEARCH = ("not found", "not affordable")
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,17 @@ class TurnRecord:
         return self.model if self.ending == "answered" else self.ending
 
     def without_words(self, receipt: str) -> Self:
-        """For the turn that forgot a subject: any of its own words may name that subject."""
+        """For a turn that was asked to forget a subject: any of its words may name that subject."""
         conversation = self.conversation and replace(self.conversation, mentioned=(), left_out=())
-        return replace(self, answer=receipt, conversation=conversation, displaced=(), transcript=())
+        return replace(
+            self,
+            answer=CARE if self.ending == "care" else receipt,
+            conversation=conversation,
+            brief=None,
+            displaced=(),
+            transcript=(),
+            incidents=tuple(each for each in self.incidents if each[0] not in _ABOUT_A_SEARCH),
+        )
 
     def result(self, plan_id: str | None) -> TurnResult:
         transcript = ModelMessagesTypeAdapter.dump_json([*self.transcript], exclude_none=True)

@@ -39,10 +39,15 @@ class Remembering:
         if revision.added or revision.repeated or revision.withdrawn_keys:
             outdated = await self._storage.save_facts(revision)
             if outdated is None:
-                self._presenter.say_at_the_end(phrases.FACTS_NOT_SAVED)
+                self._presenter.say_at_the_end(await self._why_nothing_was_saved())
                 return
             self.displaced = revision.forgotten + revision.replaced
             self._presenter.give_receipts(receipts.for_facts(revision, outdated))
+
+    async def _why_nothing_was_saved(self) -> str:
+        if await self._storage.was_shut_out():
+            return phrases.NOT_SAVED_FOR_AN_ERASURE
+        return phrases.FACTS_NOT_SAVED
 
     def is_sure_of(self, erasure: Erasure, decision: Decision, parsed: Parse) -> bool:
         """It cannot be undone, so it takes a yes, or an order that the rules also find plain."""
@@ -52,11 +57,13 @@ class Remembering:
         return is_firm and (is_a_timely_yes or erasure == parsed.orders_erasure)
 
     async def erase(self, erasure: Erasure) -> Ending:
-        was_erased = await self._storage.erase(erasure)
-        if not was_erased:
+        erased = await self._storage.erase(erasure)
+        if erased is None:
             self._presenter.say(phrases.FACTS_NOT_SAVED)
             return "error"
         self._presenter.say(phrases.ERASED[erasure])
+        if erased.lingers_because:
+            self._presenter.say(phrases.STILL_IN_THE_FILES)
         return "erased"
 
     def ask_before(self, erasure: Erasure, decision: Decision) -> Decision:

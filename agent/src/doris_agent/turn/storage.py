@@ -11,18 +11,20 @@ import logfire
 from doris_agent.agent.pictures import picture
 from doris_agent.agent.screen import Screen
 from doris_agent.memory.conversation import Conversation, Erasure
+from doris_agent.memory.forgetting import Forgetting
 from doris_agent.memory.plan import Plan
 from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.memory.revision import Revision
 from doris_agent.message import Message
 from doris_agent.policy.situation import Situation
 from doris_agent.store.database import StoreUnavailable
-from doris_agent.store.erasure import Eraser
+from doris_agent.store.erasure import Erased, Eraser
 from doris_agent.store.history import SoFar
 from doris_agent.store.leases import Lease, LeaseLost
 from doris_agent.store.memory import MemoryRepository
 from doris_agent.store.plans import PlanRepository
 from doris_agent.store.rows import stored_state
+from doris_agent.store.subjects import Reading, SubjectEraser
 from doris_agent.turn.record import TurnRecord
 from doris_agent.turn.services import Services
 
@@ -40,6 +42,7 @@ class TurnStorage:
     def __init__(self, services: Services, message: Message) -> None:
         self.memory = MemoryRepository(services.history.database, message.user_id)
         self.eraser = Eraser(services.history.database, message.user_id)
+        self.subjects = SubjectEraser(services.history.database, message.user_id)
         self._plans = PlanRepository(services.history.database, message.user_id)
         self._operators_links = services.instructions.links
         self._history = services.history
@@ -158,14 +161,32 @@ class TurnStorage:
                 self._plan_id = plan_id
                 await self._history.point_at(self._lease, plan_id)
 
-    async def erase(self, erasure: Erasure) -> bool:
+    async def erase(self, erasure: Erasure) -> Erased | None:
         """It goes on to the end even if the person leaves."""
         with _going_on_if_refused():
             if erasure == "everything":
-                await asyncio.shield(self.eraser.everything())
-            else:
-                await asyncio.shield(self.eraser.conversation(self._message.conversation_id))
+                return await asyncio.shield(self.eraser.everything())
+            return await asyncio.shield(self.eraser.conversation(self._message.conversation_id))
+        return None
+
+    async def blank_the_request(self) -> bool:
+        with _going_on_if_refused():
+            await self.subjects.blank(self._message)
             return True
+        return False
+
+    async def forget(self, reading: Reading, forgetting: Forgetting) -> Erased | None:
+        """Raises `ChangedMeanwhile` if there is more to read first."""
+        with _going_on_if_refused():
+            if self._may_write:
+                return await self.subjects.subject(reading, forgetting, self._lease)
+        return None
+
+    async def was_shut_out(self) -> bool:
+        """Whether it may store nothing because something was erased since its message was sent."""
+        with _going_on_if_refused():
+            if self._may_write:
+                return await self._leases.was_overtaken(self._lease)
         return False
 
     async def save_answer(self, record: TurnRecord) -> bool:

@@ -89,7 +89,9 @@ class Turn:
             services, self._chain, self._draft, self._presenter, self._fitting_room
         )
         self._remembering = Remembering(self._storage, self._presenter)
-        self._forgetter = Forgetter(self._presenter)
+        self._forgetter = Forgetter(
+            services.instructions.forgetter, self._chain, self._storage, self._presenter
+        )
 
     async def run(self) -> Done:
         """Answers, then saves and releases the lease, however the answer ends."""
@@ -140,7 +142,17 @@ class Turn:
 
         # The stylist starts now, but nothing of its reply is shown before the decision is given.
         stylist_run = self._styling.start(deps, parsed)
-        decision = await self._decide(situation, await self._read(deps, parsed))
+        brief = await self._read(deps, parsed)
+        if brief.names_a_subject:
+            self._deadline.go_on_if_they_leave()
+            await self._forgetter.blank_the_request()
+        decision = await self._decide(situation, brief)
+
+        if decision.brief.names_a_subject:
+            after_forgetting = await self._forgetter.forget(decision, deps)
+            if after_forgetting is None:
+                return "not forgotten"
+            decision = after_forgetting
 
         if erasure := decision.erasure_asked():
             await self._styling.cancel()
@@ -150,13 +162,8 @@ class Turn:
             self._decision.give(self._remembering.ask_before(erasure, decision))
             return "asked to erase"
 
-        if subject := decision.subject_to_forget:
-            after_forgetting = await self._forgetter.forget(subject, decision, deps)
-            if after_forgetting is None:
-                return "not forgotten"
-            decision = after_forgetting
-
         await self._remember(decision)
+        self._deadline.stop_if_they_leave()
         await self._planner.check_the_prices(decision, self._clock.guess)
         self._decision.give(decision)
         if decision.brief.needs_care:
@@ -272,8 +279,8 @@ class Turn:
             first_word_seconds=self._presenter.first_word_seconds,
             seconds=self._clock.elapsed,
         )
-        if receipt := self._forgetter.receipt:  # A subject went, and this turn's words may name it.
-            return record.without_words(receipt)
+        if self._forgetter.is_asked:
+            return record.without_words(self._forgetter.receipt)
         return record
 
     async def _save(self, record: TurnRecord) -> None:
@@ -285,6 +292,7 @@ class Turn:
                 if is_unsaved:
                     is_unsaved = not await self._storage.save_answer(record)
                 await spending
+                await self._forgetter.finish()
         has_told_of_the_outage = phrases.FACTS_NOT_SAVED in record.answer
         if is_unsaved and record.answer and not has_told_of_the_outage:
             self._presenter.say_apart(phrases.TURN_NOT_SAVED)
