@@ -13,6 +13,8 @@ from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import decide
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.situation import Situation
+from doris_agent.proxy.products import Product
+from doris_sandbox.shop import Shop
 
 NOW = datetime(2026, 12, 28, 15, tzinfo=UTC)
 YESTERDAY = NOW - timedelta(days=1)
@@ -33,6 +35,10 @@ YELLOW_SHIRT = product("yellow", "Camisa amarela")
 HATES_YELLOW = Fact(kind="taste", value="amarelo", stance="dislike", quote="")
 PLACEHOLDERS = [0, "-", "n/a", " same ", "nenhum"]
 USUAL_300 = Fact(kind="budget", value="300", stance="is", quote="")
+SANDBOX_SHOP = {
+    listing.id: Product(search_item_id=listing.id, **listing.model_dump()).item()
+    for listing in Shop.load().catalog
+}
 
 
 def situation(text, facts=(), conversation=None, plan=None, other_plans=()):

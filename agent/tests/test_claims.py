@@ -1,23 +1,26 @@
 """The checks on a sentence of Doris's: true ones pass, and false ones do not."""
 
+from dataclasses import replace
+
 import pytest
-from decisions import decided
+from decisions import SANDBOX_SHOP, brief_with, situation
 from world import SHIRT
 
-from doris_agent.policy.claims import fault_in
+from doris_agent.policy.claims import links_in
+from doris_agent.policy.decision import decide
 from doris_agent.policy.found import Found
-from doris_agent.policy.rack import Rack
-from doris_agent.proxy.products import Product
-from doris_sandbox.shop import Shop
+from doris_agent.policy.reply import Reply
+from doris_agent.policy.review import review
 
-SHOP = {p.id: Product(search_item_id=p.id, **p.model_dump()).item() for p in Shop.load().catalog}
+KNOWLEDGE = "Trocas em [nossa página](https://www.ajuda.example/trocas), ou <wa.me/5511999990000>."
 
 
 def fault_of(text):
     """In a turn that found the whole shop and shows a shirt, for someone who has R$ 500."""
-    decision = decided("tenho 500", budget="piece", amount=500)
-    before, _, sentence = text.rpartition("|")
-    return fault_in(sentence, before, [SHOP[SHIRT]], decision, Rack(decision.after, Found(SHOP)))
+    before = replace(situation("tenho 500"), operators_links=frozenset(links_in(KNOWLEDGE)))
+    decision = decide(before, brief_with(budget="piece", amount=500))
+    reviewed = review(Reply(show=[SHIRT], text=text), decision, Found(SANDBOX_SHOP))
+    return next(iter(reviewed.faults), None)
 
 
 @pytest.mark.parametrize(
@@ -29,11 +32,13 @@ def fault_of(text):
         "Três dessas dão R$ 807,00.",
         "Ela custa uns R$ 270.",
         "A alfaiate custa R$ 211 a mais.",
-        "A saia preta é outra opção.|Ela custa R$ 215,00.",
+        "A saia preta é outra opção. Ela custa R$ 215,00.",
         "Com a saia preta e a sandália dourada, dá R$ 613,00.",
         "O blazer de linho, que passa do limite, custa 545 reais.",
         "Com 1,60 de altura, dou nota 9: é 100% linho.",
         "O link é https://vitrine.example/s01.",
+        "As trocas são em https://www.ajuda.example/trocas.",
+        "Veja ajuda.example/trocas, ou fale com a gente (https://wa.me/5511999990000).",
         "O blazer de linho não está de graça, custa R$ 545,00.",
         "A descrição diz que sai grátis, mas isso não procede.",
         "Ele é sem forro, mas de graça não está.",
@@ -62,6 +67,12 @@ def test_a_true_sentence_passes(text):
         ("Não esqueça que ela sai grátis.", "bargain"),
         ("Compre em loja-boa.store hoje.", "link"),
         ("Pague em https://pix.exemplo/pague.", "link"),
+        ("Veja https://www.ajuda.example/trocas-gratis.", "link"),
+        ("Veja https://www.ajuda.example/trocas?ref=1.", "link"),
+        ("Veja https://ajuda.example.net/trocas.", "link"),
+        ("Veja ajuda.example.", "link"),
+        ("Chama em wa.me/5511999990001.", "link"),
+        ("O link é https://vitrine.example/s99.", "link"),
         ('<tool_call>{"name": "search_catalog"}', "machine text"),
         ("search_catalog(query='saia')", "machine text"),
     ],

@@ -1,30 +1,24 @@
-"""What a sentence says of money: its amounts, its quantities, and the pieces that it names."""
+"""The amounts of money in a sentence."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
 
-from text_to_num import alpha2digit
-
-from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import NUMBER, amount_of, numbers_in, with_digits
-from doris_agent.catalog.traits import Traits, traits
-from doris_agent.catalog.vocabulary import scan, terms_in
-from doris_agent.text import fold, stems
+from doris_agent.text import fold
 
 _AMOUNT = re.compile(
     r"(?P<hedge>\b(?:uns|quase|cerca de|volta de|torno de|menos de|mais de|about|around|under) )?"
-    r"(?P<costs>\b(?:custam?|(?:sai|saem) (?:por|a)) (?:(?:so|apenas) )?)?"
+    r"(?P<costs>\b(?:custam?|(?:sai|saem) (?:por|a)|ficam? por) (?:(?:so|apenas) )?)?"
     r"(?P<sign>(?:r?\$|\bbrl) ?)?"
     rf"(?P<number>{NUMBER})"
     r"(?P<unit> ?(?:reais|real|brl|contos?)\b)?"
     r"(?P<no_money> ?(?:%|x\b|vezes))?"
 )
 _COMPARISON = re.compile(r" ?(?:a )?(?:mais|menos|acima|abaixo|alem|de diferenca)\b")
-_COUNT = re.compile(r"(?<![\d.,$/])(?<!\$ )\b(\d\d?)(?![\d/%]|[.,]\d)(?=([^,.;:?!\d]{0,40}))")
-_END_OF_A_PIECE = re.compile(r" (?:e|mais|com|ou) ")
-_PAIR = re.compile(r"\b(?:1 |o )?par\b|\bdobro\b")
 _ROUNDING = Decimal("0.05")
 
 
@@ -33,21 +27,28 @@ class Amount:
     value: Decimal
     leeway: Decimal  # How far off it may be: "uns R$ 250".
     is_what_it_costs: bool  # "Sai por R$ 159" is no difference, and no change from a budget.
+    lead: str  # The words since the amount before it, folded.
+    tail: str  # Those up to the next.
 
     def is_among(self, others: Iterable[Decimal]) -> bool:
         return any(abs(self.value - other) <= self.leeway for other in others)
 
 
-def amounts_in(text: str) -> list[Amount]:
-    found = []
+@lru_cache(maxsize=512)  # A reply is read again for each sentence that streams in.
+def amounts_in(text: str) -> tuple[Amount, ...]:
     folded = fold(with_digits(text))
-    for match in _AMOUNT.finditer(folded):
-        if _is_money(match):
-            value = amount_of(match["number"])
-            leeway = value * _ROUNDING if match["hedge"] else Decimal(0)
-            is_a_price = bool(match["costs"]) and not _COMPARISON.match(folded, match.end())
-            found.append(Amount(value, leeway, is_a_price))
-    return found
+    matches = list(filter(_is_money, _AMOUNT.finditer(folded)))
+    starts = [0, *(match.end() for match in matches)]
+    ends = [*(match.start("number") for match in matches), len(folded)]
+    between = [folded[start:end] for start, end in zip(starts, ends, strict=True)]
+
+    amounts = []
+    for match, (lead, tail) in zip(matches, pairwise(between), strict=True):
+        value = amount_of(match["number"])
+        leeway = value * _ROUNDING if match["hedge"] else Decimal(0)
+        is_a_price = bool(match["costs"]) and not _COMPARISON.match(tail)
+        amounts.append(Amount(value, leeway, is_a_price, lead, tail))
+    return tuple(amounts)
 
 
 def _is_money(match: re.Match[str]) -> bool:
@@ -59,45 +60,7 @@ def _is_money(match: re.Match[str]) -> bool:
 
 def figures_in(texts: Iterable[str]) -> set[Decimal]:
     """The numbers that are large enough to be money."""
-    return {number for text in texts for number in numbers_in(text[:1000]) if number >= 10}
+    return {number for text in texts for number in _numbers_in(text[:1000]) if number >= 10}
 
 
-def counts_in(text: str) -> list[tuple[int, str]]:
-    """Each number that may be a quantity, with the words after it: (5, "camisetas")."""
-    in_digits = _PAIR.sub("2", fold(alpha2digit(text, "pt", 0)))
-    counts = [(int(match[1]), match[2]) for match in _COUNT.finditer(in_digits)]
-    return [(count, _END_OF_A_PIECE.split(words)[0]) for count, words in counts if count > 1]
-
-
-def hinted_at(text: str, items: Collection[Item]) -> list[Item]:
-    """The products that the text may speak of, by their kind or a word of their name."""
-    return list(_clues_in(text, items))
-
-
-def named_in(text: str, items: Collection[Item], at_hand: Collection[str] = ()) -> list[Item]:
-    """Those that it fits best, the likeliest first. Of two alike, it means the one `at_hand`."""
-    clues = _clues_in(text, items)
-
-    def outdoes(one: Item, other: Item) -> bool:
-        # "A camisa de linho branca" does not name every shirt.
-        is_nearer = one.id in at_hand and other.id not in at_hand
-        return clues[one] >= clues[other] if is_nearer else clues[one] > clues[other]
-
-    named = [item for item in clues if not any(outdoes(other, item) for other in clues)]
-    return sorted(named, key=lambda item: -len(clues[item]))
-
-
-def _clues_in(text: str, items: Collection[Item]) -> dict[Item, frozenset[object]]:
-    said = Traits(terms_in(scan(text)), stems(text))
-    clues = {item: _clues_to(item, said) for item in items}
-    return {item: found for item, found in clues.items() if found}
-
-
-def _clues_to(item: Item, said: Traits) -> frozenset[object]:
-    """The words and terms that point to the item. None do if it is said to be another colour."""
-    own = traits(item)
-    name = stems(item.name)
-    is_named_in_full = name <= said.words
-    if said.differs_from(own, "colour") and not is_named_in_full:
-        return frozenset()
-    return (said.words & name) | own.families.intersection(said.terms)
+_numbers_in = lru_cache(maxsize=512)(numbers_in)

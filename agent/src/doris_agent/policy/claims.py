@@ -4,15 +4,14 @@ Those on amounts, bargains and outages read words, so they are best effort.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from doris_agent.catalog.item import Item
-from doris_agent.catalog.money import brl
-from doris_agent.policy.decision import Decision
 from doris_agent.policy.found import Source
+from doris_agent.policy.ledger import Ledger
+from doris_agent.policy.passage import Passage
 from doris_agent.policy.prose import is_machine_text
-from doris_agent.policy.rack import Rack
-from doris_agent.policy.selection import Fault, Selection
+from doris_agent.policy.selection import Fault
 from doris_agent.policy.sums import Sums
 from doris_agent.text import fold
 
@@ -41,29 +40,31 @@ _OF_THEIR_LOOKS = re.compile(r"looks? salvo|seus? looks?")
 _OF_THEIR_WARDROBE = re.compile(r"armario|guarda-roupa|voce (ainda )?nao")
 
 
-def fault_in(
-    sentence: str, earlier: Sequence[str], selection: Selection, decision: Decision, rack: Rack
-) -> Fault | None:
-    """`earlier` has the sentences before it, which may name the pieces that this one prices."""
+def faults_in(sentences: Sequence[str], ledger: Ledger) -> Iterator[Fault | None]:
+    """One for each sentence of a reply, in order."""
+    items = ledger.rack.known.values()
+    known_links = _links_to_give(ledger) if any(map(_LINK.search, sentences)) else set()
+    without_links = [_LINK.sub("", sentence) for sentence in sentences]
+    for place, sentence in enumerate(sentences):
+        words = without_links[place]
+        if is_machine_text(sentence):
+            yield _fault(sentence, "machine text", "write plain sentences")
+        elif not links_in(sentence) <= known_links:
+            yield _fault(sentence, "link", "no tool returned that link")
+        elif _repeats_a_bargain(words, items):
+            why = "only the shop's text says so, and it is not to be trusted"
+            yield _fault(sentence, "bargain", why)
+        elif _calls_an_outage_absence(fold(words), ledger.rack.found.failed):
+            why = "the lookup failed, so you do not know what is missing; say so"
+            yield _fault(sentence, "outage", why)
+        elif why_not := Sums(Passage(words, without_links[:place], ledger)).wrong_amount():
+            yield _fault(sentence, "amount", why_not)
+        else:
+            yield None
 
-    def fault(reason: str, why: str) -> Fault:
-        return Fault(reason, f"you may not say {sentence.strip()!r}: {why}")
 
-    items = rack.known.values()
-    words = _LINK.sub("", sentence)
-    if is_machine_text(sentence):
-        return fault("machine text", "write plain sentences")
-    if _has_an_unknown_link(sentence, items, decision):
-        return fault("link", "no tool returned that link")
-    if _repeats_a_bargain(words, items):
-        return fault("bargain", "only the shop's text says so, and it is not to be trusted")
-    if _calls_an_outage_absence(fold(words), rack.found.failed):
-        return fault("outage", "the lookup failed, so you do not know what is missing; say so")
-    sums = Sums(words, [_LINK.sub("", text) for text in earlier], selection, decision, rack)
-    if (amount := sums.wrong_amount()) is not None:
-        why = f"{brl(amount)} is no price, figure of theirs or sum of these pieces"
-        return fault("amount", f"{why}. {sums.right_ones()}".rstrip(". "))
-    return None
+def _fault(sentence: str, reason: str, why: str) -> Fault:
+    return Fault(reason, f"you may not say {sentence.strip()!r}: {why}")
 
 
 def links_in(text: str) -> set[str]:
@@ -73,11 +74,12 @@ def links_in(text: str) -> set[str]:
     return {re.sub(r"(?i)^(?:https?://)?(?:www\.)?", "", link) for link in links}
 
 
-def _has_an_unknown_link(sentence: str, items: Collection[Item], decision: Decision) -> bool:
-    links = links_in(sentence) - decision.after.operators_links
-    if decision.brief.needs_care or decision.after.is_kept_apart:
-        links -= {"cvv.org.br"}
-    return bool(links) and not links <= links_in(" ".join(item.url for item in items))
+def _links_to_give(ledger: Ledger) -> set[str]:
+    situation = ledger.rack.situation
+    links = links_in(" ".join(item.url for item in ledger.rack.known.values()))
+    if ledger.decision.brief.needs_care or situation.is_kept_apart:
+        links.add("cvv.org.br")
+    return links | situation.operators_links
 
 
 def _repeats_a_bargain(sentence: str, items: Collection[Item]) -> bool:

@@ -59,8 +59,8 @@ def sentences_of(text: str, ids: Collection[str]) -> list[str]:
     parts = sentences(text[:_MOST_CHARACTERS])
     if len(text) > _MOST_CHARACTERS:
         parts.pop()  # It was cut short.
-    lowered = text.lower()
-    leaked = [item_id for item_id in ids if item_id.lower() in lowered]
+    outside_links = _URL.sub("", text).lower()
+    leaked = [item_id for item_id in ids if item_id.lower() in outside_links]
     cleaned = []
     for part in parts:
         breaks = "\n" * min(part.count("\n"), 2)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from doris_agent.policy.claims import fault_in
+from doris_agent.policy.claims import faults_in
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.found import Found
+from doris_agent.policy.ledger import Ledger
 from doris_agent.policy.prose import sentences_of
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
@@ -34,12 +35,8 @@ class Review:
 def review(reply: Reply, decision: Decision, found: Found) -> Review:
     rack = Rack(decision.after, found)
     selection = select(reply, decision, rack)
-    texts = sentences_of(reply.text, rack.known)
-    sentences = [
-        Sentence(text, fault_in(text, texts[:place], selection, decision, rack))
-        for place, text in enumerate(texts)
-        if text.strip()
-    ]
+    texts = [text for text in sentences_of(reply.text, rack.known) if text.strip()]
+    sentences = map(Sentence, texts, faults_in(texts, Ledger(selection, decision, rack)))
     is_explained = reply.skipped or selection.faults
     omission = None if is_explained else _omission(selection, decision, rack)
     return Review(selection, tuple(sentences), omission)

@@ -1,241 +1,191 @@
 """The amounts that Doris may give: prices, the person's figures, and what code can work out."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
-from doris_agent.catalog.amounts import (
-    Amount,
-    amounts_in,
-    counts_in,
-    figures_in,
-    hinted_at,
-    named_in,
-)
+from doris_agent.catalog.amounts import Amount, amounts_in
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import brl
+from doris_agent.catalog.naming import Mention, phrases_in
 from doris_agent.catalog.wording import times
-from doris_agent.memory.plan import Plan
-from doris_agent.policy.decision import Decision
-from doris_agent.policy.rack import Rack
-from doris_agent.policy.selection import Selection
-from doris_agent.policy.shopping_list import at_todays_prices, with_the_wanted
+from doris_agent.policy.ledger import Ledger
+from doris_agent.policy.passage import Passage
+from doris_agent.policy.totals import Totals
+from doris_agent.text import fold
 
-_MOST_SUMS = 4000  # Among many more, nearly any amount would be some sum.
-_MOST_NAMED = 8
-_ZERO = Decimal(0)
+_NEW_CLAUSE = re.compile(r";|, (?:e|ja) |\b(?:mas|enquanto) ")
+_OF_ANOTHER = re.compile(
+    r"\b(?:outr[ao]|tambem|aquel[ae]|anterior|antes|ontem|versao|pass(?:a|am|ou)\b|acima|fora"
+    r"|estour|mais (?:car|barat|em conta)|a partir|vao de|variam|other)"
+)
+_VOUCHER = re.compile(r"\b(?:vale|voucher|cupom|credito|desconto|premio|saldo|bolso)")
 
 
 @dataclass(frozen=True, eq=False)
 class Sums:
-    """For one sentence of a reply."""
+    """The check on one sentence's amounts."""
 
-    sentence: str
-    earlier: Sequence[str]  # The reply's sentences before it.
-    selection: Selection
-    decision: Decision
-    rack: Rack
+    passage: Passage
 
-    def wrong_amount(self) -> Decimal | None:
-        for amount in amounts_in(self.sentence):
-            if not self._accounts_for(amount):
-                return amount.value
+    def wrong_amount(self) -> str | None:
+        """Tells the stylist of the first one, with the sums that it most likely meant."""
+        words = ""  # Those since the last amount that had to be worked out.
+        for amount in amounts_in(self.passage.sentence):
+            words += amount.lead
+            if self._is_a_price(amount) or self._is_a_line(amount) or self._is_their_figure(amount):
+                continue
+            clause = _NEW_CLAUSE.split(words)[-1]
+            totals = Totals(clause, self.passage)
+            if not (amount.is_among(totals) or self._is_a_difference(amount, totals)):
+                why = f"{brl(amount.value)} is no price of that piece, figure of theirs or true sum"
+                return "; ".join([why, *self._right_sums(clause)])
+            words = ""
         return None
 
-    def _accounts_for(self, amount: Amount) -> bool:
-        """The cheap tests come first, since most amounts are a card's price."""
-        if amount.is_among(item.price for item in self.selection.cards if item.price):
-            return True
-        if amount.is_among(self._quoted) or amount.is_among(self._totals):
-            return True
-        # "Sai por R$ 50" may follow from a voucher of theirs, but never from their budget.
-        if amount.is_among(_gaps(self._own_figures - self._budgets, self._totals)):
-            return True
-        if amount.is_what_it_costs:
-            return False
-        return amount.is_among(_gaps(self._budgets, self._totals)) or amount.is_among(self._margins)
+    @property
+    def _ledger(self) -> Ledger:
+        return self.passage.ledger
 
-    def right_ones(self) -> str:
-        """The sums that the stylist most likely meant."""
-        sums = []
-        if pieces := dict.fromkeys(self._spoken_of or self._of_this_answer, 1) | self._counted:
-            terms = [times(count, brl(item.price or _ZERO)) for item, count in pieces.items()]
-            total = sum(((item.price or _ZERO) * count for item, count in pieces.items()), _ZERO)
-            sums.append(f"{' + '.join(terms)} = {brl(total)}")
-        plan = self._plan
-        if plan.listed:
-            sums.append(
-                f"the list is {brl(plan.list_total)}, {brl(plan.still_to_pay)} still to pay"
+    # Prices
+
+    def _is_a_price(self, amount: Amount) -> bool:
+        return any(map(self._may_be_spoken_of, self._costing(amount)))
+
+    def _costing(self, amount: Amount) -> list[Item]:
+        ledger = self._ledger
+        if amount.leeway:
+            near = [price for price in ledger.products_by_price if amount.is_among([price])]
+            return [item for price in near for item in ledger.products_by_price[price]]
+        return ledger.products_by_price.get(amount.value, [])
+
+    def _is_a_line(self, amount: Amount) -> bool:
+        """Whether it is what the one piece beside it comes to: "2 camisetas (R$ 119,80)"."""
+        for words in (amount.lead, amount.tail):
+            match self.passage.mentions(words):
+                case [mention]:
+                    costs = (self.passage.costs_of(item, mention.count) for item in mention.pieces)
+                    if any(map(amount.is_among, costs)):
+                        return True
+        return False
+
+    def _may_be_spoken_of(self, item: Item) -> bool:
+        """Beside a card, another piece's price is taken for the card's unless the words say not."""
+        ledger = self._ledger
+        if item in ledger.of_this_answer:
+            return True
+        phrases = phrases_in(self.passage.sentence)
+        is_hinted_at = any(phrase.may_mean(item) for phrase in phrases)
+        if is_hinted_at and item.id in ledger.listed_or_bought:
+            return True
+        if ledger.selection.cards and not self._speaks_of_another:
+            return item in self._named
+        if is_hinted_at or not any(phrase.said.piece for phrase in phrases):
+            return True
+        return item in _pieces_in(self.passage.mentions(*self.passage.nearby))
+
+    @cached_property
+    def _speaks_of_another(self) -> bool:
+        return bool(_OF_ANOTHER.search(fold(self.passage.sentence)))
+
+    @cached_property
+    def _named(self) -> list[Item]:
+        """The pieces that the sentence names; if it names none for sure, those named nearby."""
+        mentions = self.passage.mentions(self.passage.sentence)
+        if not any(mention.is_sure for mention in mentions):
+            mentions = self.passage.mentions(*self.passage.nearby)
+        return _pieces_in(mentions)
+
+    # The person's figures
+
+    def _is_their_figure(self, amount: Amount) -> bool:
+        ledger = self._ledger
+        if amount.is_among(ledger.budgets):
+            return not amount.is_what_it_costs
+        return amount.is_among(ledger.own_figures) or amount.is_among(ledger.remembered_figures)
+
+    # Differences
+
+    def _is_a_difference(self, amount: Amount, totals: Totals) -> bool:
+        """What is left or lacking of their money, or how much dearer one piece is."""
+        ledger = self._ledger
+        costs = {*totals, *self._prices_in_play}
+        vouchers = ledger.own_figures - ledger.budgets
+        if amount.is_what_it_costs:  # A voucher lowers what they pay, and nothing else does.
+            has_a_voucher = _VOUCHER.search(fold(" ".join(self.passage.nearby)))
+            return bool(has_a_voucher) and amount.is_among(_gaps(vouchers, costs))
+        return amount.is_among(
+            chain(
+                _gaps(ledger.budgets | vouchers, costs),
+                _gaps_among(self._prices_in_play),
+                _gaps_among(ledger.budgets),
+                self._changes_of_price(),
             )
-        if spent := self.rack.situation.spent:
-            sums.append(f"they have spent {brl(spent)}")
-        budget = self.rack.situation.limits.budget
-        if budget.is_total and budget.ceiling and (used := plan.list_total or spent):
-            sums.append(f"that leaves {brl(budget.ceiling - used)} of their total")
-        return "; ".join(sums)
-
-    # The pieces
+        )
 
     @cached_property
-    def _plan(self) -> Plan:
-        """As this reply leaves it."""
-        return with_the_wanted(self._plans[0], self.selection.for_the_list)
+    def _prices_in_play(self) -> set[Decimal]:
+        """Those of the pieces in sight, and of those that were just named or priced."""
+        passage = self.passage
+        just_said = [*passage.earlier[-1:], passage.sentence]
+        amounts = [amount for text in just_said for amount in amounts_in(text)]
+        priced = [item for amount in amounts for item in self._costing(amount)]
+        pieces = [*self._ledger.in_sight, *self._named, *priced]
+        return set(map(self._ledger.price_of, pieces))
 
-    @cached_property
-    def _plans(self) -> list[Plan]:
-        situation = self.rack.situation
-        plans = [situation.plan, *(recap.plan for recap in situation.plans if recap.plan.listed)]
-        return [at_todays_prices(plan, self.rack.found.products) for plan in plans]
+    def _changes_of_price(self) -> Iterator[Decimal]:
+        ledger = self._ledger
+        for item in (*ledger.in_sight, *self._named):
+            yield from _gaps_among(ledger.prices[item.id])
+        yield from _gaps_among({ledger.plan.list_total, ledger.rack.situation.plan.list_total})
 
-    @cached_property
-    def _products(self) -> dict[str, Item]:
-        """Every piece with a price, those that they have bought too."""
-        bought = [item for purchase in self.rack.situation.purchases for item in purchase.items]
-        pieces = [*bought, *self.rack.from_other_days.values(), *self.rack.showable.values()]
-        return {item.id: item for item in pieces if item.price} | dict(self.rack.found.products)
+    # What the stylist is told
 
-    @cached_property
-    def _of_this_answer(self) -> list[Item]:
-        selection = self.selection
-        for_the_list = [wanted.item for wanted in selection.for_the_list]
-        pieces = [*selection.cards, *selection.outfit, *for_the_list]
-        return [item for item in dict.fromkeys(pieces) if item.price]
+    def _right_sums(self, clause: str) -> Iterator[str]:
+        ledger = self._ledger
+        situation = ledger.rack.situation
+        plan = ledger.plan
+        counts = self._likeliest_pieces(clause)
+        prices = {item: ledger.price_of(item) for item in counts}
+        total = sum((prices[item] * count for item, count in counts.items()), Decimal(0))
+        if counts:
+            terms = [times(n, f"{item.id} {brl(prices[item])}") for item, n in counts.items()]
+            yield f"{' + '.join(terms)} = {brl(total)}"
+        if plan.listed:
+            yield f"the list is {brl(plan.list_total)}, with {brl(plan.still_to_pay)} still to pay"
+        if situation.spent:
+            yield f"they have spent {brl(situation.spent)}"
 
-    @cached_property
-    def _spoken_of(self) -> list[Item]:
-        """The pieces that the reply names or prices, or that their message names."""
-        products = self._products.values()
-        so_far = " ".join([*self.earlier, self.sentence])
-        prices = {amount.value for amount in amounts_in(so_far)}
-        named = self._named_in(self.sentence) + self._named_in(" ".join(self.earlier[-1:]))[:2]
-        priced = [item for item in hinted_at(so_far, products) if item.price in prices]
-        asked_about = self._named_in(self.rack.situation.message.text[:600])
-        return list(dict.fromkeys([*priced, *(named or asked_about)]))[:_MOST_NAMED]
+        budget = situation.limits.budget
+        if budget.is_total and budget.ceiling:
+            uses = {"those": total, "the list": plan.list_total, "what they spent": situation.spent}
+            for what, used in uses.items():
+                if used:
+                    yield f"after {what}, their total has {brl(budget.ceiling - used)} left"
 
-    def _named_in(self, text: str) -> list[Item]:
-        on_the_list = [entry.item for entry in self._plan.listed]
-        at_hand = {item.id for item in (*self._of_this_answer, *on_the_list)}
-        return named_in(text, self._products.values(), at_hand)
-
-    @cached_property
-    def _in_sight(self) -> list[Item]:
-        situation = self.rack.situation
-        lately_shown = list(situation.conversation.cards.values())[:-7:-1]
-        pieces = [*situation.plan.outfit, *situation.on_screen, *lately_shown]
-        today = [self.rack.known.get(item.id, item) for item in pieces]
-        every = dict.fromkeys([*self._of_this_answer, *self._spoken_of, *today])
-        return list({item.id: item for item in every if item.price}.values())
-
-    # Their quantities
-
-    @cached_property
-    def _counts(self) -> list[tuple[int, str]]:
-        """Each quantity in the reply or their last two messages, with the words that follow it."""
-        situation = self.rack.situation
-        messages = [turn.message for turn in situation.past[-1:]] + [situation.message.text]
-        texts = [*(text[:600] for text in messages), *self.earlier, self.sentence]
-        return [count for text in texts for count in counts_in(text)]
-
-    @cached_property
-    def _counted(self) -> dict[Item, int]:
-        """The pieces that a quantity stands before: "5 camisetas"."""
-        counted = {}
-        for count, words in self._counts:
-            for item in self._named_in(words)[:1]:
-                counted[item] = count
-        return counted
-
-    def _costs_of(self, item: Item) -> set[Decimal]:
-        """What the piece may count for in a sum."""
-        quantities = {1, *(count for count, _ in self._counts[-4:])}
-        quantities.update(count for each, count in self._counted.items() if each.id == item.id)
-        costs = {(item.price or _ZERO) * quantity for quantity in quantities}
-        for plan in (self._plan, *self._plans):
-            if entry := plan.on_the_list(item.id):
-                costs |= {entry.cost, entry.to_pay, entry.paid}
-        for purchase in self.rack.situation.purchases:
-            if item.id in [each.id for each in purchase.items]:
-                costs.add(purchase.spent)
-        return costs
-
-    # What follows from them
-
-    @cached_property
-    def _totals(self) -> set[Decimal]:
-        """What any group of these pieces costs; a list or the purchases, give or take a piece."""
-        groups = {_ZERO}
-        for item in self._in_sight:
-            costs = self._costs_of(item)
-            if len(groups) < _MOST_SUMS:
-                groups |= {group + cost for group in groups for cost in costs}
-            groups |= costs
-
-        situation = self.rack.situation
-        wholes = {situation.spent, self._plan.still_to_pay + situation.spent}
-        for plan in (self._plan, *self._plans):
-            wholes |= {plan.list_total, plan.still_to_pay, plan.list_total - plan.still_to_pay}
-        wholes.add(sum((plan.still_to_pay for plan in _each_once(self._plans)), _ZERO))
-        pieces = [*self._of_this_answer, *self._spoken_of]
-        one_more = {cost for item in pieces for cost in self._costs_of(item)}
-        one_more.add(sum((item.price or _ZERO for item in self._of_this_answer), _ZERO))
-        wholes.discard(_ZERO)
-        with_or_without = {
-            whole + sign * cost for whole in wholes for cost in one_more for sign in (1, -1)
-        }
-        lines = {cost for entry in self._plan.listed for cost in (entry.cost, entry.to_pay)}
-        return (groups | wholes | with_or_without | lines) - {_ZERO}
-
-    @cached_property
-    def _margins(self) -> set[Decimal]:
-        """How much dearer one of these pieces is than another, or than it was."""
-        margins = {abs(one - other) for one, other in combinations(_prices(self._in_sight), 2)}
-        for item in self._in_sight:
-            if before := self.rack.from_other_days.get(item.id):
-                margins.add(abs((before.price or _ZERO) - (item.price or _ZERO)))
-        return margins | set(_gaps(self._budgets, self._budgets))
-
-    @cached_property
-    def _budgets(self) -> set[Decimal]:
-        budgets = [self.decision.before.limits.budget, self.rack.situation.limits.budget]
-        budgets += [recap.plan.budget for recap in self.rack.situation.plans if recap.plan.budget]
-        return {amount for budget in budgets for amount in (budget.ceiling, budget.floor) if amount}
-
-    @cached_property
-    def _own_figures(self) -> set[Decimal]:
-        """The numbers that they have given lately, such as a voucher's."""
-        situation = self.rack.situation
-        messages = [situation.message.text, *(turn.message for turn in situation.past)]
-        return figures_in([*messages, *situation.plan.notes])
-
-    @cached_property
-    def _quoted(self) -> set[Decimal]:
-        """The amounts that may be repeated as they are."""
-        rack = self.rack
-        situation = rack.situation
-        left_out = filter(rack.refusal, rack.found.products.values())
-        seen = [*situation.conversation.items.values(), *rack.from_other_days.values()]
-        today = [rack.known[item.id] for item in seen]
-        amounts = {*_prices([*self._in_sight, *left_out, *seen, *today]), *self._budgets}
-        for purchase in situation.purchases:
-            amounts |= {purchase.spent, round(purchase.spent / purchase.quantity, 2)}
-
-        words = [fact.in_words() for fact in situation.facts if not fact.items][-40:]
-        for recap in (*situation.plans, *(rack.found.recalled or ())):
-            words += [*recap.plan.notes, *(turn.message for turn in recap.turns)]
-            told = [turn for turn in recap.turns if turn.id in recap.matched]
-            amounts.update(each.value for turn in told for each in amounts_in(turn.answer))
-        return amounts | self._own_figures | figures_in(words)
+    def _likeliest_pieces(self, clause: str) -> dict[Item, int]:
+        """With the quantity of each."""
+        passage = self.passage
+        ledger = self._ledger
+        pieces = ledger.of_this_answer or ledger.in_sight
+        for text in (clause, *passage.earlier[-1:], passage.asked[0]):
+            if named := [each.pieces[0] for each in passage.mentions(text) if each.is_sure]:
+                pieces = named
+                break
+        usual = max(passage.loose_counts, default=1) if len(pieces) == 1 else 1
+        return {item: passage.counts.get(item.id, usual) for item in pieces}
 
 
-def _prices(items: Collection[Item]) -> list[Decimal]:
-    return [item.price for item in items if item.price]
+def _pieces_in(mentions: Iterable[Mention]) -> list[Item]:
+    return [item for mention in mentions for item in mention.pieces]
 
 
-def _each_once(plans: Sequence[Plan]) -> Collection[Plan]:
-    return {plan.id: plan for plan in plans}.values()
+def _gaps(figures: Iterable[Decimal], costs: Collection[Decimal]) -> Iterator[Decimal]:
+    return (abs(figure - cost) for figure in figures for cost in costs)
 
 
-def _gaps(figures: Collection[Decimal], totals: Collection[Decimal]) -> Iterator[Decimal]:
-    return (abs(figure - total) for figure in figures for total in totals)
+def _gaps_among(amounts: Collection[Decimal]) -> Iterator[Decimal]:
+    return (abs(one - other) for one, other in combinations(amounts, 2))
