@@ -9,26 +9,30 @@ from uuid import uuid4
 
 import pytest
 from fastapi.responses import JSONResponse
+from sqlmodel import select
 
 from doris_agent.models.health import Health
 from doris_agent.models.hosts import Host
+from doris_agent.store import rows
 from doris_agent.store.export import Export
 from doris_agent.store.history import History
 from doris_agent.store.leases import Lease, Leases
 from doris_agent.store.memory import MemoryRepository
 from doris_agent.store.rows import stored_state
-from doris_agent.store.tables import TurnResult
+from doris_agent.store.tables import PlanRow, TurnResult
 from doris_agent.turn.doris import Doris
 from doris_agent.turn.phrases import HELPLINE, NO_LOOKUP
 from doris_sandbox.chat import Chat
 from doris_sandbox.host import LocalHost, calling, is_for_the_reader, text_of
 from doris_sandbox.proxy import Conversation
+from doris_sandbox.seeding import seed_plans
 
 SHIRT = "s01"
 DEAR_SHIRT = "s02"
 YELLOW_SHIRT = "s03"
 STRIPED_SHIRT = "s04"
 MENS_SHIRT = "s05"
+T_SHIRT = "s06"
 SILK_BLOUSE = "s08"
 MENS_POLO = "s09"
 WOOL_SWEATER = "s10"
@@ -71,6 +75,16 @@ def dislike(value, quote=None, **more):
 
 def reply(text, *show, try_on=(), **more):
     return calling("reply", try_on=try_on, show=show, **more, text=text)
+
+
+def listing(text, quantities, *show, **more):
+    """A reply that changes the list. `quantities` is by id."""
+    changes = [{"id": item_id, "quantity": count} for item_id, count in quantities.items()]
+    return reply(text, *show, list_changes=changes, **more)
+
+
+def cancel(number, quote):
+    return change("plan", "", quote, "forget", replaces=number)
 
 
 def search(query):
@@ -126,6 +140,23 @@ class World:
     async def facts(self):
         return [fact.in_words() for fact in await self.memory.facts()]
 
+    async def plans(self):
+        """The person's stored plans, oldest first."""
+        theirs = select(PlanRow).where(PlanRow.user_id == self.conversation.user_id)
+        stored = await self.memory.database.read(theirs.order_by(PlanRow.updated_at))
+        return [rows.plan(row) for row in stored]
+
+    async def store_plans(self, plans):
+        """Stores them, oldest first, without running turns."""
+        await seed_plans(self.memory.database, self.conversation.user_id, plans)
+
+    def reprice(self, item_id, price):
+        shop = self.chat.proxy.shop
+        shop.catalog = [
+            each.model_copy(update={"price": price}) if each.id == item_id else each
+            for each in shop.catalog
+        ]
+
     def use_model(self, model):
         for hosts in self.doris.services.hosts.tiers.values():
             hosts[:] = [Host("test", model, "", Health("test"))]
@@ -170,6 +201,12 @@ def prompt_text(request):
 def fence(request, name="context"):
     """A data block of a request's prompt."""
     return json.loads(re.findall(f"<{name}>(.*?)</{name}>", prompt_text(request))[-1])
+
+
+def plans_in(request):
+    """The lines of a request's plans."""
+    blocks = re.findall("<plans>(.*?)</plans>", prompt_text(request), re.DOTALL)
+    return blocks[-1].strip().splitlines() if blocks else []
 
 
 def pictures_in(request):

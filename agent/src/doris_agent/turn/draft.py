@@ -73,8 +73,6 @@ class Draft:
         was_saved = await self.planner.change_the_list(reviewed.selection, decision)
         if was_saved:
             self._say_the_rest(reviewed)
-        else:
-            self.presenter.say(phrases.LIST_NOT_SAVED)
         self.planner.tell_of_new_prices(reviewed.selection, decision)
         self._own_up_to_unchecked_colours(reviewed.selection, styled.listings_seen, decision)
         self.selection = reviewed.selection

@@ -55,6 +55,7 @@ TURN_NOT_SAVED = (
     "Não consegui salvar esta resposta, então posso não me lembrar dela na próxima mensagem."
 )
 PLAN_NOT_SAVED = "Não consegui salvar essa mudança no plano. Pode me dizer de novo em instantes?"
+PLAN_GONE = "Esse plano acabou de ser apagado em outra conversa, então não guardei nada nele."
 LIST_NOT_SAVED = "Não consegui salvar a mudança na lista. Pode pedir de novo em instantes?"
 LIST_CHANGED = "Sua lista está atualizada."
 LIST_REFUSALS = {

@@ -1,11 +1,13 @@
 """Carries out what a turn does to the plans and their lists, each change with a receipt."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from doris_agent.agent.lookups import LookupFailed, Lookups
-from doris_agent.memory.plan_edit import PlanEdit
+from doris_agent.memory.plan import Plan
+from doris_agent.memory.plan_edit import PlanEdit, Restated
 from doris_agent.policy.aftermath import price_changes
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
@@ -25,22 +27,33 @@ class Planner:
     _put_on_the_list: list[Wanted] = field(default_factory=list)
 
     async def save_the_terms(self, decision: Decision) -> None:
-        """Limits hold for this turn even if they cannot be stored, so they get their receipts."""
-        cancelled = decision.withdrawals.plans
-        edits = decision.plan_edits
-        were_saved = not cancelled or await self.storage.remove_plans(cancelled)
-        if were_saved:
-            self.presenter.give_receipts(receipts.for_cancelled(cancelled))
-        self.presenter.give_receipts(receipts.for_the_plan(decision))
-
+        """Each receipt follows its write, so that none tells of what was not stored."""
+        await self._cancel(decision.withdrawals.plans)
+        plan = decision.after.plan
+        edits = _edits_of(decision)
+        stored = {edit.after.id: await self.storage.save_plan(edit) for edit in edits}
+        if not self.storage.has_vanished(plan):
+            self.presenter.give_receipts(receipts.for_the_plan(decision, stored.get(plan.id, plan)))
         for edit in edits:
-            stored = await self.storage.save_plan(edit)
-            were_saved = were_saved and stored is not None
-            if stored and edit.after.listed != edit.before.listed:
-                self.presenter.give_receipts(receipts.for_the_list(edit, stored))
-        await self.storage.point_at(decision.after.plan)
-        must_outlast_the_chat = cancelled or any(edit.after.is_lasting for edit in edits)
-        if must_outlast_the_chat and not were_saved:
+            self._tell_of(edit, stored[edit.after.id])
+        await self.storage.point_at(plan)
+
+    async def _cancel(self, plans: Sequence[Plan]) -> None:
+        if not plans:
+            return
+        if await self.storage.remove_plans(plans):
+            self.presenter.give_receipts(receipts.for_cancelled(plans))
+        else:
+            self.presenter.say_at_the_end(phrases.PLAN_NOT_SAVED)
+
+    def _tell_of(self, edit: PlanEdit, stored: Plan | None) -> None:
+        if stored:
+            self.presenter.give_receipts(receipts.for_withdrawn_notes(edit, stored))
+            self.presenter.give_receipts(receipts.for_the_list(edit, stored))
+        elif self.storage.has_vanished(edit.after):
+            self.presenter.say_at_the_end(phrases.PLAN_GONE)
+        elif edit.after != edit.before and (edit.after.is_lasting or self.storage.may_write):
+            # Otherwise nothing of this turn is stored, and its last sentence says so.
             self.presenter.say_at_the_end(phrases.PLAN_NOT_SAVED)
 
     async def check_the_prices(self, decision: Decision, patience: float) -> None:
@@ -55,18 +68,21 @@ class Planner:
                 await self.lookups.check([item for item in to_buy if item.id not in priced])
 
     async def change_the_list(self, selection: Selection, decision: Decision) -> bool:
-        """Returns False if a change could not be stored."""
+        """Returns False, and says why, if the change could not be stored."""
         if not selection.for_the_list:
             return True
-        before = at_todays_prices(decision.after.plan, self.lookups.found.products)
-        edit = PlanEdit(before, with_the_wanted(before, selection.for_the_list))
-        if edit.after == before:
-            return True
-        stored = await self.storage.save_plan(PlanEdit(decision.after.plan, edit.after))
+        plan = decision.after.plan
+        repriced = at_todays_prices(plan, self.lookups.found.products)
+        after = with_the_wanted(repriced, selection.for_the_list)
+        asked = Restated(quantities=frozenset(each.item.id for each in selection.for_the_list))
+        stored = await self.storage.save_plan(PlanEdit(plan, after, asked))
         if stored is None:
+            is_gone = self.storage.has_vanished(plan)
+            self.presenter.say(phrases.PLAN_GONE if is_gone else phrases.LIST_NOT_SAVED)
             return False
         self._put_on_the_list += selection.for_the_list
-        self.presenter.give_receipts(receipts.for_the_list(edit, stored))
+        # A new price is no change of theirs: it is told in the text.
+        self._tell_of(PlanEdit(repriced, after, asked), stored)
         return True
 
     def tell_of_new_prices(self, selection: Selection, decision: Decision) -> None:
@@ -78,3 +94,17 @@ class Planner:
         """The decision's situation, with the changes to the list that were stored since."""
         after = decision.after
         return after.with_plan(with_the_wanted(after.plan, self._put_on_the_list))
+
+
+def _edits_of(decision: Decision) -> list[PlanEdit]:
+    """The decision's edits. A limit that the message only repeats is written too, as the latest."""
+    brief = decision.brief
+    plan = decision.after.plan
+    restated = Restated(
+        budget=brief.budget in ("piece", "total", "lifted") and not brief.lacks_its_amount,
+        avoid=frozenset([*brief.avoid, *brief.allow]),
+    )
+    edits = {edit.after.id: edit for edit in decision.plan_edits}
+    if restated != Restated() and not plan.is_blank:
+        edits[plan.id] = PlanEdit(decision.before.plan_with_id(plan.id), plan, restated)
+    return list(edits.values())

@@ -1,6 +1,9 @@
 """What the person is told of a change to facts, plans or limits. Code writes it, so it is true."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget, brl
@@ -38,16 +41,20 @@ def for_cancelled(plans: Sequence[Plan]) -> list[str]:
     return [f"Plano apagado: {plan.name}" if plan.name else "Plano apagado" for plan in plans]
 
 
-def for_the_plan(decision: Decision) -> list[str]:
-    """Names each limit that is set or lifted, so that the person can correct a wrong one."""
-    plan = decision.after.plan
-    lines = [*_for_the_move(decision)]
-    lines += [_on(plan, words) for words in _changed_terms(decision)]
-    is_a_new_plan = plan.id != decision.came_from.id
-    if is_a_new_plan:
+def for_the_plan(decision: Decision, stored: Plan | None) -> list[str]:
+    """Names each limit that is set or lifted, so that the person can correct a wrong one.
+
+    With no `stored` plan, the limits still bind this answer, but no line claims more than that.
+    """
+    plan = stored or replace(decision.after.plan, name="")
+    lines = [*_for_the_move(decision, stored)]
+    terms = [*_changed_terms(decision, plan)]
+    if plan.name and terms:
+        lines.append(_on(plan, "; ".join(terms)))
+    else:
+        lines += map(_capitalised, terms)
+    if decision.has_moved:
         lines += for_standing_limits(decision)
-    for note in decision.withdrawals.notes:
-        lines.append(_on(decision.before.plan_with_id(note.plan_id), f"esqueci: {note.text}"))
     return lines
 
 
@@ -55,29 +62,37 @@ def for_standing_limits(decision: Decision) -> list[str]:
     """Names the limits of earlier messages that still hold."""
     before = decision.came_from
     after = decision.after.plan
-    standing = [f"sem {words}" for words in after.avoid if words in before.avoid]
+    standing = []
     if after.budget == before.budget and after.budget not in (None, Budget()):
-        standing.insert(0, str(after.budget))
-    return [f"Ainda valendo: {joined(standing)}"] if standing else []
+        standing.append(str(after.budget))
+    if avoided := [words for words in after.avoid if words in before.avoid]:
+        standing.append(f"sem {joined(avoided)}")
+    return [f"Ainda valendo: {'; '.join(standing)}"] if standing else []
 
 
-def _for_the_move(decision: Decision) -> Iterator[str]:
-    plan = decision.after.plan
-    stored = decision.before.plan_with_id(plan.id)
-    when = f", em {plan.day_in_words}" if plan.day else ""
-    if plan.name != stored.name:
-        yield f"Novo plano: {plan.name}{when}"
-        return
+def for_withdrawn_notes(edit: PlanEdit, stored: Plan) -> list[str]:
+    withdrawn = [note for note in edit.before.notes if note not in edit.after.notes]
+    return [_on(stored, "esqueci", note) for note in withdrawn if note not in stored.notes]
+
+
+def _for_the_move(decision: Decision, stored: Plan | None) -> Iterator[str]:
     if decision.has_resumed:
         yield f"Retomando {_called(decision)}"
-    if plan.day != stored.day:
-        yield _on(plan, f"para {plan.day_in_words}")
+    if stored is None:
+        return
+    plan = decision.after.plan
+    before = decision.before.plan_with_id(plan.id)
+    if plan.name != before.name and plan.name == stored.name:
+        when = f", em {stored.day_in_words}" if stored.day else ""
+        yield f"Novo plano: {stored.name}{when}"
+    elif plan.day != before.day and plan.day == stored.day:
+        yield _on(stored, "data", stored.day_in_words)
 
 
 def _called(decision: Decision) -> str:
     recap = decision.after.recap
-    if recap.plan.name:
-        return f"o plano: {recap.plan.name}"
+    if name := decision.came_from.name:
+        return f"o plano: {name}"
     if recap.plan.listed:
         return "a sua lista"
     if recap.turns and not decision.after.is_of_this_chat(recap.turns[-1]):
@@ -85,14 +100,16 @@ def _called(decision: Decision) -> str:
     return "a compra anterior"
 
 
-def _changed_terms(decision: Decision) -> Iterator[str]:
+def _changed_terms(decision: Decision, stored: Plan) -> Iterator[str]:
+    """Leaves out a change that a later message, in another conversation, has overruled."""
     before = decision.came_from
     after = decision.after.plan
-    if after.budget != before.budget:
+    if after.budget != before.budget and after.budget == stored.budget:
         yield _for_the_budget(decision)
-    if avoided := [words for words in after.avoid if words not in before.avoid]:
-        yield f"sem {joined(avoided)}"
-    if allowed := [words for words in before.avoid if words not in after.avoid]:
+    avoided = [words for words in after.avoid if words in stored.avoid]
+    if new := [words for words in avoided if words not in before.avoid]:
+        yield f"sem {joined(new)}"
+    if allowed := [words for words in before.avoid if words not in (*after.avoid, *stored.avoid)]:
         yield f"liberado: {joined(allowed)}"
 
     has_a_new_wearer = after.wearer != decision.before.plan.wearer
@@ -122,9 +139,13 @@ def _labels(items: Sequence[Item]) -> str:
     return joined([label(item) for item in items])
 
 
-def _on(plan: Plan, words: str) -> str:
+def _on(plan: Plan, heading: str, detail: str = "") -> str:
     """The two runs can disagree on the plan, so a change to one with a name says which."""
-    line = f"{plan.name}: {words}" if plan.name else words
+    line = f"{heading} ({plan.name})" if plan.name else heading
+    return _capitalised(f"{line}: {detail}" if detail else line)
+
+
+def _capitalised(line: str) -> str:
     return line[0].upper() + line[1:]
 
 
@@ -132,31 +153,47 @@ def _on(plan: Plan, words: str) -> str:
 
 
 def for_the_list(edit: PlanEdit, stored: Plan) -> list[str]:
-    """A line for each piece that changed, and one with the total as it is stored."""
-    changes = []
+    """A line for each kind of change, and one with the total. All tell of the list as stored."""
+    changes: dict[str, list[str]] = defaultdict(list)
     pieces = {entry.item.id: entry.item for entry in (*edit.before.listed, *edit.after.listed)}
     for item in pieces.values():
         before = edit.before.on_the_list(item.id)
-        if edit.after.on_the_list(item.id) != before:
-            changes.append(_for_an_entry(item, before, stored.on_the_list(item.id)))
-    return [_on(stored, words) for words in (*changes, _for_the_total(stored))]
+        if edit.after.on_the_list(item.id) != before or item.id in edit.restated.quantities:
+            heading, words = _for_an_entry(item, before, stored.on_the_list(item.id))
+            changes[heading].append(words)
+    if not changes:
+        return []
+    lines = [_on(stored, heading, "; ".join(entries)) for heading, entries in changes.items()]
+    return [*lines, _for_the_total(stored)]
 
 
-def _for_an_entry(item: Item, before: Listed | None, now: Listed | None) -> str:
+def _for_an_entry(item: Item, before: Listed | None, now: Listed | None) -> tuple[str, str]:
+    """Returns the heading that the change goes under, and its words."""
     name = short_name(item)
     if now is None:
-        return f"saiu da lista: {name}"
-    if before and now.quantity == before.quantity and now.bought:
-        how_many = f" ({now.bought} de {now.quantity})" if now.quantity > 1 else ""
-        return f"compra marcada na lista: {name}{how_many}"
-    return f"na lista: {times(now.quantity, name)}, {brl(now.cost)}"
+        return "tirei da lista", name
+    if before and now.quantity == before.quantity and now.bought > before.bought:
+        how_many = f", {now.bought} de {now.quantity}" if now.quantity > 1 else ""
+        return "compra marcada na lista", f"{name}{how_many}"
+    if before and now.quantity == before.quantity and now.bought < before.bought:
+        return "falta comprar de novo", times(now.quantity - now.bought, name)
+    return "na lista", f"{times(now.quantity, name)}, {brl(now.cost)}"
 
 
 def _for_the_total(plan: Plan) -> str:
-    parts = [f"total da lista: {brl(plan.list_total)}"]
+    if not plan.listed:
+        return _on(plan, "a lista ficou vazia")
+    parts = [brl(plan.list_total)]
     if plan.still_to_pay != plan.list_total:
-        parts.append(f"falta comprar {brl(plan.still_to_pay)}")
+        to_buy = f"falta comprar {brl(plan.still_to_pay)}" if plan.still_to_pay else "tudo comprado"
+        parts.append(to_buy)
     left = plan.left_of_the_total
     if left is not None:
-        parts.append(f"sobram {brl(left)}" if left >= 0 else f"passa {brl(-left)} do limite")
-    return "; ".join(parts)
+        parts.append(_for_what_is_left(left))
+    return _on(plan, "total da lista", "; ".join(parts))
+
+
+def _for_what_is_left(left: Decimal) -> str:
+    if left > 0:
+        return f"sobram {brl(left)} do limite"
+    return f"passa {brl(-left)} do limite" if left else "fecha no limite"

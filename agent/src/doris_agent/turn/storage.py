@@ -52,7 +52,15 @@ class TurnStorage:
         self._lease = Lease(message)
         self._may_write = False
         self._stored_plans: set[str] = set()  # The ids of those that it has read or added.
+        self._vanished_plans: set[str] = set()  # Of those, the ones deleted by another turn since.
         self._plan_id: str | None = None  # The one that this turn's row points at.
+
+    @property
+    def may_write(self) -> bool:
+        return self._may_write
+
+    def has_vanished(self, plan: Plan) -> bool:
+        return plan.id in self._vanished_plans
 
     @asynccontextmanager
     async def lease_scope(self) -> AsyncIterator[None]:
@@ -140,7 +148,10 @@ class TurnStorage:
             if not self._may_write:
                 return None
             if edit.after.id in self._stored_plans:
-                return await self._plans.edit(edit, self._lease)
+                stored = await self._plans.edit(edit, self._lease)
+                if stored is None:
+                    self._vanished_plans.add(edit.after.id)
+                return stored
             await self._plans.add(edit.after, self._lease)
             self._stored_plans.add(edit.after.id)
             return edit.after
@@ -154,12 +165,15 @@ class TurnStorage:
         return False
 
     async def point_at(self, plan: Plan) -> None:
-        """A blank plan has no row, so a turn on one points at nothing."""
-        plan_id = plan.id if plan.id in self._stored_plans else None
+        plan_id = self._row_of(plan)
         with _going_on_if_refused():
             if self._may_write and plan_id != self._plan_id:
                 self._plan_id = plan_id
                 await self._history.point_at(self._lease, plan_id)
+
+    def _row_of(self, plan: Plan) -> str | None:
+        """A blank plan has no row, so a turn on one points at nothing."""
+        return plan.id if plan.id in self._stored_plans - self._vanished_plans else None
 
     async def erase(self, erasure: Erasure) -> Erased | None:
         """It goes on to the end even if the person leaves."""
@@ -193,7 +207,7 @@ class TurnStorage:
         if edit := record.plan_edit:
             if edit.after != edit.before:
                 await self.save_plan(edit)
-            self._plan_id = edit.after.id if edit.after.id in self._stored_plans else None
+            self._plan_id = self._row_of(edit.after)
         with _going_on_if_refused():
             if self._may_write:
                 await self._history.finish(self._lease, record.result(self._plan_id))

@@ -110,6 +110,6 @@ class Styling:
             return Styled(Reply())  # Code has words for this.
         self._presenter.notice("mode", "Estou no modo básico")
         reply = await basic_mode.answer(decision, deps, parsed, self._presenter.text)
-        if deps.lookups.found.searches and decision.came_from.id == decision.after.plan.id:
+        if deps.lookups.found.searches and not decision.has_moved:
             self._presenter.give_receipts(receipts.for_standing_limits(decision))
         return Styled(reply)
