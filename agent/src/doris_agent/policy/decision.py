@@ -109,7 +109,8 @@ class Decision:
 def decide(situation: Situation, brief: Brief, sought: Sequence[Item] = ()) -> Decision:
     """`sought` is what the shop and the wardrobe have for pieces that match no card."""
     if brief.needs_care:  # Such a message sets no fact or limit, and gets no try-on.
-        brief = Brief(budget="same", try_ons=0, needs_care=True)
+        subjects = [change for change in brief.memory if change.kind == "subject"]
+        brief = Brief(budget="same", try_ons=0, needs_care=True, memory=subjects)
 
     changes = [*_changes_to_keep(brief, situation), *_bringing_back(brief, situation)]
     withdrawals = withdrawals_in(changes, situation)

@@ -76,6 +76,14 @@ class History:
         """Stores a move to another plan mid-turn, against a kill."""
         _expect_one(await self.database.write(_its_row(lease).values(plan_id=plan_id)))
 
+    async def keep_apart(self, message: Message) -> None:
+        """Marks a turn that needs care. It takes no lease, since it stores none of their words."""
+        its_row = update(TurnRow).where(
+            col(TurnRow.conversation_id) == message.conversation_id,
+            col(TurnRow.created_at) == message.at,
+        )
+        await self.database.write(its_row.values(is_kept_apart=True))
+
     async def finish(self, lease: Lease, result: TurnResult) -> None:
         """Completes the turn's own row, even if its lease has lapsed."""
         finishing = _its_row(lease).values(result.model_dump())

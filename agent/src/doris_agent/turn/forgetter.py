@@ -42,7 +42,7 @@ class Forgetter:
     chain: Chain
     storage: TurnStorage
     presenter: Presenter
-    is_asked: bool = False  # From then on, this turn may store none of its words.
+    is_asked: bool = False  # If so, this turn may store none of its words.
     receipt: str = ANSWER_GONE  # What is stored as its answer.
     _is_blanked: bool = False
     _considered: set[Entry] = field(default_factory=set)
@@ -50,7 +50,6 @@ class Forgetter:
     _has_read_all: bool = True
 
     async def blank_the_request(self) -> None:
-        self.is_asked = True
         if not self._is_blanked:
             self._is_blanked = await self.storage.blank_the_request()
 
@@ -143,4 +142,4 @@ class Forgetter:
 
     def _tell(self, text: str) -> None:
         self.receipt = text
-        self.presenter.say(text)
+        self.presenter.say_apart(text)

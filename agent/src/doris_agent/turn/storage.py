@@ -129,6 +129,11 @@ class TurnStorage:
         self._may_write = False
         return False
 
+    async def keep_apart(self) -> None:
+        with _going_on_if_refused():
+            if self._may_write:
+                await self._history.keep_apart(self._message)
+
     async def save_facts(self, revision: Revision) -> set[str] | None:
         """Returns the keys that a later message had already settled, or None if it failed."""
         with _going_on_if_refused():

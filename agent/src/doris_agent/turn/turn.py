@@ -63,7 +63,7 @@ class Turn:
         self._incidents = Incidents()
         self._decision = Awaited[Decision]()
         self._is_kept_apart = False
-        self._rules_saw_distress = False
+        self._needs_care = False
         self._was_read_by_a_model = False
 
         self._proxy = Proxy(services.proxy_http, message.conversation_id, self._clock)
@@ -138,17 +138,17 @@ class Turn:
         await self._begin(situation)
         deps = self._deps(situation)
         parsed = parse(situation)
-        self._rules_saw_distress = parsed.has("care")
+        self._guard_its_words_by_the_rules(parsed)
 
         # The stylist starts now, but nothing of its reply is shown before the decision is given.
         stylist_run = self._styling.start(deps, parsed)
         brief = await self._read(deps, parsed)
-        if brief.names_a_subject:
-            self._deadline.go_on_if_they_leave()
-            await self._forgetter.blank_the_request()
+        await self._guard_its_words(brief)
         decision = await self._decide(situation, brief)
 
-        if decision.brief.names_a_subject:
+        if brief.names_a_subject:
+            if brief.needs_care:
+                return await self._give_care_then_forget(decision, deps)
             after_forgetting = await self._forgetter.forget(decision, deps)
             if after_forgetting is None:
                 return "not forgotten"
@@ -183,6 +183,12 @@ class Turn:
         await asyncio.wait([stylist_run], timeout=self._clock.guess)
         reply = stylist_run.result().reply if stylist_run.done() else Reply()
         self._draft.settle_with_care(reply, decision)
+        return "care"
+
+    async def _give_care_then_forget(self, decision: Decision, deps: Deps) -> Ending:
+        await self._styling.cancel()
+        self._draft.settle_with_care(Reply(), decision)
+        await self._forgetter.forget(decision, deps)
         return "care"
 
     async def _load(self) -> Situation:
@@ -223,6 +229,21 @@ class Turn:
         self._was_read_by_a_model = True
         return brief
 
+    def _guard_its_words_by_the_rules(self, parsed: Parse) -> None:
+        """Their reading counts only if the turn ends before a brief is in."""
+        self._needs_care = parsed.has("care")
+        self._forgetter.is_asked = bool(parsed.of_kind("forget_subject"))
+
+    async def _guard_its_words(self, brief: Brief) -> None:
+        """It comes before any slow work, so that it holds however the turn ends."""
+        self._needs_care = brief.needs_care
+        self._forgetter.is_asked = brief.names_a_subject
+        if brief.names_a_subject:
+            self._deadline.go_on_if_they_leave()
+            await self._forgetter.blank_the_request()
+        if brief.needs_care:
+            await self._storage.keep_apart()
+
     async def _decide(self, situation: Situation, brief: Brief) -> Decision:
         """A piece that matches no card is sought: in the shop if bought, at home if gone."""
         decision = decide(situation, brief)
@@ -254,8 +275,7 @@ class Turn:
         plan_edit = None
         incidents = [*self._incidents, *(("tool failed", t) for t in self._proxy.failed_tools)]
         decision = self._decision.so_far
-        needs_care = decision.brief.needs_care if decision else self._rules_saw_distress
-        if needs_care and ending != "erased":
+        if self._needs_care and ending != "erased":
             ending = "care"  # However it ended.
         if decision:
             rack = Rack(self._planner.as_it_stands(decision), self._lookups.found)
@@ -270,7 +290,7 @@ class Turn:
             cards=tuple(self._presenter.cards),
             conversation=conversation,
             plan_edit=plan_edit,
-            is_kept_apart=self._is_kept_apart or needs_care,
+            is_kept_apart=self._is_kept_apart or self._needs_care,
             brief=decision.brief if decision else None,
             displaced=self._remembering.displaced,
             transcript=self._styling.transcript,
@@ -289,10 +309,10 @@ class Turn:
         spending = asyncio.create_task(self._storage.save_spending(record.cost_by_model))
         with suppress(TimeoutError):
             async with asyncio.timeout(self._clock.left + self._clock.save):
+                await self._forgetter.finish()
                 if is_unsaved:
                     is_unsaved = not await self._storage.save_answer(record)
                 await spending
-                await self._forgetter.finish()
         has_told_of_the_outage = phrases.FACTS_NOT_SAVED in record.answer
         if is_unsaved and record.answer and not has_told_of_the_outage:
             self._presenter.say_apart(phrases.TURN_NOT_SAVED)
