@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from doris_agent.proxy.client import http_client
-from doris_sandbox.bench import growth, load
+from doris_sandbox.bench import bystander, growth, load
 from doris_sandbox.bench.baseline import baseline_app
 from doris_sandbox.bench.runner import Runner
 from doris_sandbox.bench.scenarios import play_scenarios
@@ -30,6 +30,7 @@ class Part(StrEnum):
     PEOPLE = "people"
     LONG = "long"
     HISTORY = "history"
+    FORGETTING = "forgetting"
     ENDURANCE = "endurance"
 
 
@@ -66,6 +67,8 @@ async def run_bench(
                     await growth.long_use(doris)
                 case Part.HISTORY:
                     await growth.long_history(doris)
+                case Part.FORGETTING:
+                    await bystander.forgetting(await stage.doris("Forgetting", workers=1))
                 case Part.ENDURANCE:
                     await load.endurance(doris)
 
