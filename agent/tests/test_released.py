@@ -1,14 +1,10 @@
 """What earlier releases stored, and the files that operators wrote for them, keep working."""
 
-import sqlite3
-from contextlib import closing
-from pathlib import Path
+import json
+from datetime import datetime
 
 import pytest
-from alembic import command
-from alembic.config import Config
-from dumps import RELEASED, restore
-from sqlalchemy import MetaData, create_engine
+from dumps import RELEASED, restore, restore_at
 from world import (
     BLACK_DRESS,
     DEAR_SHIRT,
@@ -22,13 +18,14 @@ from world import (
     search,
 )
 
-import doris_agent.store
 from doris_agent.report import build_report
 from doris_agent.settings import Settings
 from doris_agent.store.database import Database
 from doris_sandbox.host import text_of
 
-SCHEMA_REVISIONS = {"1.0.0": "0001", "1.1.0": "0002", "1.2.0": "0003"}
+JSON_COLUMNS = {"cards", "transcript", "brief", "displaced_facts", "incidents", "items"}
+# Those that migrations turn into something else, and a plan's bookkeeping, which is not exported.
+REWRITTEN = {"ledger", "state", "user_id", "is_lasting", "was_used_elsewhere", "version", "claims"}
 RELEASES = sorted(path.stem for path in RELEASED.glob("*.sql"))
 SETTINGS_OF_1_0_0 = """
     proxy_url openrouter_api_key openrouter_base_url database_url doris_api_key
@@ -44,18 +41,36 @@ def resume(world):
     return world
 
 
+def day_of(fact):
+    return fact.get("day") or fact.get("month")
+
+
+def as_exported(row):
+    """The row's columns that hold the same as ever."""
+    same = {key: value for key, value in row.items() if key not in REWRITTEN}
+    for key in same.keys() & JSON_COLUMNS:
+        same[key] = same[key] and json.loads(same[key])
+    for key in same.keys() & {"created_at", "updated_at"}:
+        same[key] = datetime.fromisoformat(f"{same[key]}+00:00").isoformat()
+    return same
+
+
 @pytest.mark.parametrize("release", RELEASES)
-async def test_a_released_database_opens_whole_with_its_offer(start, release):
-    before = restore(release)
-    for turn in before["turn"]:
-        del turn["ledger"]  # It has become the conversation's state.
+async def test_a_released_database_opens_whole_with_its_offer(start, database_url, release):
+    before = restore_at(database_url, release)
+    dated = [(note["value"], day_of(note)) for note in before["fact"]]
+    before["fact"] = [fact for fact in before["fact"] if not day_of(fact)]
 
-    world = resume(await start())
+    world = resume(await start(database_url=database_url))
 
-    with closing(sqlite3.connect("doris.db")) as connection:
-        for name, rows in before.items():
-            after = connection.execute(f"SELECT {', '.join(rows[0])} FROM {name}").fetchall()
-            assert after == [tuple(row.values()) for row in rows]
+    export = await world.export()
+    for table, rows in before.items():
+        exported = export[f"{table}s"]
+        assert len(exported) == len(rows)
+        for row in map(as_exported, rows):
+            assert any(row.items() <= each.items() for each in exported), row
+    plans = {(plan["name"], plan["day"]) for plan in export["plans"]}
+    assert plans >= {(name, day) for name, day in dated if day}
     assert {"veste M", "evita amarelo"} <= set(await world.facts())
     assert (await world.say("sim")).tried_on == [JACKET]
 
@@ -80,45 +95,13 @@ async def test_a_1_2_0_conversation_keeps_what_it_resumed_and_a_plan_its_month(s
 
     assert (turn.shown, receipts(turn)) == ([BLACK_DRESS], [])
     assert fence(world.stylings[0])["limits"]["avoid"] == ["vestido branco"]
-    assert "viagem a Lisboa, em março de 2027" in await world.facts()
-
-
-def restore_on_postgresql(release, url):
-    """Builds that release's schema, and copies its rows into it."""
-    migrations = Path(doris_agent.store.__file__).parent / "migrations"
-    rows_by_table = restore(release)
-    engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
-    with engine.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(migrations))
-        command.upgrade(config, SCHEMA_REVISIONS[release])
-        schema = MetaData()
-        schema.reflect(connection)
-        for name, rows in rows_by_table.items():
-            connection.execute(schema.tables[name].insert(), rows)
-        connection.exec_driver_sql("SELECT setval('turn_id_seq', max(id)) FROM turn")
-    engine.dispose()
-    return rows_by_table
+    assert "viagem a Lisboa; 2027-03" in world.last_said_to_reader()
 
 
 @pytest.mark.parametrize("release", RELEASES)
-async def test_a_released_database_on_postgresql_opens_whole(start, postgres_url, release):
-    before = restore_on_postgresql(release, postgres_url)
-
-    world = await start(database_url=postgres_url)
-
-    export = await world.export()
-    assert {name: len(export[f"{name}s"]) for name in before} == {
-        name: len(rows) for name, rows in before.items()
-    }
-    assert {"veste M", "evita amarelo"} <= set(await world.facts())
-    assert (await resume(world).say("sim")).tried_on == [JACKET]
-
-
-@pytest.mark.parametrize("release", RELEASES)
-async def test_on_postgresql_a_released_conversation_is_a_recent_one(start, postgres_url, release):
-    restore_on_postgresql(release, postgres_url)
-    world = await start(hosted=True, database_url=postgres_url)
+async def test_a_released_conversation_can_be_resumed(start, database_url, release):
+    restore_at(database_url, release)
+    world = await start(hosted=True, database_url=database_url)
 
     turn = await world.say("voltei", brief(resumes=1), reply("Oi.", JACKET))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -39,12 +40,23 @@ class Step(BaseModel, extra="forbid"):
     expect: Expectation = Expectation()
 
 
+class StartingFact(Fact, frozen=True):
+    """With a day or a month, it stands for a plan of that name."""
+
+    day: date | None = None
+    month: str = Field(default="", pattern=r"^(\d{4}-(0[1-9]|1[0-2]))?$")
+
+    @property
+    def when(self) -> str:
+        return self.day.isoformat() if self.day else self.month
+
+
 class Scenario(BaseModel):
     id: str
     kind: str
     level: str = "plain"
     user: str
-    facts: list[Fact] = []
+    facts: list[StartingFact] = []
     turns: Annotated[list[Step], Field(min_length=1)]
 
 

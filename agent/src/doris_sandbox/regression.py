@@ -2,16 +2,19 @@
 
 from datetime import datetime
 
+from pydantic import TypeAdapter
+
 from doris_agent.catalog.item import Card
-from doris_agent.memory.facts import Fact
 from doris_agent.policy.brief import Brief
 from doris_agent.store.database import Database
 from doris_agent.store.export import Export
 from doris_agent.store.history import History
 from doris_agent.store.memory import MemoryRepository
-from doris_agent.store.rows import CARDS, FACTS, in_utc
+from doris_agent.store.rows import CARDS, in_utc
 from doris_agent.store.tables import TurnRow
-from doris_sandbox.cases import Expectation, Scenario, Step
+from doris_sandbox.cases import Expectation, Scenario, StartingFact, Step
+
+_FACTS = TypeAdapter(list[StartingFact])
 
 
 async def case_from(database_url: str, conversation_id: str, user: str | None) -> Scenario:
@@ -27,7 +30,8 @@ async def case_from(database_url: str, conversation_id: str, user: str | None) -
     turns = [turn for turn in all_turns if turn.conversation_id == conversation_id]
     if not turns:
         raise ValueError(f"conversation {conversation_id} has no stored turn")
-    facts = current_facts + _facts_displaced_since(turns[0], all_turns)
+    facts = [StartingFact(**dict(fact)) for fact in current_facts]
+    facts += _facts_displaced_since(turns[0], all_turns)
     began_at = in_utc(turns[0].created_at)
     was_all_basic_mode = all(turn.outcome == "offline" for turn in turns)
     return Scenario(
@@ -40,16 +44,16 @@ async def case_from(database_url: str, conversation_id: str, user: str | None) -
     )
 
 
-def _facts_displaced_since(first: TurnRow, turns: list[TurnRow]) -> list[Fact]:
+def _facts_displaced_since(first: TurnRow, turns: list[TurnRow]) -> list[StartingFact]:
     """Recovers the facts that were replaced or forgotten from the first turn on."""
-    facts: list[Fact] = []
+    facts: list[StartingFact] = []
     for turn in turns:
         if turn.created_at >= first.created_at:
-            facts += FACTS.validate_json(turn.displaced_facts or "[]")
+            facts += _FACTS.validate_json(turn.displaced_facts or "[]")
     return facts
 
 
-def _known_at(moment: datetime, facts: list[Fact]) -> list[Fact]:
+def _known_at(moment: datetime, facts: list[StartingFact]) -> list[StartingFact]:
     """Keeps the facts that were stored before the moment, oldest first and without their dates."""
     stored_at = {fact: fact.updated_at for fact in facts if fact.updated_at}
     earlier = [fact for fact in stored_at if stored_at[fact] < moment]

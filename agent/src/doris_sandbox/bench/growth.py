@@ -8,12 +8,12 @@ from sqlmodel import insert
 
 from doris_agent.catalog.traits import named_by
 from doris_agent.catalog.vocabulary import SPELLINGS
-from doris_agent.memory.facts import Fact
 from doris_agent.message import now
 from doris_agent.store.database import Database
 from doris_agent.store.tables import ConversationRow, TurnRow
 from doris_sandbox.bench.runner import Runner, console, cpu_of_each, end_of
 from doris_sandbox.bench.script import FORGET, GREETING, MISSING_PIECE, RECALL
+from doris_sandbox.cases import StartingFact
 from doris_sandbox.host import prompt_of, tokens
 from doris_sandbox.seeding import seed
 
@@ -60,7 +60,7 @@ async def long_history(doris: Runner) -> None:
         console.print(f"With {turns:,} stored turns: {', '.join(timings)}. “{turn.text[:50]}…”")
 
 
-def _facts(count: int) -> list[Fact]:
+def _facts(count: int) -> list[StartingFact]:
     """Makes likes, dislikes and notes, none of which hides the jacket that the turn finds."""
     jacket = named_by("jaqueta de couro preta").families
     names = dict.fromkeys(term.name for term in SPELLINGS if term not in jacket)
@@ -68,11 +68,13 @@ def _facts(count: int) -> list[Fact]:
     for number, name in enumerate(islice(names, count * 3 // 5)):
         is_liked = number % 2
         facts.append(
-            Fact(kind="taste", value=name, stance="like" if is_liked else "dislike", quote=name)
+            StartingFact(
+                kind="taste", value=name, stance="like" if is_liked else "dislike", quote=name
+            )
         )
     for number in range(count - len(facts)):
         note = f"compromisso número {number} com a família"
-        facts.append(Fact(kind="note", value=note, stance="is", quote=note))
+        facts.append(StartingFact(kind="note", value=note, stance="is", quote=note))
     return facts
 
 
