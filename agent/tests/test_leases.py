@@ -10,15 +10,17 @@ from world import export_of
 
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.plan import Plan
 from doris_agent.message import Message, now
 from doris_agent.store.database import Database
 from doris_agent.store.history import History
 from doris_agent.store.leases import Lease, LeaseLost, Leases
 from doris_agent.store.memory import MemoryRepository
-from doris_agent.store.tables import FactRow, TurnEnding
+from doris_agent.store.plans import PlanRepository
+from doris_agent.store.tables import FactRow, TurnResult
 
 SUBJECT = Fact(kind="note", value="grávida", stance="is", quote="tô grávida")
-ANSWER = TurnEnding(answer="Para grávida, este.", outcome="a model")
+ANSWER = TurnResult(answer="Para grávida, este.", outcome="a model")
 HEAD_START = 0.3  # Seconds: ample for a write that nothing holds back.
 
 
@@ -80,12 +82,13 @@ async def test_a_turn_that_began_before_stores_nothing_more(database, replica, c
             history.finish(lease, ANSWER),
             history.keep(lease, Conversation()),
             memory.save([SUBJECT], lease=lease),
-            leases.release(lease, next_state='{"notes": ["grávida"]}'),
+            PlanRepository(replica, "ana").add(Plan("p", name="grávida"), lease),
+            leases.release(lease, next_state='{"focus": "grávida"}'),
             return_exceptions=True,
         )
         await asyncio.wait([writes], timeout=HEAD_START)
 
-    assert [type(refusal) for refusal in await writes] == [LeaseLost] * 4
+    assert [type(refusal) for refusal in await writes] == [LeaseLost] * 5
     assert "grávida" not in str(await export_of(memory))
 
 

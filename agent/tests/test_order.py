@@ -13,6 +13,7 @@ from doris_agent.turn import phrases
 from doris_agent.turn import turn as turn_module
 from doris_sandbox.host import is_for_the_reader
 
+NOTHING = {"facts": [], "plans": [], "turns": [], "conversations": []}
 BRIEFS = {
     "visto M": brief(change("size", "M", "visto M")),
     "visto G": brief(change("size", "G", "visto G")),
@@ -137,7 +138,7 @@ async def test_a_message_that_waits_through_an_erasure_writes_nothing(timing, wh
     await running
 
     assert (await waiting).text == phrases.SENT_BEFORE_AN_ERASURE
-    assert await world.export() == {"user": "u_lia", "facts": [], "turns": [], "conversations": []}
+    assert await world.export() == {"user": "u_lia", **NOTHING}
     assert receipts(await world.say("visto G")) == ["Anotei: veste G"]
 
 

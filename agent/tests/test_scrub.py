@@ -44,6 +44,14 @@ def is_in(files):
     return subprocess.run(["grep", "-q", SECRET, os.devnull, *Path().glob(files)]).returncode == 0
 
 
+def leave_a_stray_copy():
+    """Puts the secret in a page's unused space, as SQLite does when it moves rows about."""
+    with closing(sqlite3.connect("doris.db", isolation_level=None)) as connection:
+        connection.execute("PRAGMA secure_delete=OFF")
+        connection.execute("INSERT INTO waiting VALUES ('a token', ?, 0, 0)", [SECRET])
+        connection.execute("DELETE FROM waiting WHERE sent_at = 0")
+
+
 def size_of(name):
     return Path(name).stat().st_size
 
@@ -76,6 +84,28 @@ async def test_an_erasure_leaves_nothing_in_the_files(database):
     erased = await Eraser(database, "ana").conversation("c1")
 
     assert (erased.lingers_because, is_in(ALL_FILES)) == ("", False)
+
+
+async def test_a_large_file_is_owed_its_rewrite_until_nobody_is_talking(database, monkeypatch):
+    monkeypatch.setattr(scrub, "_SMALL_FILE", MEGABYTE // 2)
+    leave_a_stray_copy()
+
+    erased = await Eraser(database, "ana").everything()
+    assert (erased.lingers_because, is_in("doris.db")) == (scrub.NOT_QUIET, True)
+
+    monkeypatch.setattr(scrub, "_QUIET", timedelta(0))
+    assert (await scrub.finish(database), is_in(ALL_FILES)) == ("", False)
+
+
+@pytest.mark.parametrize("command", [["erase", "ana"], ["scrub"]])
+async def test_the_commands_rewrite_a_large_file_at_once(database, monkeypatch, command):
+    monkeypatch.setattr(scrub, "_SMALL_FILE", MEGABYTE // 2)
+    leave_a_stray_copy()
+    await Eraser(database, "ana").conversation("c1")
+
+    result = await memory_command(*command)
+
+    assert (result.exit_code, is_in(ALL_FILES)) == (0, False)
 
 
 async def test_behind_a_reader_the_commands_fail_until_the_text_is_gone(database):

@@ -29,6 +29,7 @@ from world import (
 from doris_agent.catalog.item import Card, Item
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.plan import Plan
 from doris_agent.message import Message, now
 from doris_agent.store import database as database_module
 from doris_agent.store.database import Database, StoreUnavailable
@@ -36,6 +37,7 @@ from doris_agent.store.erasure import Eraser, expire
 from doris_agent.store.history import History
 from doris_agent.store.leases import Lease, LeaseLost, Leases, NotYourConversation
 from doris_agent.store.memory import MemoryRepository
+from doris_agent.store.plans import PlanRepository
 from doris_agent.store.rows import CARDS
 from doris_agent.turn import phrases
 from doris_sandbox.servers import free_port
@@ -48,7 +50,6 @@ SAVED = Fact(
     stance="is",
     quote="guarda",
     about="mãe",
-    day="2027-01-09",
     items=(SKIRT,),
 )
 
@@ -65,10 +66,20 @@ async def fill(database, message=MESSAGE):
     return memory
 
 
+async def store_plan(database, conversation_id, plan, user_id="ana"):
+    """Adds it in a turn of that conversation."""
+    lease = Lease(Message(user_id, conversation_id, "tem saia?"))
+    leases = Leases(database)
+    await leases.take(lease)
+    await PlanRepository(database, user_id).add(plan, lease)
+    await leases.release(lease)
+    await store_turn(database, lease.message, plan_id=plan.id)
+
+
 async def test_all_comes_back_as_it_was_saved(database):
     memory = await fill(database)
 
-    stored = await History(database).conversations(Message("ana", "c1", "e agora?"))
+    stored = await History(database).so_far(Message("ana", "c1", "e agora?"))
     (turn,) = stored.past
     (fact,) = await memory.facts()
 
@@ -99,14 +110,15 @@ async def test_an_old_turn_is_found_by_its_words_whatever_their_accents(database
     assert [turn.message for turn in found.turns] == ["oi", "minha CÁPSULA de verão"]
 
 
-async def test_the_recent_conversations_are_the_three_last_spoken_in(database):
-    for conversation_id in ("a", "b", "c", "d", "a", "this"):
-        await store_turn(database, Message("ana", conversation_id, "oi"))
-    await store_turn(database, Message("bia", "hers", "oi"))
+async def test_the_named_plans_are_listed_with_the_last_three_others(database):
+    await store_plan(database, "first", Plan("wedding", name="casamento"))
+    for key in "abcd":
+        await store_plan(database, key, Plan(key, avoid=("rosa",)))
+    await store_plan(database, "hers", Plan("hers", name="viagem"), "bia")
 
-    stored = await History(database).conversations(Message("ana", "this", "e agora?"))
+    listing = await PlanRepository(database, "ana").listing(Message("ana", "this", "oi"), [])
 
-    assert [conversation.id for conversation in stored.recent] == ["a", "d", "c"]
+    assert [recap.plan.id for recap in listing.plans] == ["d", "c", "b", "wedding"]
 
 
 async def test_one_turn_holds_a_conversation_and_a_late_one_cannot_free_or_change_it(
@@ -154,6 +166,7 @@ async def test_a_starved_event_loop_is_no_outage(database):
 
 async def test_export_and_erase_cover_one_person_and_every_table_with_their_words(database):
     memory = await fill(database)
+    await store_plan(database, "wedding", Plan("p1", name="casamento"))
     other = await fill(database, Message("bia", "c2", "oi"))
     tables_with_words = set(SQLModel.metadata.tables) - {"spending", "waiting", "tombstone"}
 
@@ -162,9 +175,9 @@ async def test_export_and_erase_cover_one_person_and_every_table_with_their_word
 
     (fact,) = export["facts"]
     assert set(export) == {"user", *(f"{table}s" for table in tables_with_words)}
-    assert (fact["items"][0]["name"], fact["day"]) == ("Saia", "2027-01-09")
-    assert erased.rows == 3
-    assert await export_of(memory) == {"user": "ana", "facts": [], "turns": [], "conversations": []}
+    assert (fact["items"][0]["name"], fact["about"]) == ("Saia", "mãe")
+    assert erased.rows == 6
+    assert await export_of(memory) == {"user": "ana"} | {f"{t}s": [] for t in tables_with_words}
     assert len(await other.facts()) == 1
 
 

@@ -98,10 +98,10 @@ def export(user: str) -> None:
 
 @memory.command()
 def erase(user: str) -> None:
-    """Remove all that is stored about USER: facts, history and embeddings."""
+    """Remove all that is stored about USER: facts, plans, history and embeddings."""
     from doris_agent.store.erasure import Eraser
 
-    erased = _on_the_database(lambda database: Eraser(database, user).everything())
+    erased = _on_the_database(lambda database: Eraser(database, user, at_once=True).everything())
     if erased.lingers_because:
         raise SystemExit(
             f"Error: {erased.rows} rows are deleted, but {_lingering(erased.lingers_because)}"
@@ -114,7 +114,7 @@ def scrub() -> None:
     """Finish taking erased text out of SQLite's files. Erases nothing more."""
     from doris_agent.store.scrub import finish
 
-    obstacle = _on_the_database(finish)
+    obstacle = _on_the_database(lambda database: finish(database, at_once=True))
     if obstacle:
         raise SystemExit(f"Error: {_lingering(obstacle)}")
     print("No erasure is unfinished.")

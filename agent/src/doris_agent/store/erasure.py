@@ -1,15 +1,18 @@
-"""Removing what is stored: all of a person, one conversation, one subject, or what has expired."""
+"""Removing what is stored: all of a person, one conversation, or what has expired."""
 
 import time
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlmodel import col, delete, exists, select
+from sqlalchemy import ColumnElement
+from sqlmodel import col, delete, exists, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
 
-from doris_agent.store import scrub, tombstones
+from doris_agent.memory.traces import Removal
+from doris_agent.store import rows, scrub, tombstones
 from doris_agent.store.database import Database, Work
 from doris_agent.store.tables import ConversationRow, FactRow, PlanRow, TurnRow
 
@@ -31,6 +34,7 @@ class Eraser:
 
     database: Database
     user_id: str
+    at_once: bool = False  # Whether its scrub may hold up the people who are talking.
 
     async def everything(self) -> Erased:
         async def remove(session: AsyncSession) -> int:
@@ -47,13 +51,19 @@ class Eraser:
         return await self._erase(remove)
 
     async def conversation(self, conversation_id: str) -> Erased:
+        """With it go the plans that only it used, and its words in the others."""
+
         async def remove(session: AsyncSession) -> None:
             digest = tombstones.of_a_conversation(self.user_id, conversation_id)
             await tombstones.lay(session, [digest], time.time(), by="")
             theirs = delete(ConversationRow).where(col(ConversationRow.user_id) == self.user_id)
             await session.exec(theirs.where(col(ConversationRow.id) == conversation_id))
-            turns = delete(TurnRow).where(col(TurnRow.user_id) == self.user_id)
-            await session.exec(turns.where(col(TurnRow.conversation_id) == conversation_id))
+            its_turns = col(TurnRow.conversation_id) == conversation_id
+            removal = await _remove_turns(session, self.user_id, its_turns)
+            its_plans = col(PlanRow.id).in_({trace.plan_id for trace in removal.removed})
+            only_its = its_plans & ~col(PlanRow.was_used_elsewhere)
+            await _delete_unused_plans(session, self.user_id, only_its)
+            await _strip_plans(session, self.user_id, removal)
 
         return await self._erase(remove)
 
@@ -64,38 +74,77 @@ class Eraser:
             return removed or 0
 
         removed = await self.database.transaction_for(self.user_id, remove_and_mark, _SECONDS)
-        return Erased(removed, lingers_because=await scrub.finish(self.database))
+        obstacle = await scrub.finish(self.database, at_once=self.at_once)
+        return Erased(removed, lingers_because=obstacle)
 
 
 async def expire(database: Database, before: datetime) -> int:
     """Removes older turns and all that came from them, a few at a time so that nobody waits."""
-    turn_ids = select(TurnRow.id, TurnRow.user_id, TurnRow.conversation_id)
-    old = turn_ids.where(TurnRow.created_at < before).limit(_BATCH)
+    old = select(TurnRow.id, TurnRow.user_id).where(TurnRow.created_at < before).limit(_BATCH)
     removed = 0
     while turns := (await database.read(old)).all():
         by_person = defaultdict(list)
-        for turn in turns:
-            by_person[turn.user_id].append(turn)
-        for user_id, theirs in by_person.items():
-            conversation_ids = {turn.conversation_id for turn in theirs}
-            await _remove_turns(database, user_id, [turn.id for turn in theirs], conversation_ids)
+        for turn_id, user_id in turns:
+            by_person[user_id].append(turn_id)
+        for user_id, turn_ids in by_person.items():
+            await _expire_turns(database, user_id, turn_ids)
         removed += len(turns)
     return removed
 
 
-async def _remove_turns(
-    database: Database, user_id: str, turn_ids: list[int], conversation_ids: set[str]
-) -> None:
+async def _expire_turns(database: Database, user_id: str, turn_ids: list[int | None]) -> None:
     async def remove(session: AsyncSession) -> None:
-        await session.exec(delete(TurnRow).where(col(TurnRow.id).in_(turn_ids)))
-        await _strip_states(session, user_id, conversation_ids)
+        removal = await _remove_turns(session, user_id, col(TurnRow.id).in_(turn_ids))
+        await _strip_conversations(session, user_id, removal)
+        await _mark_those_used_elsewhere(session, removal)
+        their_plans = col(PlanRow.id).in_({trace.plan_id for trace in removal.removed})
+        await _delete_unused_plans(session, user_id, their_plans & ~col(PlanRow.is_lasting))
+        await _strip_plans(session, user_id, removal)
         await scrub.owe(database, session)
 
     await database.transaction_for(user_id, remove, _SECONDS)
 
 
-async def _strip_states(session: AsyncSession, user_id: str, shortened: Collection[str]) -> None:
-    """Deletes the conversations that are left with no turn."""
-    has_a_turn = exists().where(col(TurnRow.conversation_id) == ConversationRow.id)
-    theirs = delete(ConversationRow).where(col(ConversationRow.user_id) == user_id)
-    await session.exec(theirs.where(col(ConversationRow.id).in_(shortened), ~has_a_turn))
+async def _remove_turns(session: AsyncSession, user_id: str, which: ColumnElement[bool]) -> Removal:
+    is_theirs = col(TurnRow.user_id) == user_id
+    traces: Select[*tuple[Any, ...]] = Select(*rows.TRACE_COLUMNS).where(is_theirs)
+    removed = [rows.trace(row) for row in await session.exec(traces.where(which))]
+    await session.exec(delete(TurnRow).where(is_theirs, which))
+    return Removal(removed, remaining=[rows.trace(row) for row in await session.exec(traces)])
+
+
+async def _strip_conversations(session: AsyncSession, user_id: str, removal: Removal) -> None:
+    """Those that are left with no turn are deleted."""
+    shortened = {trace.conversation_id for trace in removal.removed}
+    with_turns = {trace.conversation_id for trace in removal.remaining}
+    theirs = select(ConversationRow).where(ConversationRow.user_id == user_id)
+    for row in (await session.exec(theirs.where(col(ConversationRow.id).in_(shortened)))).all():
+        if row.id in with_turns:
+            state = removal.from_conversation(row.id, rows.conversation_state(row.state))
+            row.state = rows.stored_state(state)
+        else:
+            await session.delete(row)
+
+
+async def _mark_those_used_elsewhere(session: AsyncSession, removal: Removal) -> None:
+    """Notes the plans of which a whole conversation's turns are gone."""
+    uses = {(trace.plan_id, trace.conversation_id) for trace in removal.removed}
+    uses -= {(trace.plan_id, trace.conversation_id) for trace in removal.remaining}
+    plans = update(PlanRow).where(col(PlanRow.id).in_({plan_id for plan_id, _ in uses}))
+    await session.exec(plans.where(col(PlanRow.is_lasting)).values(was_used_elsewhere=True))
+
+
+async def _delete_unused_plans(
+    session: AsyncSession, user_id: str, which: ColumnElement[bool]
+) -> None:
+    has_a_turn = exists().where(col(TurnRow.plan_id) == PlanRow.id)
+    await session.exec(delete(PlanRow).where(col(PlanRow.user_id) == user_id, which, ~has_a_turn))
+
+
+async def _strip_plans(session: AsyncSession, user_id: str, removal: Removal) -> None:
+    theirs = select(PlanRow).where(PlanRow.user_id == user_id).with_for_update()
+    for row in (await session.exec(theirs)).all():
+        plan = rows.plan(row)
+        stripped = removal.from_plan(plan)
+        if stripped != plan:
+            row.sqlmodel_update(rows.plan_columns(stripped) | {"version": row.version + 1})

@@ -3,21 +3,23 @@
 import json
 from array import array
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any, Self, TypeVar
 
+from pydantic_core import to_jsonable_python
 from sqlalchemy.orm import class_mapper
 from sqlmodel import SQLModel, select
 
+from doris_agent.memory.plan import Listed
+from doris_agent.store import rows
 from doris_agent.store.database import Database
-from doris_agent.store.rows import in_utc
 from doris_agent.store.tables import ConversationRow, FactRow, PlanRow, TurnRow
 
 PersonalRow = TypeVar("PersonalRow", FactRow, PlanRow, TurnRow, ConversationRow)
-_JSON_COLUMNS = {
-    *("cards", "transcript", "brief", "displaced_facts", "incidents"),
-    *("state", "items", "claims"),
-}
+_JSON_COLUMNS = {"cards", "transcript", "brief", "displaced_facts", "incidents", "state", "items"}
+# No column holds these, but a program that reads the export may look them up.
+_ALWAYS_IN_A_FACT = {"day": None, "month": None}
+_ALWAYS_IN_A_TURN: dict[str, object] = {"ledger": {}}
 
 
 @dataclass(frozen=True)
@@ -40,18 +42,45 @@ class Export:
 
     def as_json(self) -> dict[str, Any]:
         """What `doris-agent memory export` prints."""
+        turns = sorted(self.turns, key=lambda turn: turn.id or 0)
+        last_turns = {turn.conversation_id: turn for turn in turns}
+        oldest_first = sorted(self.plans, key=lambda plan: plan.updated_at)
         return {
             "user": self.user_id,
-            "facts": [*map(_readable, self.facts)],
-            "plans": [*map(_readable, self.plans)],
-            "turns": [*map(_readable, self.turns)],
-            "conversations": [*map(_readable, self.conversations)],
+            "facts": [_readable(fact) | _ALWAYS_IN_A_FACT for fact in self.facts],
+            "plans": [_readable_plan(plan) for plan in oldest_first],
+            "turns": [_readable(turn) | _ALWAYS_IN_A_TURN for turn in turns],
+            "conversations": [
+                _readable_conversation(row, last_turns.get(row.id)) for row in self.conversations
+            ],
         }
 
 
 async def _rows(database: Database, table: type[PersonalRow], user_id: str) -> list[PersonalRow]:
     stored = await database.read(select(table).where(table.user_id == user_id), seconds=60)
     return list(stored)
+
+
+def _readable_plan(row: PlanRow) -> dict[str, Any]:
+    """Every field, set or not. The row's counters say nothing of the person, and are left out."""
+    plan = rows.plan(row)
+    fields: dict[str, Any] = to_jsonable_python(plan)
+    del fields["listed"]
+    return fields | {
+        "list": [_readable_entry(entry) for entry in plan.listed],
+        "list_total": f"{plan.list_total:.2f}",
+        "still_to_pay": f"{plan.still_to_pay:.2f}",
+        "updated_at": rows.in_utc(row.updated_at).isoformat(),
+    }
+
+
+def _readable_entry(entry: Listed) -> dict[str, Any]:
+    piece: dict[str, Any] = to_jsonable_python(entry.item)
+    return piece | {"quantity": entry.quantity, "bought": entry.bought, "paid": f"{entry.paid:.2f}"}
+
+
+def _readable_conversation(row: ConversationRow, last: TurnRow | None) -> dict[str, Any]:
+    return _readable(row) | {"last_turn": last and last.id, "plan_id": last and last.plan_id}
 
 
 def _readable(row: SQLModel) -> dict[str, Any]:
@@ -66,9 +95,7 @@ def _readable(row: SQLModel) -> dict[str, Any]:
 def _readable_value(column: str, value: Any) -> Any:
     match value:
         case datetime():
-            return in_utc(value).isoformat()
-        case date():
-            return value.isoformat()
+            return rows.in_utc(value).isoformat()
         case bytes():
             return array("f", value).tolist()
         case str() if value and column in _JSON_COLUMNS:

@@ -1,5 +1,6 @@
 """From rows to the types that the rest of the code works with, and back."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
@@ -14,12 +15,12 @@ from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.past import PastTurn
 from doris_agent.memory.plan import Plan
+from doris_agent.memory.traces import Trace
 from doris_agent.message import BRASILIA
 from doris_agent.store.tables import FactRow, PlanRow, TurnRow
 
 AnyRow = Any  # Some of the columns of a turn, by name.
 CARDS = TypeAdapter(Sequence[Card])
-FACTS = TypeAdapter(tuple[Fact, ...])
 _ITEMS = TypeAdapter(tuple[Item, ...])
 _CONVERSATION = TypeAdapter(Conversation)
 _PLAN = TypeAdapter(Plan)
@@ -35,6 +36,13 @@ PAST_TURN_COLUMNS = (
     col(TurnRow.plan_id),
     col(TurnRow.is_kept_apart),
 )
+TRACE_COLUMNS = (
+    col(TurnRow.conversation_id),
+    col(TurnRow.plan_id),
+    col(TurnRow.message),
+    col(TurnRow.cards),
+    col(TurnRow.brief),
+)
 
 
 def past_turn(row: AnyRow) -> PastTurn:
@@ -49,6 +57,15 @@ def past_turn(row: AnyRow) -> PastTurn:
         plan_id=row.plan_id,
         is_kept_apart=row.is_kept_apart,
     )
+
+
+def trace(row: AnyRow) -> Trace:
+    terms = None
+    if row.brief:
+        brief = json.loads(row.brief)
+        terms = (*brief.get("notes", []), *brief.get("avoid", []), brief.get("wearer", ""))
+    card_ids = frozenset(card["item"]["id"] for card in json.loads(row.cards))
+    return Trace(row.conversation_id, row.plan_id, row.message, card_ids, terms)
 
 
 def conversation_state(stored: str | None) -> Conversation:

@@ -82,17 +82,19 @@ MEMORY_MISHAPS: dict[Mishap, str] = {
     "as próximas. Se quiser que eu guarde, me fala em uma conversa nova.",
 }
 ASK_TO_ERASE: dict[Erasure, str] = {
-    "everything": "Quer que eu apague tudo o que sei sobre você: gostos, medidas, anotações e "
-    "conversas? Não dá para desfazer. Se for isso, responda sim; se não, é só me dizer o que "
-    "procura.",
-    "conversation": "Quer que eu apague esta conversa? Não dá para desfazer, e o que anotei "
-    "sobre você continua. Se for isso, responda sim.",
+    "everything": "Quer que eu apague tudo o que sei sobre você: gostos, medidas, anotações, "
+    "planos, listas e conversas? Não dá para desfazer. Se for isso, responda sim; se não, é só me "
+    "dizer o que procura.",
+    "conversation": "Quer que eu apague esta conversa? Os planos e as listas que só apareceram "
+    "nela vão junto, e não dá para desfazer. O que anotei sobre você continua. "
+    "Se for isso, responda sim.",
 }
 YES_CAME_LATE = "Já faz um tempo que eu perguntei, então não apaguei nada."
 ERASED: dict[Erasure, str] = {
-    "everything": "Pronto, apaguei tudo o que eu sabia sobre você. "
+    "everything": "Pronto, apaguei tudo o que eu sabia sobre você, com os planos e as listas. "
     "Seu armário e seus looks continuam no app.",
-    "conversation": "Pronto, apaguei esta conversa. O que anotei sobre você continua guardado.",
+    "conversation": "Pronto, apaguei esta conversa, com os planos e as listas que só apareceram "
+    "nela. Os outros continuam guardados, e o que anotei sobre você também.",
 }
 SENT_BEFORE_AN_ERASURE = (
     "Esta mensagem chegou enquanto eu apagava o que você pediu, então não a guardei. "

@@ -37,7 +37,11 @@ async def _finish_scrubs(database: Database) -> None:
     last_obstacle = ""
     while True:
         obstacle = await scrub.finish(database)
-        if obstacle and obstacle != last_obstacle:
+        if obstacle == scrub.NOT_QUIET and obstacle != last_obstacle:
+            logfire.info(
+                "erased text may still be in SQLite's files: {obstacle}", obstacle=obstacle
+            )
+        elif obstacle and obstacle != last_obstacle:
             logfire.error(
                 "erased text may still be in SQLite's files: {obstacle}. "
                 "Doris keeps trying, and nothing needs to be erased again",
