@@ -14,7 +14,18 @@ import httpx
 import pytest
 from PIL import Image
 from playwright.async_api import async_playwright, expect
-from world import WANTS_JACKET, brief, export_of, reply, required, until, until_called
+from world import (
+    SHIRT,
+    WANTS_JACKET,
+    brief,
+    change,
+    export_of,
+    reply,
+    required,
+    search,
+    until,
+    until_called,
+)
 
 from doris_agent.settings import load_settings
 from doris_agent.store.database import Database
@@ -320,6 +331,36 @@ async def test_the_memory_panel_holds_the_facts_of_the_export_after_each_change(
     await Eraser(memory.database, memory.user_id).everything()
     await page.evaluate("dispatchEvent(new Event('focus'))")
     await expect_in_both()
+
+
+async def test_the_memory_panel_lists_a_plan_with_its_terms_list_and_sums(page, start, proxy):
+    world = await start(hosted=True)
+    add_page(proxy.app, world.chat)
+    terms = {"budget": "total", "amount": 900, "avoid": ["rosa"], "wearer": "mãe"}
+    await world.say(
+        "põe duas camisas na lista",
+        brief(new_plan="viagem & <b>cia", plan_day="2027-03-14", **terms),
+        search("camisa de linho"),
+        reply("Pus.", SHIRT, list_changes=[{"id": SHIRT, "quantity": 2}]),
+    )
+    bought = change("bought", "camisa", "comprei uma", cards=[1], quantity=1, about="mãe")
+    await world.say("comprei uma", brief(bought))
+
+    await page.goto(proxy.url)
+
+    plan = page.locator("#plans > li")
+    await expect(plan.locator("h3")).to_have_text("Viagem & ‹b›cia")
+    await expect(plan.locator("p")).to_have_text(
+        "14/03/2027 · para mãe · até R$ 900,00 no total · sem rosa"
+    )
+    await expect(plan.locator("li")).to_have_text(
+        [
+            re.compile(r"2.*amisa de linho branca✓ já comprou 1 de 2R\$ 538,00"),
+            "TotalR$ 538,00",
+            "Falta comprarR$ 269,00",
+            "SobramR$ 362,00",
+        ]
+    )
 
 
 async def test_a_photo_outlives_a_bad_file_and_is_not_sent_once_removed(page, chat, proxy):

@@ -44,7 +44,8 @@ class Routes:
         # The agent is asked first, since it is the agent that creates the database.
         health = await self._chat.agent.get("/health")
         mode = health.raise_for_status().json()["mode"]
-        return {"mode": mode, "facts": await remembered(user_id)}
+        memory = await remembered(user_id)
+        return {"mode": mode, **memory.model_dump()}
 
     async def start(self, body: NewConversation) -> Json:
         """Opens a conversation, or finds the one with the given id."""

@@ -64,6 +64,12 @@ class PlanRepository:
         plans = await self.recaps(ids, message.conversation_id)
         return Listing(tuple(plans), sum(title.id not in ids for title in lasting))
 
+    async def lasting(self) -> list[Plan]:
+        """All that have a name or a list, newest first."""
+        theirs = select(PlanRow).where(PlanRow.user_id == self.user_id, col(PlanRow.is_lasting))
+        stored = await self.database.read(theirs.order_by(col(PlanRow.updated_at).desc()))
+        return [rows.plan(row) for row in stored]
+
     async def recaps(self, ids: Collection[str], conversation_id: str = "") -> list[Recap]:
         """Those plans with their last turns, newest first, as that conversation may read them."""
         if not ids:
