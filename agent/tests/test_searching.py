@@ -143,3 +143,9 @@ def test_a_shortlist_follows_the_occasion():
 def test_a_twin_is_found_in_a_large_wardrobe():
     assert twin(product("Saia verde-oliva"), LARGE_WARDROBE).name == "saia verde"
     assert twin(product("Saia azul"), LARGE_WARDROBE) is None
+
+
+def test_a_wider_search_also_asks_by_the_other_names_of_the_piece_and_its_colour():
+    queries = further_queries(Search("sandália prateada"), FULL_PAGE, Limits())
+
+    assert queries[:2] == ["rasteira prateado prata", "papete prateado prata"]

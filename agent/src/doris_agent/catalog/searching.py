@@ -14,13 +14,14 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Limits, is_same_store
 from doris_agent.catalog.sizes import PLUS_SIZE, is_plus
 from doris_agent.catalog.traits import Traits, named_by, stated, traits
-from doris_agent.catalog.vocabulary import load, scan, terms_in, words
+from doris_agent.catalog.vocabulary import SPELLINGS, load, scan, terms_in, words
 from doris_agent.message import Cut
 from doris_agent.text import contains, fold
 
 PAGE = 12
 MOST_FURTHER_QUERIES = 8
 _ENOUGH = 3  # As many as Doris shows at once.
+_MOST_KINDS = 2
 _WORDS = load("searching.yaml")
 _TELLING_WORD = re.compile(r"\b[a-z]{4,20}\b")
 _GENDERED = re.compile(r"(?P<stem>[^\W\d]{3,})(?P<ending>[oa])s?")
@@ -90,7 +91,7 @@ def further_queries(search: Search, page: Sequence[Item], limits: Limits) -> lis
     garment = named_by(asked).garment
     # Few pieces are for children, so each query has to ask for them.
     always = "infantil" if limits.cut == "infantil" else ""
-    queries = []
+    queries = _by_its_other_names(garment, always, limits)
     for addition in _additions(search, page, limits):
         if added := _less_dislikes(addition, garment, limits):
             queries.append(_each_word_once(f"{asked} {added} {always}"))
@@ -127,6 +128,19 @@ def _trails_off(page: Sequence[Item], search: Search) -> bool:
     """Whether the page ends in other pieces, and so already holds the best matches of this one."""
     piece = named_by(search.query).piece
     return piece is not None and not any(piece in stated(item).families for item in page[-2:])
+
+
+def _by_its_other_names(garment: Traits, always: str, limits: Limits) -> list[str]:
+    """A shop may call a "sandália prateada" a "rasteira prata", which shares no word with it."""
+    piece = garment.piece
+    qualities = [term for term in garment.terms if term != piece]
+    kinds = [term.name for term in SPELLINGS if piece and term.lineage[:-1] == piece.lineage]
+    if not (qualities and kinds):
+        return []
+    spellings = [words.replace("o/a", "o") for term in qualities for words in SPELLINGS[term][:2]]
+    # One kind to a query, or titles that pile up kinds would outrank the quality sought.
+    queries = [" ".join([kind, *spellings, always]) for kind in kinds[:_MOST_KINDS]]
+    return [_each_word_once(_less_dislikes(query, Traits(), limits)) for query in queries]
 
 
 def _is_for_a_whole_range(search: Search) -> bool:
