@@ -4,6 +4,7 @@ from functools import partial
 from typing import Literal
 
 from doris_agent.memory.changes import Change
+from doris_agent.memory.kinds import Kind
 from doris_agent.policy.situation import Situation
 from doris_agent.rules.clauses import ERASURES, Clause
 from doris_agent.rules.grammar import Line
@@ -61,17 +62,17 @@ def _stated_in(clause: Clause) -> list[Change]:
         case "forget_taste":
             return _tastes(clause, "forget")
         case "vegan":
-            return [change(kind="taste", value="origem animal", stance="dislike")]
+            return [change(kind=Kind.TASTE, value="origem animal", stance="dislike")]
         case "size" | "trouser_size" | "shoe_size" if _is_an_adults_size(line):
             size = "".join(token.text for token in line.first("measurement"))
-            return [change(kind=clause.kind, value=size)]
+            return [change(kind=Kind(clause.kind), value=size)]
         case "usual_budget":
             amount = str(numbers(line.tokens)[0]).replace(".", ",")
-            return [change(kind="budget", value=amount)]
+            return [change(kind=Kind.BUDGET, value=amount)]
         case "try_on_rule" if _is_for_good(clause):
-            return [change(kind="try_on_rule")]
+            return [change(kind=Kind.TRY_ON_RULE)]
         case "forget_size" | "forget_shoe_size" | "forget_budget":
-            return [change(kind=clause.kind.removeprefix("forget_"), stance="forget")]
+            return [change(kind=Kind(clause.kind.removeprefix("forget_")), stance="forget")]
         case "forget_subject":
             return [change(kind="subject", value=_subject_of(clause), stance="forget")]
     return []
@@ -80,7 +81,7 @@ def _stated_in(clause: Clause) -> list[Change]:
 def _tastes(clause: Clause, stance: Literal["like", "dislike", "forget"]) -> list[Change]:
     after_the_verb = clause.line.reach("{<lead>} <love>", 0)  # "Curto" is no length here.
     things = items_in(Line(clause.line.tokens[after_the_verb:]))
-    return [Change(kind="taste", value=v, stance=stance, quote=clause.sentence) for v in things]
+    return [Change(kind=Kind.TASTE, value=v, stance=stance, quote=clause.sentence) for v in things]
 
 
 def _is_an_adults_size(line: Line) -> bool:
@@ -108,5 +109,5 @@ def _said_of_a_card(clause: Clause, situation: Situation, guess: Guess) -> list[
         return []
     change = partial(Change, quote=clause.sentence, cards=[situation.in_sight.index(item) + 1])
     if clause.kind == "favourite":
-        return [change(kind="note", value="favorito")]
-    return [change(kind=clause.kind)]
+        return [change(kind=Kind.NOTE, value="favorito")]
+    return [change(kind=Kind(clause.kind))]

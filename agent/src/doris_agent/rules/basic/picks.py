@@ -11,6 +11,7 @@ from doris_agent.catalog.money import brl
 from doris_agent.catalog.sizes import product_key
 from doris_agent.catalog.traits import Traits, traits
 from doris_agent.memory.conversation import Conversation
+from doris_agent.memory.kinds import Kind
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
@@ -110,7 +111,7 @@ class Picks:
 
 def _doubtful_ceiling(brief: Brief, parsed: Parse) -> Decimal | None:
     """An amount that may be a limit, and that the brief does not account for."""
-    is_remembered = any(change.kind in ("budget", "bought") for change in brief.memory)
+    is_remembered = any(change.kind in (Kind.BUDGET, Kind.BOUGHT) for change in brief.memory)
     is_settled = brief.amount or brief.budget == "lifted" or is_remembered
     return None if is_settled else parsed.maybe_ceiling
 

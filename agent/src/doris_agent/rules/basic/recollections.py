@@ -6,6 +6,7 @@ from doris_agent.catalog.item import Card, Item
 from doris_agent.catalog.traits import traits
 from doris_agent.catalog.wording import named
 from doris_agent.memory.in_force import limits_in_force
+from doris_agent.memory.kinds import Kind
 from doris_agent.memory.past import PastTurn, Recap
 from doris_agent.memory.relevance import most_relevant_first
 from doris_agent.policy.situation import Situation
@@ -32,7 +33,7 @@ def recital(situation: Situation) -> str:
 
 
 async def favourites(picks: Picks) -> str:
-    notes = [fact for fact in reversed(picks.situation.facts) if fact.kind == "note"]
+    notes = [fact for fact in reversed(picks.situation.facts) if fact.kind == Kind.NOTE]
     ids = list(dict.fromkeys(item.id for note in notes for item in note.items))
     if not ids:
         return LINES["no_favourites"]
