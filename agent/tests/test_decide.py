@@ -1,5 +1,6 @@
 """`decide`, as tables: a situation and a brief go in, and facts and limits come out."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -9,7 +10,6 @@ from decisions import (
     DEAR_COAT,
     DEAR_JACKET,
     HATES_YELLOW,
-    NOW,
     PLACEHOLDERS,
     SHORT_SKIRT,
     SHORT_SLEEVES,
@@ -18,6 +18,7 @@ from decisions import (
     YELLOW_SHIRT,
     allowed,
     decided,
+    decided_next,
     earlier,
     product,
     remembered,
@@ -29,6 +30,7 @@ from world import change, dislike
 from doris_agent.catalog.money import Budget
 from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
+from doris_agent.memory.plan import Listed, Plan
 from doris_agent.policy.brief import Brief
 
 
@@ -65,7 +67,7 @@ def test_liking_a_store_ends_its_ban():
 @pytest.mark.parametrize(
     ("text", "about", "whose"),
     [
-        *(("visto M", name, "") for name in ("usuária", "o Usuário", "user", "cliente", "Ana")),
+        *(("visto M", name, "") for name in ("usuária", "o Usuário", "user", "Ana")),
         *(("visto M", name, "") for name in ("ela mesma", "a própria usuária", "eu", "ana lima")),
         ("minha cliente veste M", "cliente", "cliente"),
         ("ela veste M", "Minha Mãe", "mãe"),
@@ -115,7 +117,7 @@ def test_an_unreadable_ceiling_on_try_ons_is_asked_for_again():
     [
         ("algo acima de 500", {"floor": 500}, Budget(floor=500)),
         ("algo acima de 500", {"budget": "usual", "floor": 500}, Budget(floor=500)),
-        ("algo acima de 500", {"budget": "piece", "amount": 300, "floor": 500}, Budget(floor=500)),
+        ("uns 300", {"budget": "piece", "amount": 300, "floor": 500}, Budget(300)),
         ("acima de 100", {"floor": 100}, Budget(300, 100)),
         ("de 500 a 700", {"budget": "piece", "amount": 700, "floor": 500}, Budget(700, 500)),
         ("até 200, era 500", {"budget": "piece", "amount": 200, "floor": 500}, Budget(200)),
@@ -128,9 +130,9 @@ def test_a_floor_lifts_a_ceiling_that_they_did_not_just_state(text, brief, budge
 
 @pytest.mark.parametrize("insists_on", [["1"], [1], ["jaqueta de couro"]])
 def test_insisting_frees_that_piece_and_no_other(insists_on):
-    before = Conversation(budget=Budget(300), left_out=(DEAR_JACKET, DEAR_COAT))
+    before = Conversation(left_out=(DEAR_JACKET, DEAR_COAT))
 
-    decision = decided("quero essa mesmo", conversation=before, insists_on=insists_on)
+    decision = decided("essa mesmo", [], before, Plan(budget=Budget(300)), insists_on=insists_on)
 
     assert allowed(decision, DEAR_JACKET, DEAR_COAT) == [DEAR_JACKET]
     assert decision.after.limits.budget == Budget(300)
@@ -142,47 +144,96 @@ def test_insisting_frees_that_piece_and_no_other(insists_on):
         ({}, False),
         ({"allow": ["amarelo"]}, False),
         ({"insists_on": ["1"]}, True),
-        ({"allow": ["camisa branca"]}, True),
+        ({"insists_on": ["camisa branca"]}, True),
     ],
 )
 def test_a_card_turned_down_stays_out_unless_asked_for(brief, is_back):
     first = decided("outra", conversation=showing(WHITE_SHIRT, BLUE_SHIRT), turned_down=[1, 9])
 
-    second = decided("e agora?", conversation=first.after.conversation, **brief)
+    second = decided_next(first, "e agora?", **brief)
 
     assert allowed(first, WHITE_SHIRT, BLUE_SHIRT) == [BLUE_SHIRT]
     assert allowed(second, WHITE_SHIRT) == ([WHITE_SHIRT] if is_back else [])
 
 
 @pytest.mark.parametrize(("resumes", "left"), [(1, []), (0, [WHITE_SHIRT]), (7, [WHITE_SHIRT])])
-def test_a_ban_holds_again_only_in_a_conversation_that_resumes_it(resumes, left):
-    recent = earlier(showing(BLUE_SHIRT, avoid=("branco",)))
+def test_a_plans_limit_holds_only_in_a_conversation_that_resumes_it(resumes, left):
+    old = earlier(BLUE_SHIRT, avoid=("branco",))
 
-    assert allowed(decided("e a camisa?", recent=recent, resumes=resumes), WHITE_SHIRT) == left
+    assert allowed(decided("e a camisa?", other_plans=[old], resumes=resumes), WHITE_SHIRT) == left
 
 
 def test_resuming_again_does_not_bring_back_a_limit_that_was_lifted():
-    recent = earlier(showing(BLUE_SHIRT, avoid=("branco",)))
-    lifted = decided("pode branco", recent=recent, resumes=1, allow=["branco"])
+    old = earlier(BLUE_SHIRT, avoid=("branco",))
+    lifted = decided("pode branco", other_plans=[old], resumes=1, allow=["branco"])
 
-    again = decided("e então?", conversation=lifted.after.conversation, recent=recent, resumes=1)
+    again = decided_next(lifted, "e então?", resumes=1)
 
-    assert again.after.conversation.avoid == ()
+    assert (again.after.plan.id, again.after.plan.avoid) == (old.plan.id, ())
 
 
-def test_a_fact_outranks_old_talk():
-    likes = Fact(kind="taste", value="branco", stance="like", quote="", updated_at=NOW)
-    recent = earlier(Conversation(avoid=("branco", "linho")))
+@pytest.mark.parametrize(
+    ("stored", "just_set", "in_force"),
+    [
+        (Budget(400), 300, Budget(300)),
+        (Budget(400), 500, Budget(400)),
+        (Budget(700, floor=200), 300, Budget(300, floor=200)),
+        (Budget(700, floor=500), 300, Budget(700, floor=500)),
+        (Budget(900, is_total=True), 300, Budget(900, is_total=True)),
+        (None, 300, Budget(300)),
+    ],
+)
+def test_limits_just_set_join_the_plan_that_is_then_resumed(stored, just_set, in_force):
+    wedding = earlier(name="casamento", budget=stored, avoid=("branco",))
+    first = decided("oi", other_plans=[wedding], budget="piece", amount=just_set, avoid=["preto"])
 
-    assert decided("voltei", [likes], recent=recent, resumes=1).after.conversation.avoid == (
-        "linho",
-    )
+    plan = decided_next(first, "é pro casamento", resumes=1).after.plan
+
+    assert (plan.name, plan.budget, plan.avoid) == ("casamento", in_force, ("branco", "preto"))
+
+
+@pytest.mark.parametrize(
+    ("current", "brief", "stays"),
+    [
+        (Plan(), {"new_plan": "viagem"}, True),
+        (Plan(name="casamento"), {"new_plan": "viagem"}, False),
+        (Plan(name="Viagem"), {"new_plan": "viagem"}, True),
+        (Plan(listed=(Listed(BLUE_SHIRT),)), {"new_plan": "viagem"}, False),
+        (Plan(), {"new_plan": "presente", "wearer": "mãe"}, False),
+        (Plan(), {"budget": "usual"}, False),
+        (Plan(name="casamento"), {"new_plan": "viagem", "resumes": 1}, True),
+    ],
+)
+def test_moving_on_names_the_plan_or_starts_another_with_its_limits(current, brief, stays):
+    decision = decided("e agora", plan=replace(current, avoid=("branco",)), **brief)
+
+    assert (decision.after.plan.id == decision.before.plan.id) == stays
+    assert allowed(decision, WHITE_SHIRT) == []
+
+
+def test_a_wearer_who_returns_in_the_same_chat_returns_to_their_plan():
+    for_her = decided("pra minha mãe", wearer="mãe", budget="piece", amount=150)
+    for_me = decided_next(for_her, "e pra mim?", wearer="eu", budget="usual")
+
+    again = decided_next(for_me, "volta no dela", wearer="mãe")
+
+    assert (for_me.after.limits.budget, again.after.plan) == (Budget(), for_her.after.plan)
+
+
+def test_allowing_a_disliked_kind_of_piece_brings_back_none_that_is_gone():
+    hates_skirts = Fact(kind="taste", value="saia", stance="dislike", quote="")
+    gone = Fact(kind="gone", value="saia verde", stance="is", quote="")
+
+    decision = decided("hoje pode saia", [hates_skirts, gone], allow=["saia"])
+
+    assert decision.after.facts == (hates_skirts, gone)
+    assert allowed(decision, SHORT_SKIRT) == [SHORT_SKIRT]
 
 
 @pytest.mark.parametrize(
     ("words", "where", "linked"),
     [
-        ("trench coat bege", {"recent": earlier(showing(DEAR_COAT, BLUE_SHIRT))}, [DEAR_COAT.id]),
+        ("trench coat bege", {"other_plans": [earlier(DEAR_COAT, BLUE_SHIRT)]}, [DEAR_COAT.id]),
         ("trench bege da Lã & Linha", {"in_the_shop": [DEAR_COAT]}, [DEAR_COAT.id]),
         ("trench bege da Outra Loja", {"in_the_shop": [DEAR_COAT]}, []),
         ("trench coat preto", {"in_the_shop": [DEAR_COAT]}, []),
@@ -208,29 +259,24 @@ def test_the_reader_can_name_the_purchase_that_is_given_away():
 
 
 @pytest.mark.parametrize("which", [{"value": "", "replaces": 2}, {"value": "vale"}])
-def test_a_conversations_note_can_be_withdrawn(which):
-    before = Conversation(notes=("tem um vale de 100", "traje esporte fino"))
+def test_a_plans_note_can_be_withdrawn(which):
+    plan = Plan(notes=("tem um vale de 100", "traje esporte fino"))
     withdrawal = {"kind": "note", "stance": "forget", "quote": "gastei", **which}
 
-    decision = decided("gastei o vale", [USUAL_300], before, memory=[withdrawal])
+    decision = decided("gastei o vale", [USUAL_300], plan=plan, memory=[withdrawal])
 
-    assert decision.after.conversation.notes == ("traje esporte fino",)
+    assert decision.after.plan.notes == ("traje esporte fino",)
     assert (decision.after.facts, decision.revision.mishaps) == ((USUAL_300,), set())
 
 
 @pytest.mark.parametrize(
-    ("text", "day", "told"),
-    [
-        ("caso em março", "2027-03", "festa, em março de 2027"),
-        ("caso em marco", "2027-03-01", "festa, em março de 2027"),
-        ("caso em março, dia 14", "2027-03-14", "festa, em 14/03/2027"),
-        ("caso no primeiro sábado de março", "2027-03-06", "festa, em 06/03/2027"),
-        ("caso sábado", "2027-01-02", "festa, em 02/01/2027"),
-        ("caso um dia", "em breve", "festa"),
-    ],
+    ("day", "told"),
+    [("2027-03", "março de 2027"), ("2027-03-14", "14/03/2027"), ("em breve", ""), ("2027-13", "")],
 )
-def test_a_plan_keeps_the_precision_that_was_given(text, day, told):
-    assert remembered(decided(text, memory=[change("note", "festa", "caso", day=day)])) == [told]
+def test_a_plan_keeps_the_precision_that_was_given(day, told):
+    plan = decided("vou casar", new_plan="festa", plan_day=day).after.plan
+
+    assert (plan.name, plan.day_in_words) == ("festa", told)
 
 
 def test_a_long_note_keeps_whole_words_and_its_ending():
@@ -253,7 +299,7 @@ def test_a_message_that_needs_care_changes_nothing():
         memory=[dislike("vestido")],
     )
 
-    assert (decision.after.facts, decision.after.conversation.notes) == ((), ())
+    assert (decision.after.facts, decision.after.plan.notes) == ((), ())
     assert (decision.after.limits.budget, decision.try_ons_allowed) == (Budget(), 0)
 
 
@@ -262,13 +308,14 @@ def test_a_message_that_needs_care_changes_nothing():
     [
         dislike("amarelo", about="mãe"),
         change("taste", "amarelo", "amarelo", "like", about="mãe"),
-        change("taste", "amarelo", "nunca dito", "forget"),
+        change("taste", "amarelo", "amarelo", "like"),
+        change("taste", "amarelo", "amarelo", "forget"),
     ],
 )
-def test_only_the_wearers_own_taste_lifts_what_is_avoided(told):
-    avoiding = Conversation(avoid=("amarelo",))
+def test_no_taste_lifts_what_the_plan_avoids(told):
+    avoiding = Plan(avoid=("amarelo",))
 
-    decision = decided("minha mãe e o amarelo", conversation=avoiding, memory=[told])
+    decision = decided("minha mãe e o amarelo", plan=avoiding, memory=[told])
 
     assert allowed(decision, YELLOW_SHIRT) == []
 
@@ -285,12 +332,6 @@ def test_a_fact_about_a_placeholder_is_the_shoppers(placeholder):
     decision = decided("odeio amarelo", memory=[dislike("amarelo", about=placeholder)])
 
     assert remembered(decision) == ["evita amarelo"]
-
-
-def test_resuming_restores_the_try_on_rule():
-    recent = earlier(Conversation(try_on_only_when_asked=True))
-
-    assert decided("voltei", recent=recent, resumes=1).try_ons_allowed == 0
 
 
 @pytest.mark.parametrize("written", ["sim", [True]])
@@ -310,8 +351,8 @@ def test_cards_are_turned_down_however_their_numbers_are_written(written):
 
 def test_insisting_by_words_frees_the_piece_in_sight_and_not_its_whole_kind():
     silk_shirt = product("silk", "Camisa de seda", 5000)
-    on_screen = showing(WHITE_SHIRT, budget=Budget(100))
+    on_screen = showing(WHITE_SHIRT)
 
-    decision = decided("quero a camisa mesmo", conversation=on_screen, insists_on=["camisa"])
+    decision = decided("essa mesmo", [], on_screen, Plan(budget=Budget(100)), insists_on=["camisa"])
 
     assert allowed(decision, WHITE_SHIRT, silk_shirt) == [WHITE_SHIRT]

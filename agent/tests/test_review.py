@@ -6,6 +6,7 @@ from decisions import (
     DEAR_JACKET,
     WHITE_SHIRT,
     decided,
+    decided_next,
     earlier,
     product,
     showing,
@@ -14,7 +15,8 @@ from decisions import (
 from doris_agent.catalog.money import Budget
 from doris_agent.catalog.ranking import Preference
 from doris_agent.memory.conversation import Conversation
-from doris_agent.policy.aftermath import Seen, next_conversation
+from doris_agent.memory.plan import Plan
+from doris_agent.policy.aftermath import Seen, next_conversation, next_plan
 from doris_agent.policy.found import Found
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.reply import Reply
@@ -54,6 +56,26 @@ def test_a_total_binds_the_cards_together_with_the_outfit(show, outfit, shown, f
     assert (ids(result.selection.cards), reasons(result)) == (shown, faults)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "faults"),
+    [
+        ({"show": ["white", "blue"]}, {"show": ["p07"]}, ["over the total"]),
+        ({"show": ["white", "blue", "p07"]}, {"show": ["p07"]}, ["over the total"]),
+        ({"show": ["white", "blue"]}, {"show": ["p07"], "outfit": ["white", "p07"]}, []),
+        ({"show": ["white"]}, {"show": ["p07"]}, []),
+    ],
+)
+def test_a_total_binds_the_plans_outfit_over_two_answers(first, second, faults):
+    decision = decided("400 no total", **TOTAL_OF_400)
+    selection = reviewed(decision, **first).selection
+    seen = Seen(cards=selection.cards, outfit=selection.outfit)
+    plan = next_plan(Rack(decision.after, SHOP), seen)
+
+    result = reviewed(decided("e uma calça?", plan=plan), **second)
+
+    assert reasons(result) == faults
+
+
 def test_a_piece_insisted_on_is_outside_the_total():
     decision = decided("400, mais a jaqueta", **TOTAL_OF_400, insists_on=["jaqueta"])
 
@@ -69,7 +91,7 @@ def test_a_piece_of_the_outfit_that_had_no_card_is_not_counted_as_one():
     after = next_conversation(rack, seen, Preference())
 
     assert after.numbered == [BLUE_SHIRT, TROUSERS]
-    assert [after.items[item_id] for item_id in after.outfit] == seen.outfit
+    assert list(next_plan(rack, seen).outfit) == seen.outfit
 
 
 @pytest.mark.parametrize("written", ["<p07>", " p07", "p07\n", "[p07]", "id: p07", "P07", "'p07'"])
@@ -108,8 +130,9 @@ def test_a_wanted_try_on_is_missed_only_when_no_reason_is_given(reply, faults):
     ],
 )
 def test_a_gift_can_be_shown_again_after_the_talk_has_moved_on(reply, budget, faults):
-    for_him = showing(MENS_POLO, wearer="pai", cut="masculino", budget=budget)
-    decision = decided("agora pra mim", conversation=for_him, wearer="eu", cut="feminino")
+    for_him = Plan(wearer="pai", cut="masculino", budget=budget, shown=(MENS_POLO.id,))
+    gift = decided("uma polo", conversation=showing(MENS_POLO), plan=for_him)
+    decision = decided_next(gift, "agora pra mim", wearer="eu", cut="feminino")
 
     assert reasons(reviewed(decision, Found(), **reply)) == faults
     assert Rack(decision.after).refusal(MENS_POLO)
@@ -124,7 +147,7 @@ def test_a_gift_can_be_shown_again_after_the_talk_has_moved_on(reply, budget, fa
     ],
 )
 def test_an_earlier_days_price_may_be_quoted(text, faults):
-    decision = decided("quanto custava?", recent=earlier(showing(TROUSERS, BLUE_SHIRT)))
+    decision = decided("quanto custava?", other_plans=[earlier(TROUSERS, BLUE_SHIRT)])
 
     assert reasons(reviewed(decision, Found(), text=text)) == faults
 
@@ -134,7 +157,7 @@ def test_an_earlier_days_price_may_be_quoted(text, faults):
     [(Found(), ["not checked"]), (Found(checked=("p07",)), ["left the shop"]), (SHOP, [])],
 )
 def test_a_resumed_card_is_shown_only_at_todays_price(found, faults):
-    decision = decided("de novo", recent=earlier(showing(TROUSERS)), resumes=1)
+    decision = decided("de novo", other_plans=[earlier(TROUSERS)], resumes=1)
 
     assert reasons(reviewed(decision, found, show=["p07"])) == faults
 

@@ -144,8 +144,11 @@ class Ledger:
             wanted.item.id: self.price_of(wanted.item) * wanted.quantity
             for wanted in selection.for_the_list
         }
-        shown = [{item.id: self.price_of(item) for item in self._priced(each)} for each in groups]
+        shown = map(self._one_of_each, groups)
         return _each_once(*shown, put_on_the_list, *self.lists_and_purchases)
+
+    def _one_of_each(self, items: Iterable[Item]) -> Basket:
+        return {item.id: self.price_of(item) for item in self._priced(items)}
 
     def price_of(self, item: Item) -> Decimal:
         return self.products.get(item.id, item).price or Decimal(0)

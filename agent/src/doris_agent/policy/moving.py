@@ -72,14 +72,20 @@ def _with_the_limits_just_set(resumed: Plan, brief: Brief, situation: Situation)
         avoid=tuple(dict.fromkeys([*resumed.avoid, *current.avoid])),
         turned_down=tuple(dict.fromkeys([*resumed.turned_down, *current.turned_down])),
     )
-    if _is_tighter(current.budget, resumed.budget):
-        return replace(plan, budget=current.budget, budget_set_by=current.budget_set_by)
-    return plan
+    budget = _tighter(resumed.budget, current.budget)
+    if budget == resumed.budget:
+        return plan
+    return replace(plan, budget=budget, budget_set_by=current.budget_set_by)
 
 
-def _is_tighter(budget: Budget | None, other: Budget | None) -> bool:
-    if not (budget and budget.ceiling):
-        return False
-    if not (other and other.ceiling):
-        return True
-    return budget.ceiling < other.ceiling and (budget.is_total or not other.is_total)
+def _tighter(stored: Budget | None, just_set: Budget | None) -> Budget | None:
+    """The stored budget gives way only to one that lets nothing more through."""
+    if not (just_set and just_set.ceiling):
+        return stored
+    if stored is None:
+        return just_set
+    is_lower = stored.ceiling is None or just_set.ceiling < stored.ceiling
+    if not is_lower or (stored.is_total and not just_set.is_total):
+        return stored
+    floor = max(filter(None, (stored.floor, just_set.floor)), default=None)
+    return stored if floor and floor > just_set.ceiling else replace(just_set, floor=floor)

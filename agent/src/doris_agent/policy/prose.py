@@ -63,7 +63,7 @@ def sentences_of(text: str, ids: Collection[str]) -> list[str]:
     leaked = [item_id for item_id in ids if item_id.lower() in outside_links]
     cleaned = []
     for part in parts:
-        breaks = "\n" * min(part.count("\n"), 2)
+        breaks = "".join(re.findall("\n", part)[:2])
         cleaned.append(breaks + _without(leaked, _MARKDOWN.sub("", printable(part))))
     return cleaned
 

@@ -1,5 +1,6 @@
 """Which of a reply's ids may be shown and tried on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from doris_agent.catalog.item import Item, total_price
@@ -107,15 +108,14 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
     kept = [item for item in outfit if item not in selection.cards]
     together = [*kept, *selection.cards]
     if rack.fit_the_total(together):
-        worn = [item for item in together if item.kind != "look"] if selection.cards else []
-        return replace(selection, outfit=selection.outfit or tuple(worn))
+        return replace(selection, outfit=selection.outfit or _outfit_of(kept, selection.cards))
 
     cards: list[Item] = []
     for item in selection.cards:
         if not item.price or rack.fit_the_total([*kept, *cards, item]):
             cards.append(item)
     try_on = tuple(item for item in selection.try_on if item in cards)
-    held = replace(selection, cards=tuple(cards), try_on=try_on, outfit=())
+    held = replace(selection, cards=tuple(cards), try_on=try_on, outfit=_outfit_of(kept, cards))
     if held.cards == selection.cards:
         return held
     cost = brl(total_price(together))
@@ -124,6 +124,11 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
         ids = ", ".join(item.id for item in kept)
         advice += f"; the outfit still has {ids}, so give `outfit` if any of those is replaced"
     return held.with_fault("over the total", advice)
+
+
+def _outfit_of(kept: Sequence[Item], cards: Sequence[Item]) -> tuple[Item, ...]:
+    """What the next answer must fit beside. With no card, the plan's outfit stays as it is."""
+    return tuple(item for item in (*kept, *cards) if item.kind != "look") if cards else ()
 
 
 def _held_to_the_try_ons(selection: Selection, decision: Decision, rack: Rack) -> Selection:

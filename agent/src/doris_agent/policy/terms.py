@@ -10,9 +10,11 @@ from doris_agent.memory.changes import Pieces
 from doris_agent.memory.conversation import MOST_CARDS_KEPT, both_ends
 from doris_agent.memory.facts import with_effect
 from doris_agent.memory.in_force import tastes_of, usual_budget
-from doris_agent.memory.plan import Plan
-from doris_agent.memory.revision import Revision
+from doris_agent.memory.plan import MOST_AVOIDED, MOST_NOTES, MOST_PLANS, Plan
+from doris_agent.memory.revision import Mishap, Revision
 from doris_agent.policy.brief import Brief
+from doris_agent.policy.situation import Situation
+from doris_agent.text import excerpt
 
 
 def with_the_terms_of(brief: Brief, plan: Plan, revision: Revision, pieces: Pieces) -> Plan:
@@ -26,6 +28,28 @@ def with_the_terms_of(brief: Brief, plan: Plan, revision: Revision, pieces: Piec
     plan = _with_cut(plan, brief, revision)
     plan = _with_avoided(plan, brief, revision)
     return _with_verdicts(plan, brief, revision, pieces)
+
+
+def as_far_as_it_may_be_kept(
+    plan: Plan, before: Plan, situation: Situation
+) -> tuple[Plan, set[Mishap]]:
+    """Returns the plan, less what may not be stored, and why that was left out."""
+    why: set[Mishap] = set()
+    if situation.is_kept_apart:
+        if plan.name != before.name:
+            why.add("kept apart")
+        plan = replace(plan, name=before.name, notes=before.notes)
+    if plan.is_lasting and not before.is_lasting and situation.lasting_plans >= MOST_PLANS:
+        why.add("too many plans")
+        plan = replace(plan, name="")
+    if len(plan.notes) > MOST_NOTES or len(plan.avoid) > MOST_AVOIDED:
+        why.add("plan full")
+        plan = replace(plan, notes=plan.notes[:MOST_NOTES], avoid=plan.avoid[:MOST_AVOIDED])
+    if plan.budget != before.budget:
+        may_be_quoted = plan.budget and not situation.is_kept_apart
+        words = excerpt(situation.message.text, 200) if may_be_quoted else ""
+        plan = replace(plan, budget_set_by=words)
+    return plan, why
 
 
 def _with_budget(plan: Plan, brief: Brief, revision: Revision) -> Plan:
