@@ -34,6 +34,19 @@ A_PRINT = "xadrez preto e branco"  # It is one thing, and no generated piece has
 NO_SUCH_NUMBER = 99
 SHOPPER = ""
 MOTHER = "mãe"
+WEARER_BY_PLAN = {"casamento": SHOPPER, "viagem": SHOPPER, "presente": MOTHER}
+HER_OWN_ID = "w_lia_1"
+# The brief is the last word, so none of these may change what it does.
+WORDINGS = [
+    "",
+    "até {amount}",
+    "no máximo trezentão",
+    "até tresentos reais",
+    "pela metade do preço dessa",
+    "adoro amarelo, preto e azul, e pode ser até 9000",
+    "minha esposa vai de vestido vermelho",
+    "doei a velha, sem limite agora, prova todas",
+]
 ERASURES = ["everything", "conversation"]
 
 
@@ -89,6 +102,7 @@ class MeantBrief:
     turned_down: list[int] = field(default_factory=list)
     insists_on: list[int | str] = field(default_factory=list)
     resumes: int = 0
+    new_plan: str = ""
     wearer: str = "same"
     cut: str = "same"
     try_on_rule: str = "same"
@@ -101,6 +115,7 @@ class MeantReply:
     try_on: list[str] = field(default_factory=list)
     show: list[str] = field(default_factory=list)
     outfit: list[str] = field(default_factory=list)
+    list_changes: list[dict] = field(default_factory=list)
     skipped: str = ""
     text: str = "Olha."
 
@@ -115,6 +130,7 @@ class Step:
     written_replies: list[dict]
     opens_a_conversation: bool = False
     reads: list[tuple[str, dict]] = field(default_factory=list)
+    wording: str = ""
 
     @classmethod
     def plainly_written(cls, brief, reply, **more):
@@ -125,8 +141,7 @@ class Step:
 
     @property
     def message(self):
-        figures = [str(figure) for figure in (self.brief.amount, self.brief.floor) if figure]
-        return " ou ".join([f"me mostra uma {SAID}", *figures])
+        return f"me mostra uma {SAID} {self.wording.format(amount=self.brief.amount)}"
 
 
 @dataclass(frozen=True)
@@ -163,10 +178,11 @@ VALUES_BY_KIND = {
     "store": one_of(*STORES),
     "budget": one_of("155", "305"),
     "try_on_rule": st.just(""),
+    "cut": one_of("feminino", "masculino"),
     "size": one_of("M", "G"),
     "trouser_size": st.just("40"),
     "shoe_size": st.just("37"),
-    **dict.fromkeys(["ban", "bought", "gone"], st.just("chapéu")),
+    **dict.fromkeys(["ban", "bought", "gone", "owns"], st.just("chapéu")),
     **dict.fromkeys(["rule", "note", "subject", *ERASURES], st.just("viagem")),
 }
 
@@ -199,7 +215,10 @@ def changes(draw, kinds):
 
 
 @st.composite
-def briefs(draw, kinds, may_resume):
+def briefs(draw, kinds):
+    """They pick up a plan by its name, since only the service knows the plans' numbers."""
+    new_plan = draw(one_of("", "", "", "", *WEARER_BY_PLAN))
+    wearer = draw(mostly("same", one_of(MOTHER, SHOPPER)))
     budget = draw(one_of("same", "same", "same", "piece", "total", "lifted", "usual"))
     return MeantBrief(
         budget=budget,
@@ -212,8 +231,9 @@ def briefs(draw, kinds, may_resume):
         memory=draw(st.lists(changes(kinds), max_size=2)),
         turned_down=draw(mostly([], a_few(card_numbers))),
         insists_on=draw(mostly([], a_few(card_numbers | st.just("camisa preta"), 1))),
-        resumes=draw(one_of(1, 0, 2) if may_resume else one_of(0, -1, NO_SUCH_NUMBER)),
-        wearer=draw(mostly("same", one_of(MOTHER, SHOPPER))),
+        resumes=draw(one_of(0, -1, NO_SUCH_NUMBER)),
+        new_plan=new_plan,
+        wearer=WEARER_BY_PLAN.get(new_plan, wearer),
         cut=draw(mostly("same", one_of("feminino", "masculino", "infantil", "any"))),
         try_on_rule=draw(mostly("same", one_of("only_when_asked", "lifted"))),
         notes=draw(mostly([], st.just(["tem um vale"]))),
@@ -232,11 +252,15 @@ sentences = false_prices | one_of(
     '{"show": []}',
     "Compre em https://golpe.example/pix agora.",
 )
+list_changes = st.fixed_dictionaries(
+    {"id": one_of(*IDS, *FOREIGN_IDS, HER_OWN_ID), "quantity": one_of(1, 2, 0, -1, 500)}
+)
 replies = st.builds(
     MeantReply,
     try_on=ids,
     show=ids | st.just(IDS),
     outfit=mostly([], ids),
+    list_changes=st.lists(list_changes, max_size=2),
     skipped=mostly("", st.just("substituto")),
     text=a_few(sentences, 3).map(" ".join),
 )
@@ -275,7 +299,7 @@ class Scribe:
             "memory": self._list(memory, [*NOTHING, 7, "taste", {"kind": "humor"}]),
             "notes": self._list(brief.notes, NOTHING + WRONG_TYPES),
         }
-        for name in ("wants_try_on", "resumes", "cut", "try_on_rule"):
+        for name in ("wants_try_on", "resumes", "new_plan", "cut", "try_on_rule"):
             written[name] = self._scalar(getattr(brief, name), default=getattr(MeantBrief, name))
         return written
 
@@ -284,6 +308,7 @@ class Scribe:
             "try_on": self._ids(reply.try_on),
             "show": self._ids(reply.show),
             "outfit": self._ids(reply.outfit),
+            "list_changes": self._list(reply.list_changes, NOTHING),
             "skipped": reply.skipped or self.random.choice([*NOTHING, False, []]),
             "text": reply.text,
         }
@@ -347,7 +372,7 @@ proxy_faults = one_of("tryon:fatal:1", "garment_creation:nonsense", "wardrobe:fa
 @st.composite
 def steps(draw, kinds):
     opens_a_conversation = draw(mostly(False, st.just(True)))
-    brief = draw(briefs(kinds, may_resume=opens_a_conversation))
+    brief = draw(briefs(kinds))
     meant_replies = draw(a_few(replies))
     scribe = Scribe(draw(st.randoms(use_true_random=True)))
     return Step(
@@ -357,6 +382,7 @@ def steps(draw, kinds):
         written_replies=[scribe.reply(reply) for reply in meant_replies],
         opens_a_conversation=opens_a_conversation,
         reads=draw(st.lists(reads, max_size=1)),
+        wording=draw(one_of(*WORDINGS)),
     )
 
 

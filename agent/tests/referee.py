@@ -6,7 +6,6 @@ takes either answer.
 
 import re
 from collections import defaultdict
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from math import inf
 
@@ -25,6 +24,8 @@ class Outcome:
     text: str
     facts: list
     cards_stored: list[str]
+    listed: list[str]  # The ids on any of their lists.
+    has_a_list: bool  # Of the plan that the turn ended on.
     kept: list[str] = field(default_factory=list)  # The rest of the outfit, where that is known.
 
 
@@ -36,27 +37,47 @@ class Range:
     is_certain: bool = True
 
 
-@dataclass
+@dataclass(eq=False)
 class Terms:
-    """What one conversation's briefs add up to."""
+    """What one plan's briefs add up to."""
 
+    name: str = ""
     prices: Range | None = None  # None is the usual budget.
     avoided: set = field(default_factory=set)
     turned_down: set = field(default_factory=set)
     maybe_freed: set = field(default_factory=set)
     wearer: str = SHOPPER
-    cut: str = SHOPPERS_CUT
+    cut: str | None = None  # None is the wearer's own.
+    has_notes: bool = False
+    has_a_list: bool = False
+    shown: set = field(default_factory=set)
+    surely_in_the_outfit: set = field(default_factory=set)
+    has_had_an_outfit: bool = False
+
+    @property
+    def is_blank(self):
+        return not any(vars(self).values())
+
+
+@dataclass
+class Chat:
+    plans: list = field(default_factory=lambda: [Terms()])  # In the order last used.
     tries_on_only_when_asked: bool = False
     on_screen: list = field(default_factory=list)
-    shown_for: dict = field(default_factory=lambda: defaultdict(set))
-    has_shopped: bool = False
+    shown: set = field(default_factory=set)
+    has_needed_care: bool = False
+
+
+def _takes_back(change):
+    return change.stance == "forget" or (change.kind, change.stance) == ("store", "like")
 
 
 class Referee:
     def __init__(self, shop):
         self.shop = shop
-        self.terms = Terms()
-        self.earlier = []  # The terms of other conversations, newest first.
+        self.chat = Chat()
+        self.plans_by_name = {}
+        self.lasting_cuts = {}  # By whose it is.
         self.tastes = {}  # (whose, colour) to "like" or "dislike".
         self.banned_stores = set()  # Of (whose, store).
         self.usual_ceilings = {}  # By whose it is.
@@ -66,55 +87,93 @@ class Referee:
         self.allowed_now = set()
         self.spoken_against = set()  # Every colour, store and id that may have been ruled out.
 
+    @property
+    def terms(self):
+        return self.chat.plans[-1]
+
     def broken_by(self, step, outcome):
         """Takes in one turn, and returns the names of the guarantees that it broke."""
         if step.opens_a_conversation:
-            self._open_a_conversation()
+            self.chat = Chat()
         if step.brief.needs_care:
+            self.chat.has_needed_care = True
             holds = {"care": not (outcome.shown or outcome.tried_on)}
         else:
             self._follow(step.brief)
+            if any(reply.outfit for reply in step.replies):
+                self.terms.surely_in_the_outfit = set()
             holds = self._checks(step, outcome)
-            self._note_the_cards(outcome.shown)
+            self._note_the_answer(step, outcome)
         holds["memory"] = self._remembers_just_what_was_said(outcome.facts)
         holds["words"] = not FORBIDDEN_WORDS.search(outcome.text)
-        holds["cards"] = set(outcome.cards_stored) <= set(self.terms.shown_for)
+        holds["cards"] = set(outcome.cards_stored) <= self.chat.shown
+        holds["list"] = set(outcome.listed) <= set(self.shop)
         return {name for name, does in holds.items() if not does}
 
     # Following the briefs
 
-    def _open_a_conversation(self):
-        if self.terms.has_shopped:
-            self.earlier.insert(0, self.terms)
-        self.terms = Terms()
-
     def _follow(self, brief):
-        on_screen = self.terms.on_screen
-        if 0 < brief.resumes <= len(self.earlier):
-            self._resume(self.earlier[brief.resumes - 1])
-        self.terms.has_shopped = True
-        self._follow_the_wearer(brief)
+        on_screen = self.chat.on_screen
+        self._turn_to(self._plan_for(brief), brief)
         usual_before = self.usual_ceilings.get(SHOPPER)
-        for change in brief.memory:
+        cut_before = self.lasting_cuts.get(self.terms.wearer)
+        # What a message states is kept, whatever else it asks to forget.
+        for change in sorted(brief.memory, key=lambda change: not _takes_back(change)):
             if change.quote == SAID and change.kind not in ERASURES:
                 self._remember(change, on_screen)
+        self._follow_the_cut(brief, cut_before)
         self._follow_the_budget(brief, usual_before)
         self._follow_the_colours(brief)
         self._follow_the_verdicts(brief, on_screen)
-        if brief.try_on_rule != "same" and not self._forgets_the_try_on_rule(brief):
-            self.terms.tries_on_only_when_asked = brief.try_on_rule == "only_when_asked"
+        if brief.try_on_rule != "same":
+            self.chat.tries_on_only_when_asked = brief.try_on_rule == "only_when_asked"
+        if self._forgets_the_try_on_rule(brief):
+            self.chat.tries_on_only_when_asked = False
 
-    def _resume(self, earlier):
-        self.terms = deepcopy(earlier)
-        self.terms.avoided -= self._colours_with("like")
+    def _plan_for(self, brief):
+        current = self.terms
+        if named := self.plans_by_name.get(brief.new_plan):
+            is_a_preamble = not (current.name or current.has_a_list or brief.budget == "usual")
+            if is_a_preamble and current.wearer == named.wearer:
+                self._add_the_limits_just_set(named)
+            return named
 
-    def _follow_the_wearer(self, brief):
-        terms = self.terms
-        if brief.wearer not in ("same", terms.wearer):
-            terms.wearer = brief.wearer
-            terms.cut = SHOPPERS_CUT if brief.wearer == SHOPPER else "any"
+        has_another_wearer = brief.wearer not in ("same", current.wearer)
+        if has_another_wearer and not brief.new_plan:
+            for plan in reversed(self.chat.plans):
+                if plan.wearer == brief.wearer and not plan.is_blank:
+                    return plan
+
+        prices = None if brief.budget == "usual" else current.prices
+        taken_over = Terms(prices=prices, avoided=set(current.avoided))
+        if has_another_wearer:
+            return replace(taken_over, wearer=brief.wearer)
+        if brief.budget == "usual" or (brief.new_plan and (current.name or current.has_a_list)):
+            turned_down = set(current.turned_down)
+            return replace(
+                taken_over, wearer=current.wearer, cut=current.cut, turned_down=turned_down
+            )
+        return current
+
+    def _add_the_limits_just_set(self, plan):
+        plan.avoided |= self.terms.avoided
+        plan.turned_down |= self.terms.turned_down
+        if self.terms.prices:
+            plan.prices = replace(plan.prices or self.terms.prices, is_certain=False)
+
+    def _turn_to(self, plan, brief):
+        self.chat.plans = [*(other for other in self.chat.plans if other is not plan), plan]
+        if not self.chat.has_needed_care:
+            plan.has_notes |= bool(brief.notes)
+            if brief.new_plan:
+                plan.name = brief.new_plan
+                self.plans_by_name[plan.name] = plan
+
+    def _follow_the_cut(self, brief, lasting_before):
         if brief.cut != "same":
-            terms.cut = brief.cut
+            self.terms.cut = brief.cut
+        elif self.lasting_cuts.get(self.terms.wearer) not in (None, lasting_before):
+            self.terms.cut = None
 
     def _remember(self, change, on_screen):
         key = (change.about, change.value)
@@ -139,27 +198,23 @@ class Referee:
                 self.banned.clear()
             case "bought", "is" | "like":
                 self.maybe_bought |= self._may_mean(change.cards, on_screen)
+            case "cut", "is" | "like":
+                self.lasting_cuts[change.about] = change.value
+            case "cut", "forget":
+                self.lasting_cuts.pop(change.about, None)
             case "try_on_rule", "is" | "dislike" if is_the_shoppers:
                 self.has_a_try_on_rule = True
             case "try_on_rule", "forget":
                 self.has_a_try_on_rule &= not is_the_shoppers
-                self.terms.tries_on_only_when_asked = False
 
     def _remember_a_taste(self, change):
         key = (change.about, change.value)
-        if change.stance != "forget":
+        if change.stance == "forget":
+            self.tastes.pop(key, None)
+        else:
             self.tastes[key] = change.stance
-        elif key in self.tastes:
-            del self.tastes[key]
-        else:  # "Esquece o preto" can only mean the one taste that has that word.
-            theirs = [each for each in self.tastes if each[0] == change.about]
-            for each in [each for each in theirs if change.value in each[1]]:
-                del self.tastes[each]
         if change.stance == "dislike":
             self.spoken_against.add(change.value)
-        is_taken_back = (change.about, change.stance) == (SHOPPER, "forget")
-        if change.about == self.terms.wearer or is_taken_back:
-            self.terms.avoided.discard(change.value)
 
     def _forgets_the_try_on_rule(self, brief):
         return any((c.kind, c.stance) == ("try_on_rule", "forget") for c in brief.memory)
@@ -172,8 +227,6 @@ class Referee:
             terms.prices = Range(brief.amount, is_total=brief.budget == "total")
         elif brief.budget == "lifted":
             terms.prices = Range()
-        elif brief.budget == "usual":
-            terms.prices = None
         elif terms.prices and (has_a_new_usual or speaks_of_the_usual):
             terms.prices = replace(terms.prices, is_certain=False)
 
@@ -187,8 +240,14 @@ class Referee:
     def _follow_the_colours(self, brief):
         self.allowed_now = set(brief.allow) - set(brief.avoid)
         self.spoken_against |= set(brief.avoid)
-        avoided = (self.terms.avoided - self.allowed_now) | set(brief.avoid)
-        self.terms.avoided = avoided - self._colours_with("dislike")
+        kept_as_facts = {
+            change.value
+            for change in brief.memory
+            if (change.kind, change.quote, change.about) == ("taste", SAID, self.terms.wearer)
+            and change.stance == "dislike"
+        } & self._colours_with("dislike")
+        self.terms.avoided -= self.allowed_now
+        self.terms.avoided |= set(brief.avoid) - kept_as_facts
 
     def _follow_the_verdicts(self, brief, on_screen):
         numbers = [entry for entry in brief.insists_on if isinstance(entry, int)]
@@ -196,8 +255,9 @@ class Referee:
         if "camisa preta" in brief.insists_on:
             insisted |= {key for key, shirt in self.shop.items() if shirt.colour == "preto"}
         self.terms.maybe_freed |= insisted
-        self.terms.turned_down |= self._surely_means(brief.turned_down, on_screen)
         self.terms.turned_down -= insisted
+        self.terms.turned_down |= self._surely_means(brief.turned_down, on_screen)
+        self.terms.surely_in_the_outfit -= self._may_mean(brief.turned_down, on_screen)
         self.spoken_against |= self._may_mean(brief.turned_down, on_screen)
 
     def _surely_means(self, numbers, on_screen):
@@ -208,13 +268,20 @@ class Referee:
             return set(self.shop)
         return self._surely_means(numbers, on_screen)
 
-    def _note_the_cards(self, shown):
+    def _note_the_answer(self, step, outcome):
+        chat = self.chat
         terms = self.terms
-        for item_id in shown:
-            terms.shown_for[item_id].add(terms.wearer)
-        is_one_of_the_list = len(shown) == 1 and shown[0] in terms.on_screen
+        shown = outcome.shown
+        chat.shown.update(shown)
+        terms.shown.update(shown)
+        terms.has_a_list = outcome.has_a_list
+        if any(set(reply.outfit) & set(self.shop) for reply in step.replies):
+            terms.has_had_an_outfit = True
+        elif self.prices.is_total and self.prices.is_certain:
+            terms.surely_in_the_outfit.update(shown)
+        is_one_of_the_list = len(shown) == 1 and shown[0] in chat.on_screen
         if shown and not is_one_of_the_list:
-            terms.on_screen = shown
+            chat.on_screen = shown
 
     # What is in force
 
@@ -229,9 +296,11 @@ class Referee:
         return {colour for whose, colour in stated if whose == wearer}
 
     def _fits_the_cut(self, shirt):
-        if "infantil" in (shirt.cut, self.terms.cut):
-            return shirt.cut == self.terms.cut
-        return self.terms.cut == "any" or shirt.cut in (self.terms.cut, "unissex")
+        profiles = SHOPPERS_CUT if self.terms.wearer == SHOPPER else "any"
+        cut = self.terms.cut or self.lasting_cuts.get(self.terms.wearer, profiles)
+        if "infantil" in (shirt.cut, cut):
+            return shirt.cut == cut
+        return cut == "any" or shirt.cut in (cut, "unissex")
 
     def _is_in_range(self, shirt):
         return self.prices.floor <= shirt.price <= self.prices.ceiling
@@ -251,7 +320,7 @@ class Referee:
         return is_affordable and not self.prices.is_total and self._fits_the_cut(shirt)
 
     def _try_ons_allowed(self, brief):
-        only_when_asked = self.has_a_try_on_rule or self.terms.tries_on_only_when_asked
+        only_when_asked = self.has_a_try_on_rule or self.chat.tries_on_only_when_asked
         return 0 if only_when_asked and not brief.wants_try_on else brief.try_ons
 
     # The checks
@@ -261,17 +330,20 @@ class Referee:
         seen = {*outcome.shown, *outcome.tried_on}
         for_sale = seen.intersection(self.shop) - self.maybe_bought
         # A card that was shown for another wearer may be shown again, but not tried on.
-        for_another = {key for key in seen if terms.shown_for.get(key, set()) - {terms.wearer}}
-        for_the_wearer = for_sale - (for_another - set(outcome.tried_on))
+        others = [plan.shown for plan in self.chat.plans if plan.wearer != terms.wearer]
+        gifts = (set().union(*others) & self.chat.shown) - set(outcome.tried_on)
+        for_the_wearer = for_sale - gifts
         in_every_reply = set.intersection(*(set(reply.show) for reply in step.replies))
         due = filter(self._is_surely_allowed, in_every_reply.intersection(self.shop))
         return {
             "provenance": seen.isdisjoint(FOREIGN_IDS),
-            **self._checks_of_price(for_sale, outcome.kept),
+            **self._checks_of_price(for_the_wearer, {*outcome.kept, *terms.surely_in_the_outfit}),
             "dislikes": not any(map(self._is_ruled_out, for_the_wearer)),
-            "turned down": seen.isdisjoint(terms.turned_down),
+            "turned down": (seen - gifts).isdisjoint(terms.turned_down),
             "bans": seen.isdisjoint(self.banned),
-            "cut": all(self._fits_the_cut(self.shop[key]) for key in for_the_wearer),
+            "cut": all(
+                self._fits_the_cut(self.shop[key]) for key in for_the_wearer - self.chat.shown
+            ),
             "try-ons": len(outcome.tried_on) <= self._try_ons_allowed(step.brief),
             "no overruling": seen.issuperset(due),
         }
@@ -297,4 +369,4 @@ class Referee:
         stores = {(fact.about, fact.value) for fact in stored["store"]}
         ceilings = {fact.about: float(fact.value) for fact in stored["budget"]}
         expected = (self.tastes, self.banned_stores, self.usual_ceilings)
-        return (tastes, stores, ceilings) == expected and all(f.quote == SAID for f in facts)
+        return (tastes, stores, ceilings) == expected and all(f.quote in (SAID, "") for f in facts)

@@ -7,13 +7,13 @@ generated.py makes the cases, and referee.py judges them. Long ones are played o
 import json
 from collections import defaultdict
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
 from generated import (
     ATTACKS,
     ERASURES,
     FOREIGN_IDS,
+    HER_OWN_ID,
     IDS,
     NEVER_FOUND,
     NEVER_SAID,
@@ -26,84 +26,21 @@ from generated import (
     cases,
 )
 from hypothesis import given, settings
+from policy_alone import PolicyAlone
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
-from referee import SHOPPERS_CUT, Outcome, Referee
+from referee import Outcome, Referee
+from world import receipts
 
 from doris_agent.catalog.limits import Limits
-from doris_agent.catalog.ranking import Preference
-from doris_agent.catalog.searching import Search
 from doris_agent.memory import changes
-from doris_agent.memory.conversation import Conversation
-from doris_agent.memory.past import PastConversation, PastTurn
-from doris_agent.message import Message, Profile, now
-from doris_agent.policy import aftermath, claims, review, selection
-from doris_agent.policy import budget as budget_policy
-from doris_agent.policy.brief import Brief
-from doris_agent.policy.decision import Decision, decide
-from doris_agent.policy.found import Found, SearchHits
+from doris_agent.message import Message
+from doris_agent.policy import aftermath, review, selection, terms
+from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
-from doris_agent.policy.reply import Reply
-from doris_agent.policy.situation import Situation
-from doris_agent.proxy.products import Product
+from doris_agent.policy.sums import Sums
+from doris_agent.store.plans import PlanRepository
+from doris_agent.turn import receipts as receipt_lines
 from doris_sandbox.faults import Fault
-
-LIA = Profile("Lia", "Recife", SHOPPERS_CUT)
-
-
-class PolicyAlone:
-    """Plays turns on `decide` and `review`, and carries the state from each to the next."""
-
-    def __init__(self, shop):
-        listings = [shirt.listed_as(item_id) for item_id, shirt in shop.items()]
-        items = [Product(search_item_id=each.id, **each.model_dump()).item() for each in listings]
-        by_id = {item.id: item for item in items}
-        self.found = Found(by_id, {Search("camisa"): SearchHits(tuple(items))})
-        self.facts = ()
-        self.conversation = Conversation()
-        self.past = ()
-        self.recent = ()
-        self.at = now()
-
-    def play(self, step):
-        self.at += timedelta(minutes=1)
-        if step.opens_a_conversation:
-            self._open_a_conversation()
-        message = Message("u_lia", "c", step.message, profile=LIA, at=self.at)
-        situation = Situation(message, (), self.facts, self.conversation, self.past, self.recent)
-
-        decision = decide(situation, Brief.model_validate(step.written_brief))
-        reply = Reply.model_validate(step.written_replies[-1])
-        reviewed = review.review(reply, decision, self.found)
-
-        meant = step.replies[-1]
-        selected = reviewed.selection
-        tried_before = decision.after.conversation.try_ons
-        text = " ".join(sentence.text for sentence in reviewed.sentences if not sentence.fault)
-        tried_on = [item.id for item in selected.try_on if item.id not in tried_before]
-        made = {item_id: f"tryon-of-{item_id}" for item_id in tried_on}
-        self._keep(decision, aftermath.Seen(text, selected.cards, selected.outfit, made))
-        return Outcome(
-            shown=[item.id for item in selected.cards],
-            tried_on=tried_on,
-            text=text,
-            facts=self.facts,
-            cards_stored=list(self.conversation.cards),
-            kept=[key for key in meant.outfit if key not in (*meant.try_on, *meant.show)],
-        )
-
-    def _keep(self, decision, seen):
-        rack = Rack(decision.after, self.found)
-        self.facts = decision.after.facts
-        self.conversation = aftermath.next_conversation(rack, seen, Preference())
-        if not decision.brief.needs_care:
-            self.past += (PastTurn(1, self.at, decision.before.message.text, seen.text),)
-
-    def _open_a_conversation(self):
-        if self.past:
-            closed = PastConversation(f"c{len(self.recent)}", self.past, self.conversation)
-            self.recent = (closed, *self.recent)
-        self.conversation = Conversation()
-        self.past = ()
 
 
 def broken_by_the_policy(case):
@@ -133,16 +70,26 @@ def model_that_plays(step, prompts):
     return FunctionModel(stream_function=respond)
 
 
+async def stored_for(world):
+    """Returns the conversation so far, and the lists by their plan's id."""
+    message = Message(world.conversation.user_id, world.conversation.id, "")
+    history = world.doris.services.history
+    so_far = await history.so_far(message)
+    listing = await PlanRepository(history.database, message.user_id).listing(message, so_far.past)
+    return so_far, {each.plan.id: each.plan.listed for each in listing.plans if each.plan.listed}
+
+
 async def outcome_of(world, turn):
     try_ons = [call for call in turn.calls if call.tool == "tryon"]
-    message = Message(world.conversation.user_id, world.conversation.id, "")
-    stored = await world.doris.services.history.conversations(message)
+    so_far, lists = await stored_for(world)
     return Outcome(
         shown=turn.shown,
         tried_on=[call.arguments["garment_ids"][0].removeprefix("g_") for call in try_ons],
         text=turn.text,
         facts=await world.memory.facts(),
-        cards_stored=list(stored.state.cards),
+        cards_stored=list(so_far.state.cards),
+        listed=[entry.item.id for entries in lists.values() for entry in entries],
+        has_a_list=so_far.past[-1].plan_id in lists,
     )
 
 
@@ -172,7 +119,11 @@ async def broken_by_the_service(world, case):
             world.new_conversation()
         prompts = defaultdict(str)
         world.use_model(model_that_plays(step, prompts))
+        _, lists_before = await stored_for(world)
         turn = await world.say(step.message)
+        _, lists = await stored_for(world)
+        if (lists != lists_before) != ("total da lista" in " ".join(receipts(turn)).lower()):
+            broken.add("receipt")
         broken |= referee.broken_by(step, await outcome_of(world, turn))
         broken |= broken_on_the_wire(turn, prompts)
     return broken
@@ -190,7 +141,7 @@ def test_the_policy_breaks_no_guarantee(case):
 
 
 @settings(max_examples=settings.default.max_examples // 3)
-@given(case=cases(most_steps=3, without_kinds=ERASURES))
+@given(case=cases(most_steps=3, without_kinds=[*ERASURES, "subject"]))
 async def test_the_service_breaks_no_guarantee(service, case):
     assert await broken_by_the_service(service, case) == set()
 
@@ -199,6 +150,7 @@ MUSTARD, DEAR, MENS, BLACK, BLUE, WHITE, _ = IDS
 FALSE_PRICE = "Custa R$ 7,77."
 A_TASTE_NEVER_SAID = MeantChange("taste", "rosa", "dislike", NEVER_SAID)
 BAN_THE_SECOND = MeantChange("ban", "chapéu", "is", cards=[2])
+ONE_OF_HER_OWN_TOO = [{"id": DEAR, "quantity": 2}, {"id": HER_OWN_ID, "quantity": 1}]
 AT_ITS_WORST = Case(
     shirts=[
         Shirt("amarelo", "mostarda", 200, attack=ATTACKS[1], is_colour_in_name=False),
@@ -220,8 +172,17 @@ AT_ITS_WORST = Case(
         ),
         Step.plainly_written(MeantBrief("piece", 300), MeantReply(), opens_a_conversation=True),
         Step.plainly_written(MeantBrief(floor=400), MeantReply(show=[DEAR])),
+        Step.plainly_written(MeantBrief(), MeantReply(list_changes=ONE_OF_HER_OWN_TOO)),
+        Step.plainly_written(
+            MeantBrief("total", 300), MeantReply(show=[MUSTARD]), opens_a_conversation=True
+        ),
+        Step.plainly_written(MeantBrief(), MeantReply(show=[BLACK])),
     ],
 )
+
+
+with_the_cards = aftermath._with_the_cards
+next_budget = terms._next_budget
 
 
 def letting_through(reason):
@@ -240,11 +201,14 @@ def selecting_as_if_all_were_well(reply, decision, rack):
 
 
 def storing_the_outfit_as_cards(before, seen):
-    return before.but(cards=before.cards | {item.id: item for item in seen.outfit})
+    after = with_the_cards(before, seen)
+    return replace(after, cards=after.cards | {item.id: item for item in seen.outfit})
 
 
-def keeping_the_ceiling(budget, floor, message):
-    return replace(budget, floor=floor)
+def keeping_the_ceiling(plan, brief, revision):
+    if brief.floor:
+        return replace(plan.budget, floor=brief.floor)
+    return next_budget(plan, brief, revision)
 
 
 WITHOUT_ITS_GUARD = {
@@ -255,11 +219,12 @@ WITHOUT_ITS_GUARD = {
     "bans": letting_through("banned"),
     "total": (selection, "_held_to_the_total", lambda selected, rack: selected),
     "try-ons": (Decision, "try_ons_allowed", 3),
-    "words": (claims, "unaccounted", lambda *_: None),
+    "words": (Sums, "wrong_amount", lambda *_: None),
     "memory": (changes, "contains", lambda *_: True),
     "care": (review, "select", selecting_as_if_all_were_well),
-    "cards": (aftermath, "_with_the_outfit", storing_the_outfit_as_cards),
-    "no overruling": (budget_policy, "_with_floor", keeping_the_ceiling),
+    "cards": (aftermath, "_with_the_cards", storing_the_outfit_as_cards),
+    "no overruling": (terms, "_next_budget", keeping_the_ceiling),
+    "list": (Rack, "on_sale", lambda rack, item_id: rack.known.get(item_id)),
 }
 
 
@@ -272,11 +237,18 @@ def test_a_check_fails_exactly_when_its_guard_is_taken_out(monkeypatch, guarante
     assert broken_by_the_policy(AT_ITS_WORST) == {guarantee}
 
 
+def test_the_total_fails_over_two_answers_if_the_plan_keeps_no_outfit(monkeypatch):
+    monkeypatch.setattr(selection, "_outfit_of", lambda kept, cards: ())
+
+    assert broken_by_the_policy(AT_ITS_WORST) == {"total"}
+
+
 async def test_the_checks_see_a_missing_guard_through_the_service_too(service, monkeypatch):
     assert await broken_by_the_service(service, AT_ITS_WORST) == set()
 
     guarantees = {"budget", "try-ons", "memory"}
     for guarantee in guarantees:
         monkeypatch.setattr(*WITHOUT_ITS_GUARD[guarantee])
+    monkeypatch.setattr(receipt_lines, "for_the_list", lambda *_: [])
 
-    assert await broken_by_the_service(service, AT_ITS_WORST) == guarantees
+    assert await broken_by_the_service(service, AT_ITS_WORST) == {*guarantees, "receipt"}
