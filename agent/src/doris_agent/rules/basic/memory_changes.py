@@ -65,14 +65,14 @@ def _stated_in(clause: Clause) -> list[Change]:
             return [change(kind=Kind.TASTE, value="origem animal", stance="dislike")]
         case "size" | "trouser_size" | "shoe_size" if _is_an_adults_size(line):
             size = "".join(token.text for token in line.first("measurement"))
-            return [change(kind=Kind(clause.kind), value=size)]
+            return [change(kind=Kind[clause.kind.upper()], value=size)]
         case "usual_budget":
             amount = str(numbers(line.tokens)[0]).replace(".", ",")
             return [change(kind=Kind.BUDGET, value=amount)]
         case "try_on_rule" if _is_for_good(clause):
             return [change(kind=Kind.TRY_ON_RULE)]
         case "forget_size" | "forget_shoe_size" | "forget_budget":
-            return [change(kind=Kind(clause.kind.removeprefix("forget_")), stance="forget")]
+            return [change(kind=Kind[clause.kind.removeprefix("forget_").upper()], stance="forget")]
         case "forget_subject":
             return [change(kind="subject", value=_subject_of(clause), stance="forget")]
     return []
@@ -110,4 +110,4 @@ def _said_of_a_card(clause: Clause, situation: Situation, guess: Guess) -> list[
     change = partial(Change, quote=clause.sentence, cards=[situation.in_sight.index(item) + 1])
     if clause.kind == "favourite":
         return [change(kind=Kind.NOTE, value="favorito")]
-    return [change(kind=Kind(clause.kind))]
+    return [change(kind=Kind[clause.kind.upper()])]
