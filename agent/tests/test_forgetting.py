@@ -36,7 +36,6 @@ from world import (
     until,
 )
 
-from doris_agent.memory import pages
 from doris_agent.memory.archive import ANSWER_GONE, REQUEST_GONE
 from doris_agent.message import Message, now
 from doris_agent.store import scrub
@@ -522,8 +521,8 @@ async def test_a_running_recall_keeps_no_embedding_of_the_old_text(told_in_eithe
 
 
 async def test_a_long_history_is_narrowed_and_the_receipt_says_so(told, monkeypatch):
-    monkeypatch.setattr(pages, "MOST_PAGES", 2)
-    for number in range(12):
+    monkeypatch.setattr("doris_agent.turn.forgetter._PAGES_AT_ONCE", 2)
+    for number in range(18):
         message = Message("u_lia", f"c{number}", "uma conversa comprida sobre saias " * 200)
         await store_turn(told.memory.database, message)
     told.new_conversation()
@@ -532,4 +531,16 @@ async def test_a_long_history_is_narrowed_and_the_receipt_says_so(told, monkeypa
 
     assert phrases.READ_ONLY_PART in turn.text
     assert len([*filter(is_for_forgetting, told.host.requests)]) == 2
+    assert not PREGNANCY.search(await exported(told))
+
+
+async def test_a_long_history_is_read_on_for_as_long_as_it_has_the_subject(told, monkeypatch):
+    monkeypatch.setattr("doris_agent.turn.forgetter._PAGES_AT_ONCE", 2)
+    for number in range(12):
+        message = Message("u_lia", f"c{number}", "uma conversa comprida de gestante " * 200)
+        await store_turn(told.memory.database, message)
+
+    turn = await ask_to_forget(told, listing(PREGNANCY))
+
+    assert phrases.READ_ONLY_PART not in turn.text
     assert not PREGNANCY.search(await exported(told))

@@ -1,4 +1,4 @@
-"""Shares an archive's entries among the runs that read them, and narrows one that is too long.
+"""Shares an archive's entries among the runs that read them, and orders those of a long one.
 
 Words and meaning choose only what is read. They never choose what is deleted.
 """
@@ -13,7 +13,6 @@ from doris_agent.memory.nearest import Meanings
 from doris_agent.text import fold
 
 Page = list[Entry]
-MOST_PAGES = 10
 _PAGE_CHARACTERS = 24_000
 _PAGE_ENTRIES = 400  # The numbers of all of them must fit in one answer.
 _LINE_OVERHEAD = 12  # Its number and its label.
@@ -33,10 +32,10 @@ def paged(entries: Sequence[Entry]) -> list[Page]:
     return pages
 
 
-def narrowed(
+def likeliest_first(
     entries: Sequence[Entry], first: Collection[Entry], subject: str, meanings: Meanings
 ) -> list[Page]:
-    """The pages of the likeliest entries. Those of one fact, plan or turn stay together."""
+    """Pages in the order in which to read them. One fact, plan or turn stays together."""
     places = {entry: place for place, entry in enumerate(entries)}
     by_words = _bearing(entries, subject)
     of_its_section: dict[Section, float] = defaultdict(float)
@@ -52,8 +51,8 @@ def narrowed(
         words = by_words[entry.owner]
         return entry in first, words, is_read_back_daily, beside_it, closeness, turn_id
 
-    likeliest_first = sorted(entries, key=likelihood, reverse=True)
-    return [sorted(page, key=places.__getitem__) for page in paged(likeliest_first)[:MOST_PAGES]]
+    ranked = sorted(entries, key=likelihood, reverse=True)
+    return [sorted(page, key=places.__getitem__) for page in paged(ranked)]
 
 
 def lines(page: Page, this_conversation: str) -> list[str]:

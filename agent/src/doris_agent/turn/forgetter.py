@@ -29,6 +29,8 @@ from doris_agent.turn import phrases
 from doris_agent.turn.presenter import Presenter
 from doris_agent.turn.storage import TurnStorage
 
+_PAGES_AT_ONCE = 8
+_MOST_ROUNDS = 5
 _TRIES = 5  # Another turn may write while the model reads. It then reads only what is new.
 
 
@@ -91,34 +93,47 @@ class Forgetter:
                 if erased is None:
                     raise _NotDone("the deletion could not be written")
                 self._say_what_went(erased, self._listed)
-                return unsaid.after_forgetting(decision, forgetting)
+                return await asyncio.to_thread(unsaid.after_forgetting, decision, forgetting)
         raise _NotDone("other turns kept writing")
 
     async def _read_what_is_new(
         self, archive: Archive, pending: Archive, subject: str, deps: Deps
     ) -> None:
-        """Has a model read the entries, in pages side by side."""
+        """Of a long history it reads the likeliest pages, and more while those have the subject."""
         entries = await asyncio.to_thread(archive.entries)
         new = [entry for entry in entries if entry not in self._considered]
         self._considered.update(new)
-        to_read = await self._pages(new, set(pending.entries()), subject, deps)
+        unread = pages.paged(new)
+        if len(unread) > _PAGES_AT_ONCE:
+            meanings = await Recall(self.chain).meanings(deps.memory, subject)
+            first = set(pending.entries())
+            unread = await asyncio.to_thread(pages.likeliest_first, new, first, subject, meanings)
+
+        for _ in range(_MOST_ROUNDS):
+            listed = await self._listed_on_each(unread[:_PAGES_AT_ONCE], subject, deps)
+            self._listed.update(*listed)
+            unread = unread[_PAGES_AT_ONCE:]
+            if not (unread and self._is_worth_reading(unread, listed[-1])):
+                break
+        if unread:
+            self._has_read_all = False
+
+    def _is_worth_reading(self, unread: Sequence[Page], on_the_last_page: Sequence[Entry]) -> bool:
+        clock = self.chain.clock
+        is_the_last_round = len(unread) <= _PAGES_AT_ONCE
+        return clock.left > clock.seconds / 2 and (is_the_last_round or bool(on_the_last_page))
+
+    async def _listed_on_each(
+        self, to_read: Sequence[Page], subject: str, deps: Deps
+    ) -> list[list[Entry]]:
+        """The runs go side by side, and stop if one fails."""
         readings = [asyncio.create_task(self._listed_on(page, subject, deps)) for page in to_read]
         try:
-            self._listed.update(*await asyncio.gather(*readings))
+            return await asyncio.gather(*readings)
         finally:
             for each in readings:
                 each.cancel()
             await asyncio.gather(*readings, return_exceptions=True)
-
-    async def _pages(
-        self, entries: Sequence[Entry], first: Collection[Entry], subject: str, deps: Deps
-    ) -> list[Page]:
-        whole = pages.paged(entries)
-        if len(whole) <= pages.MOST_PAGES:
-            return whole
-        self._has_read_all = False
-        meanings = await Recall(self.chain).meanings(deps.memory, subject)
-        return await asyncio.to_thread(pages.narrowed, entries, first, subject, meanings)
 
     async def _listed_on(self, page: Page, subject: str, deps: Deps) -> list[Entry]:
         lines = pages.lines(page, deps.conversation_id)

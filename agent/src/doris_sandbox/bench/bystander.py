@@ -37,16 +37,19 @@ async def _forget_half_of(turns: int, doris: Runner) -> None:
     await seed(doris.database_url, {conversation.user_id: [*map(_fact, range(_FACTS))]})
     await _store_turns(doris.database_url, conversation.user_id, turns)
 
+    cpu_before = doris.cpu_seconds()
     asking = asyncio.create_task(doris.chat.say(conversation, FORGET.text))
     greetings: list[float] = []
     while not asking.done():
         greetings.append(end_of(await doris.visit(GREETING, f"beside-{turns}-{len(greetings)}")))
 
+    cpu = doris.cpu_seconds() - cpu_before
     left = await _turns_that_name_it(doris.database_url, conversation.user_id)
     console.print(
         f"Half of {turns:,} turns and {_FACTS:,} facts: {end_of(asking.result()):.2f} s, "
         f"and {left} turns still name it. {len(greetings)} greetings beside it: "
-        f"median {median(greetings):.2f} s, worst {max(greetings):.2f} s."
+        f"median {median(greetings):.2f} s, worst {max(greetings):.2f} s. "
+        f"CPU for all: {cpu:.2f} s."
     )
 
 
