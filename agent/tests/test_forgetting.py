@@ -175,9 +175,8 @@ async def test_one_sentence_goes_and_the_plan_keeps_its_day_budget_and_cards(sta
     (plan,) = await stored(world, "plans")
     first, *_ = await stored(world, "turns")
     assert (first["message"], first["answer"]) == (rest, ANSWER_GONE)
-    assert (plan["name"], plan["day"]) == ("batizado", day)
-    assert plan["state"] | {"budget_set_by": ""} == before["state"] | {"budget_set_by": ""}
-    assert plan["state"]["listed"]
+    assert (plan["name"], plan["day"], plan["budget"]["ceiling"]) == ("batizado", day, "950.00")
+    assert plan["list"] == before["list"] != []
     assert "sou a madrinha" in world.last_said_to_reader()
     assert again.shown == [BLACK_DRESS]
 
@@ -237,8 +236,8 @@ async def test_the_messages_other_changes_are_read_and_only_the_listed_ones_are_
 
     (plan,) = [plan for plan in await stored(told, "plans") if plan["wearer"]]
     assert (plan["name"], plan["wearer"]) == ("", "outra pessoa")
-    assert (plan["state"]["notes"], plan["state"]["avoid"]) == (["manga longa"], ["rosa"])
-    assert plan["state"]["budget"] == {"ceiling": "400.00"}
+    assert (plan["notes"], plan["avoid"]) == (["manga longa"], ["rosa"])
+    assert plan["budget"]["ceiling"] == "400.00"
     assert turn.shown == [SHIRT]
     assert not PREGNANCY.search(await exported(told) + on_disk() + str(receipts(turn)))
 

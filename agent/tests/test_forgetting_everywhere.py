@@ -21,7 +21,6 @@ from forgetting import (
 )
 from pydantic import BaseModel
 from sqlmodel import SQLModel
-from world import export_of
 
 from doris_agent.catalog.item import Card, Item
 from doris_agent.catalog.money import Budget
@@ -31,8 +30,8 @@ from doris_agent.memory.forgetting import Forgetting
 from doris_agent.memory.plan import Listed, Plan
 from doris_agent.message import Message, now
 from doris_agent.store import rows
+from doris_agent.store.export import Export
 from doris_agent.store.leases import Lease, Leases
-from doris_agent.store.memory import MemoryRepository
 from doris_agent.store.subjects import SubjectEraser
 from doris_agent.store.tables import ConversationRow, FactRow, PlanRow, TurnRow
 
@@ -148,7 +147,7 @@ async def is_left_after_a_forgetting(database, path):
     listed = {entry for entry in reading.archive.entries() if SUBJECT in entry.words}
     await eraser.subject(reading, Forgetting(reading.archive, listed), lease)
 
-    return bool(NAMES_IT.search(str(await export_of(MemoryRepository(database, user_id)))))
+    return bool(NAMES_IT.search(str(await Export.of(database, user_id))))
 
 
 async def test_every_stored_field_is_in_an_entry_is_cleared_or_holds_no_words(database):

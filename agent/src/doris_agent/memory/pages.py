@@ -81,4 +81,5 @@ def _bearing(entries: Sequence[Entry], subject: str) -> dict[str | int, float]:
     for entry in entries:
         shared[entry.owner] |= asked.intersection(_ROOT.findall(fold(entry.words)))
     commonness = Counter(root for roots in shared.values() for root in roots)
-    return {owner: sum(1 / commonness[root] for root in roots) for owner, roots in shared.items()}
+    rarity = {root: 1 / uses for root, uses in commonness.items()}
+    return {owner: sum(map(rarity.__getitem__, roots)) for owner, roots in shared.items()}

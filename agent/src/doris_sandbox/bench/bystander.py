@@ -8,13 +8,13 @@ from statistics import median
 from sqlmodel import col, func, insert, select
 
 from doris_agent.catalog.item import Card, Item
-from doris_agent.memory.facts import Fact
 from doris_agent.message import now
 from doris_agent.store.database import Database
 from doris_agent.store.rows import as_json
 from doris_agent.store.tables import ConversationRow, TurnRow
 from doris_sandbox.bench.runner import Runner, console, end_of
 from doris_sandbox.bench.script import FORGET, GREETING
+from doris_sandbox.cases import StartingFact
 from doris_sandbox.seeding import seed
 
 _FACTS = 1000
@@ -53,9 +53,9 @@ async def _forget_half_of(turns: int, doris: Runner) -> None:
     )
 
 
-def _fact(number: int) -> Fact:
+def _fact(number: int) -> StartingFact:
     note = f"compromisso {number} para {_OCCASIONS[number % 2]}"
-    return Fact(kind="note", value=note, stance="is", quote=f"anota o {note}")
+    return StartingFact(kind="note", value=note, stance="is", quote=f"anota o {note}")
 
 
 def _turn(user_id: str, number: int) -> TurnRow:
@@ -75,9 +75,9 @@ def _turn(user_id: str, number: int) -> TurnRow:
 
 async def _store_turns(database_url: str, user_id: str, count: int) -> None:
     turns = [_turn(user_id, number).model_dump(exclude={"id"}) for number in range(count)]
+    ids = {turn["conversation_id"] for turn in turns}
     conversations = [
-        ConversationRow(id=key, user_id=user_id, busy_until=0).model_dump()
-        for key in {turn["conversation_id"] for turn in turns}
+        ConversationRow(id=key, user_id=user_id, busy_until=0).model_dump() for key in ids
     ]
     async with Database.open(database_url) as database:
         await database.transaction(lambda db: db.exec(insert(TurnRow), params=turns))
