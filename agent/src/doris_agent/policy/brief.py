@@ -85,3 +85,10 @@ class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
     @property
     def lacks_its_amount(self) -> bool:
         return self.budget in ("piece", "total") and not (self.amount or self.floor)
+
+
+class PassingBrief(Brief):
+    """Written by the rules, which cannot tell whether a new limit is meant for a lasting plan.
+
+    So it goes to a plan of its own, and the lasting one stays as it is.
+    """

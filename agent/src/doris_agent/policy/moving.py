@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from doris_agent.catalog.money import Budget
 from doris_agent.memory.plan import Plan
-from doris_agent.policy.brief import Brief
+from doris_agent.policy.brief import Brief, PassingBrief
 from doris_agent.policy.situation import Situation
 from doris_agent.text import fold
 
@@ -17,6 +17,13 @@ class Move:
 
 def move_for(brief: Brief, wearer: str | None, situation: Situation) -> Move:
     """`wearer` is the one that the brief names, if it names one."""
+    move = _move_meant(brief, wearer, situation)
+    if isinstance(brief, PassingBrief) and move.plan.is_lasting:
+        return _to_another(move.plan, brief, wearer, situation)
+    return move
+
+
+def _move_meant(brief: Brief, wearer: str | None, situation: Situation) -> Move:
     current = situation.plan
     if resumed := _resumed(brief, wearer, situation):
         if _is_another(wearer, resumed):

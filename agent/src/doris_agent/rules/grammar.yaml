@@ -89,6 +89,11 @@ signals: # Found anywhere in a message. routing.yaml may name them.
   retry: (tenta | tente | tentar | tenta aí | faz) (de novo | novamente | outra vez | mais uma vez) | try again
   praise: <praise>
   favourites: meus favoritos | minhas favoritas | (peças | que) [eu] (favoritei | salvei) <end>
+  plans: >
+    (a | na | da | pra | minha | minhas | nossa | essa | nessa | dessa) (lista | listas | listinha) | carrinho
+    | (o | os | no | do | meu | meus | que | quais) (plano | planos) | (quanto | qto) [eu] [já] gastei
+    | falta (comprar | pagar) | (que | q) [eu] separei | avisa (se | quando)
+  sums: (quanto | qto) ((tá | está) dando | sobra | sobrou | falta) | [o] total
   own_clothes: >
     armário | guarda roupa | closet | minhas (roupas | peças) | sem (comprar | gastar) | não quero (comprar | gastar) nada
     | (o | roupas | peças | <piece> | <trait>) (que | q) [eu] [já] tenho (<end> | em casa | aqui)

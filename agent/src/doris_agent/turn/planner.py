@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from doris_agent.agent.lookups import LookupFailed, Lookups
 from doris_agent.memory.plan import Plan
 from doris_agent.memory.plan_edit import PlanEdit, Restated
-from doris_agent.policy.aftermath import price_changes
+from doris_agent.policy.aftermath import Seen, next_plan, price_changes
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.selection import Selection
@@ -94,6 +94,14 @@ class Planner:
         """The decision's situation, with the changes to the list that were stored since."""
         after = decision.after
         return after.with_plan(with_the_wanted(after.plan, self._put_on_the_list))
+
+
+def closing_edit(rack: Rack, seen: Seen, *, by_a_model: bool) -> PlanEdit:
+    """What the answer does to its plan. Basic mode's cards never replace a lasting one's outfit."""
+    plan = rack.situation.plan
+    if plan.is_lasting and not by_a_model:
+        seen = replace(seen, outfit=())
+    return PlanEdit(plan, next_plan(rack, seen))
 
 
 def _edits_of(decision: Decision) -> list[PlanEdit]:

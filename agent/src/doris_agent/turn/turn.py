@@ -26,10 +26,9 @@ from doris_agent.agent.tasks import Awaited
 from doris_agent.clock import Clock
 from doris_agent.events import Done, Event
 from doris_agent.incidents import Incidents
-from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.message import Message
 from doris_agent.models.chain import Chain, NoModelAnswered
-from doris_agent.policy.aftermath import next_conversation, next_plan, unmet_demand
+from doris_agent.policy.aftermath import next_conversation, unmet_demand
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.decision import Decision, decide
 from doris_agent.policy.rack import Rack
@@ -45,7 +44,7 @@ from doris_agent.turn.deadline import Deadline
 from doris_agent.turn.draft import Draft
 from doris_agent.turn.fitting_room import FittingRoom
 from doris_agent.turn.forgetter import Forgetter
-from doris_agent.turn.planner import Planner
+from doris_agent.turn.planner import Planner, closing_edit
 from doris_agent.turn.presenter import Presenter
 from doris_agent.turn.record import Ending, TurnRecord
 from doris_agent.turn.remembering import Remembering
@@ -281,7 +280,7 @@ class Turn:
             rack = Rack(self._planner.as_it_stands(decision), self._lookups.found)
             seen = self._fitting_room.seen(self._draft.selection)
             conversation = next_conversation(rack, seen, self._styling.preference)
-            plan_edit = PlanEdit(rack.situation.plan, next_plan(rack, seen))
+            plan_edit = closing_edit(rack, seen, by_a_model=bool(self._styling.model))
             incidents += unmet_demand(rack)
         record = TurnRecord(
             ending=ending,

@@ -12,6 +12,7 @@ import psutil
 from doris_agent.proxy.client import http_client
 from doris_sandbox.bench import bystander, growth, load
 from doris_sandbox.bench.baseline import baseline_app
+from doris_sandbox.bench.many_plans import many_plans
 from doris_sandbox.bench.runner import Runner
 from doris_sandbox.bench.scenarios import play_scenarios
 from doris_sandbox.bench.script import scripted
@@ -31,6 +32,7 @@ class Part(StrEnum):
     LONG = "long"
     HISTORY = "history"
     FORGETTING = "forgetting"
+    PLANS = "plans"
     ENDURANCE = "endurance"
 
 
@@ -69,6 +71,8 @@ async def run_bench(
                     await growth.long_history(doris)
                 case Part.FORGETTING:
                     await bystander.forgetting(await stage.doris("Forgetting", workers=1))
+                case Part.PLANS:
+                    await many_plans(doris)
                 case Part.ENDURANCE:
                     await load.endurance(doris)
 

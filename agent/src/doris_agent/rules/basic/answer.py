@@ -53,6 +53,8 @@ async def _from_the_past(picks: Picks) -> str:
     is_forgetting = parsed.has("forget", "forget_all")
     if parsed.has("theirs"):
         return LINES["theirs"]
+    if _is_about_the_plans(picks):
+        return "" if picks.decision.withdrawals.plans else LINES["no_plans"]
     if parsed.has("favourites"):
         return await favourites(picks)
     if parsed.has("about_me") and not (is_forgetting or parsed.has("clothes")):
@@ -62,6 +64,15 @@ async def _from_the_past(picks: Picks) -> str:
     if parsed.has("remembers") and not (is_forgetting or parsed.has("taste")):
         return await recalled(picks)
     return ""
+
+
+def _is_about_the_plans(picks: Picks) -> bool:
+    """In "a segunda da lista", the list is the cards."""
+    parsed = picks.parsed
+    if parsed.has("plans"):
+        return not (picks.guess.pointed and parsed.line.first("place"))
+    is_a_sum = parsed.has("sums") and not (parsed.budgets or parsed.pieces)
+    return is_a_sum and bool(picks.situation.plan.listed)
 
 
 async def _about_pieces(picks: Picks) -> str:

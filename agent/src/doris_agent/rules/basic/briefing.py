@@ -10,7 +10,7 @@ from doris_agent.catalog.wording import describe, label
 from doris_agent.memory.changes import Change
 from doris_agent.memory.facts import with_effect
 from doris_agent.memory.spelling import as_taste
-from doris_agent.policy.brief import Brief
+from doris_agent.policy.brief import Brief, PassingBrief
 from doris_agent.policy.rack import Rack
 from doris_agent.policy.situation import Situation
 from doris_agent.rules.basic.memory_changes import memory_changes
@@ -31,7 +31,7 @@ def brief_by_rules(situation: Situation, parsed: Parse) -> Brief:
     guess = guess_for(situation, parsed)
     budget = parsed.budgets[0] if len(parsed.budgets) == 1 else Budget()
     changes = memory_changes(situation, parsed, guess)
-    return Brief(
+    brief = Brief(
         budget=_budget_decision(situation, parsed),
         amount=budget.ceiling,
         floor=budget.floor,
@@ -49,6 +49,14 @@ def brief_by_rules(situation: Situation, parsed: Parse) -> Brief:
         try_on_rule="only_when_asked" if parsed.of_kind("try_on_rule") else "same",
         memory=changes,
     )
+    return PassingBrief(**dict(brief)) if _may_replace_a_term(brief, situation) else brief
+
+
+def _may_replace_a_term(brief: Brief, situation: Situation) -> bool:
+    """Another word to avoid takes nothing away from a plan. These changes could."""
+    frees_a_word = brief.allow and any(plan.avoid for plan in situation.plans_of_this_chat)
+    has_another_cut = brief.cut not in ("same", situation.plan.cut)
+    return bool(brief.budget != "same" or brief.floor or frees_a_word or has_another_cut)
 
 
 def _budget_decision(

@@ -22,6 +22,8 @@ lines:
 
   memory_outage: Minha memória está fora do ar, então não consigo conferir isso agora.
   no_facts: Ainda não sei seus gostos nem seu tamanho.
+  no_plans: No modo básico eu não consigo abrir nem mudar planos e listas, nem somar seus gastos. Só consigo procurar e provar peças.
+  has_plans: Também guardo planos ou listas seus, mas no modo básico não consigo abri-los.
   no_favourites: Você ainda não guardou favoritos.
   not_recalled: Não achei isso nas nossas conversas. Me diz a peça que eu procuro no catálogo?
 

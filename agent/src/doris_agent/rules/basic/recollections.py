@@ -22,14 +22,15 @@ _MOST_FAVOURITES = 3
 def recital(situation: Situation) -> str:
     if not situation.is_memory_readable:
         return LINES["memory_outage"]
+    plans = [LINES["has_plans"]] if situation.lasting_plans else []
     if not situation.facts:
-        return LINES["no_facts"]
+        return " ".join([LINES["no_facts"], *plans])
     wearer = situation.plan.wearer
     order = most_relevant_first(situation.facts, situation.message.text[:300], wearer)
     lines = [f"{situation.facts[position].in_words()[:150]}." for position in order[:_MOST_RECITED]]
     if more := len(order) - len(lines):
         lines.append(f"Tenho mais {more} anotações além dessas.")
-    return "\n".join(["O que sei de você:", *lines])
+    return "\n".join(["O que sei de você:", *lines, *plans])
 
 
 async def favourites(picks: Picks) -> str:
