@@ -6,9 +6,9 @@ from doris_agent.catalog.dress_codes import DRESS_CODES
 from doris_agent.catalog.money import numbers_in
 from doris_agent.catalog.traits import named_by, traits
 from doris_agent.catalog.vocabulary import SPELLINGS
-from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.in_force import limits_in_force
+from doris_agent.memory.plan import Plan
 from doris_agent.proxy.products import Product
 
 PADDING = " ".join(["Feita com cuidado, para durar muitos anos."] * 30)
@@ -87,7 +87,7 @@ def test_a_dislike(tastes, name, is_out):
         for t in tastes.split()
     ]
 
-    assert bool(limits_in_force(facts, Conversation(), None).refusal(product(name))) == is_out
+    assert bool(limits_in_force(facts, Plan(), None).refusal(product(name))) == is_out
 
 
 @pytest.mark.parametrize(

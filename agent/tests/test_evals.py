@@ -102,7 +102,7 @@ def echo_agent(stack):
         async def answer(body: dict):
             text = body["messages"][0]["content"][0]["text"]
             if text == "crash":
-                return PlainTextResponse("data: {")
+                return PlainTextResponse('data: {"doris": "no feedback line"}')
             usage = {"cost": cost, "sent_back": (sent_back or {}).get(text, [])}
             chunks = [chunk({"content": text}), chunk({}, "stop", usage=usage), "data: [DONE]"]
             return PlainTextResponse("".join(chunks))
@@ -318,7 +318,7 @@ async def test_a_failed_turn_is_followed_by_what_was_expected_and_what_happened(
     turns = [{"say": "primeira", "expect": {"tryon_one_of": [JACKET]}}, {"say": "segunda"}]
     files = write(case("fine"), case("jacket") | {"turns": turns})
     agent = await echo_agent()
-    expected = f"a try-on of one of: Jaqueta de couro preta [{JACKET}]"
+    expected = "a try-on of one of: Jaqueta de couro preta"
 
     _, text = await evaluate(files=files, agent=agent, page=tmp_path / "page.html")
     _, as_json = await evaluate(files=files, agent=agent, as_json=True)
@@ -471,7 +471,7 @@ async def test_a_broken_stream_fails_its_case_alone(evaluate, echo_agent):
         files=write(case("broken", "crash"), case("fine")), agent=await echo_agent(), verbose=True
     )
 
-    assert "FAIL broken JSONDecodeError" in output
+    assert "FAIL broken TypeError" in output
     assert "PASS fine" in output
     assert row(output, "all")[0] == "1/2 (50%)"
 

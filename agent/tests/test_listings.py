@@ -8,8 +8,8 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.limits import Doubt, Limits
 from doris_agent.catalog.listing import summary
 from doris_agent.catalog.wording import label, named
-from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.in_force import limits_in_force
+from doris_agent.memory.plan import Plan
 from doris_agent.proxy.products import Product, Products
 
 MARKETING = "Feita com cuidado, para durar muitos anos. " * 30
@@ -20,7 +20,7 @@ def product(name, description="", **more):
 
 
 def avoiding(*entries):
-    return limits_in_force([], Conversation(avoid=entries), None)
+    return limits_in_force([], Plan(avoid=entries), None)
 
 
 def verdict(dislike, item):

@@ -33,12 +33,12 @@ from world import (
 from doris_agent.catalog.vocabulary import SPELLINGS
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.revision import MOST_FACTS
-from doris_agent.message import Message, day_of, now
+from doris_agent.message import Message, now
 from doris_agent.store.erasure import Eraser
 from doris_agent.turn import phrases
 from doris_sandbox.host import calling, is_for_the_reader, prompt_of, tokens
 
-NOTHING_STORED = {"user": "u_lia", "facts": [], "turns": [], "conversations": []}
+NOTHING_STORED = {"user": "u_lia", "facts": [], "turns": [], "conversations": [], "plans": []}
 ERASE = brief(change("everything", "", "tudo", "forget"))
 YES = brief(change("everything", "", "sim", "forget"))
 
@@ -79,11 +79,11 @@ async def past_turns(world, messages, days_ago=0):
         (change("budget", "mil e duzentos", "isso"), "gasta até R$ 1.200,00 por peça"),
         (change("rule", "chamar de Nina", "isso"), "chamar de Nina"),
         (change("try_on_rule", "", "isso"), "try-on só quando pedir"),
-        (change("note", "casamento", "isso", day="2099-01-10"), "casamento, em 10/01/2099"),
+        (change("note", "a manga fica curta", "isso"), "a manga fica curta"),
         (change("ban", "", "isso", cards=[1]), "não quer mais ver jaqueta de couro preta"),
         (change("bought", "essa", "isso"), "comprou jaqueta de couro preta"),
         (change("store", "", "isso", cards=[1]), "não quer nada da loja Rua Aurora"),
-        (change("gone", "blazer", "isso"), "não tem mais blazer"),
+        (change("gone", "blazer", "isso"), "não tem mais blazer bege"),
     ],
 )
 async def test_each_kind_has_a_receipt_outlives_a_restart_and_can_be_forgotten(
@@ -200,7 +200,7 @@ async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
         reply("A sua.", try_on=[JACKET]),
     )
     found = fence(world.stylings[-1], "found")
-    await world.say("doei a jaqueta", brief(change("gone", "jaqueta", "doei")))
+    await world.say("doei a jaqueta", brief(change("gone", "jaqueta", "doei", replaces=1)))
 
     assert [card.type for card in worn.cards] == ["GARMENT", "TRYON_CARD"]
     assert JACKET not in [entry["id"] for entry in found["catalog"]["candidates"]]
@@ -236,20 +236,11 @@ async def test_a_saved_look_comes_back_at_todays_price_less_what_has_left(world)
     turn = await world.say("prova aquele look", *answers)
 
     assert f"{BLACK_SKIRT} is no longer found in the shop" in world.last_said_to_stylist()
-    assert (turn.text, turn.tried_on) == ("A saia saiu; a camisa está R$ 199,00.", [SHIRT])
-
-
-async def test_a_plan_is_upcoming_until_its_day_is_past(start):
-    world = await start(hosted=True)
-    today = day_of(now())
-    concert = change("note", "show", "guarda", day=str(today - timedelta(days=1)))
-    party = change("note", "festa", "guarda", day=str(today))
-    await world.say("guarda", brief(concert, party))
-
-    await world.say("o que eu tenho marcado?", reply("A festa."))
-
-    timings = [line.split()[-1] for line in fence(world.stylings[-1])["memory"]]
-    assert timings == ["(past)", "(upcoming)"]
+    assert turn.tried_on == [SHIRT]
+    assert turn.text.split("\n\n") == [
+        "A saia saiu; a camisa está R$ 199,00.",
+        "O preço da camisa de linho branca baixou de R$ 269,00 para R$ 199,00.",
+    ]
 
 
 async def test_another_persons_tastes_apply_only_while_shopping_for_them(world):
@@ -259,7 +250,7 @@ async def test_another_persons_tastes_apply_only_while_shopping_for_them(world):
     )
     world.new_conversation()
     skirts = search("saia"), reply("Olha.", BLACK_SKIRT, MUSTARD_SKIRT)
-    hers = await world.say("saia pra minha mãe", brief(wearer="minha mãe", cut="feminino"), *skirts)
+    hers = await world.say("saia pra minha mãe", brief(wearer="Mãe Rita", cut="feminino"), *skirts)
     still_hers = await world.say("de novo", *skirts)
     mine = await world.say("e pra mim?", brief(wearer="eu"), *skirts)
 
@@ -411,7 +402,7 @@ async def test_a_turn_that_is_running_writes_nothing_after_an_erasure(start):
     await Eraser(world.memory.database, "u_lia").everything()
     is_erased.set()
 
-    assert phrases.FACTS_NOT_SAVED in (await running).text
+    assert phrases.NOT_SAVED_FOR_AN_ERASURE in (await running).text
     assert await world.export() == NOTHING_STORED
 
 

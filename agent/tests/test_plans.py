@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -28,6 +29,7 @@ from world import (
 
 from doris_agent.catalog.money import Budget
 from doris_agent.memory.plan import MOST_AVOIDED, MOST_NOTES, MOST_PLANS, Plan
+from doris_agent.message import day_of, now
 from doris_agent.store.database import StoreUnavailable
 from doris_agent.store.erasure import Eraser
 from doris_agent.store.plans import PlanRepository
@@ -232,6 +234,16 @@ async def test_both_runs_get_the_plans_newest_first_with_their_days_and_last_mes
         trip, wedding = plans_in(request)
         assert re.fullmatch(r"1\. viagem; 2099-07 .*“viajo em julho”.*", trip)
         assert wedding.startswith("2. casamento da Bia; 2099-03-14; até R$ 400,00; avoid branco")
+
+
+async def test_a_plan_is_upcoming_until_its_day_is_past(hosted):
+    today = day_of(now())
+    yesterday = today - timedelta(days=1)
+    await hosted.store_plans([Plan("a", "show", str(yesterday)), Plan("b", "festa", str(today))])
+
+    await hosted.say("o que eu tenho marcado?", reply("A festa."))
+
+    assert plans_in(hosted.stylings[-1]) == [f"1. festa; {today}", f"2. show; {yesterday} (past)"]
 
 
 async def test_the_reader_gets_labels_and_the_stylist_ids_names_and_prices(hosted):

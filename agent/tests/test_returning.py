@@ -12,22 +12,19 @@ from world import (
     change,
     dislike,
     fence,
-    prompt_text,
+    plans_in,
     receipts,
     reply,
     search,
 )
 
+from doris_agent.message import day_of, now
 from doris_sandbox.host import calling
 
 
 @pytest.fixture
 async def hosted(start):
     return await start(hosted=True)
-
-
-def recent_in(request):
-    return re.search("<recent>.*</recent>", prompt_text(request), re.DOTALL)[0]
 
 
 async def settle_on_the_striped_shirt(world):
@@ -48,10 +45,11 @@ async def test_both_runs_see_how_the_last_conversation_ended(hosted):
 
     await hosted.say("qual camisa ficou?", brief(), reply("A listrada."))
 
-    for_the_stylist = recent_in(hosted.stylings[-1])
-    for_the_reader = recent_in(hosted.readings[-1])
+    (for_the_stylist,) = plans_in(hosted.stylings[-1])
+    (for_the_reader,) = plans_in(hosted.readings[-1])
     assert f"outra” → [{STRIPED_SHIRT}] Camisa de tricoline listrada R$ 175,00" in for_the_stylist
-    assert f"avoid linho; turned down [{SHIRT}]; a noiva vetou linho" in for_the_stylist
+    assert "avoid linho | notes: a noiva vetou linho" in for_the_stylist
+    assert f"turned down: [{SHIRT}]" in for_the_stylist
     assert "camisa de tricoline listrada" in for_the_reader
     assert not re.search("Camisa de|Então esta|s04", for_the_reader)
 
@@ -67,17 +65,11 @@ async def test_resuming_restores_the_ban_with_a_receipt_and_the_piece_can_be_tri
 
     assert back.tried_on == [STRIPED_SHIRT]
     assert back.usage["model_calls"] == 2
-    assert [line.split()[0] for line in receipts(back)] == ["Retomando", "Sem"]
+    assert receipts(back) == [
+        f"Retomando a conversa de {day_of(now()):%d/%m}",
+        "Ainda valendo: sem linho",
+    ]
     assert more.shown == []
-
-
-async def test_a_new_purchase_is_free_of_the_old_ban(hosted):
-    await settle_on_the_striped_shirt(hosted)
-    hosted.new_conversation()
-
-    turn = await hosted.say("camisa pra praia", brief(), search("camisa"), reply("Esta.", SHIRT))
-
-    assert turn.shown == [SHIRT]
 
 
 async def test_a_resumed_card_is_held_to_the_budget_at_todays_price(hosted):
@@ -96,36 +88,16 @@ async def test_recall_gives_an_older_conversation_with_its_ending_and_its_prices
     await settle_on_the_striped_shirt(hosted)
     for _ in range(3):
         hosted.new_conversation()
-        await hosted.say("oi", brief(), reply("Oi."))
+        await hosted.say("nada de roxo", brief(avoid=["roxo"]), reply("Certo."))
     hosted.new_conversation()
 
     turn = await hosted.say(
         "quanto era?", brief(), calling("recall", query="casamento"), reply("Custava R$ 175,00.")
     )
 
-    assert "casamento" not in recent_in(hosted.stylings[-1])
+    assert "casamento" not in " ".join(plans_in(hosted.stylings[-1]))
     assert "a noiva vetou linho" in hosted.last_said_to_stylist()
     assert (turn.text, turn.usage["sent_back"]) == ("Custava R$ 175,00.", [])
-
-
-async def test_recent_conversations_take_at_most_1500_characters_and_keep_their_ends(hosted):
-    for visit in range(4):
-        hosted.new_conversation()
-        for step in range(8):
-            await hosted.say(
-                f"visita {visit} passo {step}. " + "Uma frase bem comprida sobre roupas. " * 20,
-                brief(notes=[f"nota {step} " + "comprida " * 20]),
-                search("camisa"),
-                reply("Olha que boas. " * 20, SHIRT, DEAR_SHIRT, STRIPED_SHIRT),
-            )
-    hosted.new_conversation()
-
-    await hosted.say("oi", brief(), reply("Oi."))
-
-    for request in (hosted.readings[-1], hosted.stylings[-1]):
-        recent = recent_in(request)
-        assert len(recent) <= 1500
-        assert re.findall(r"visita (\d) passo 7", recent) == ["3", "2", "1"]
 
 
 async def test_a_purchase_with_no_card_is_found_by_one_search_and_can_be_worn(hosted):

@@ -237,12 +237,12 @@ def test_a_dislike_gives_way_only_to_what_is_asked_for_by_name():
 
 
 def test_the_wearer_holds_until_it_is_plainly_someone_else():
-    gift = after("quero um vestido pra minha mãe").conversation
+    gift = after("quero um vestido pra minha mãe").plan
 
     assert (gift.wearer, gift.cut) == ("mãe", "feminino")
-    assert after("tem saia?", wearer="mãe").conversation.wearer == "mãe"
-    assert after("agora uma saia pra mim", wearer="mãe").conversation.wearer == ""
-    assert after("quero um vestido pro casamento da minha irmã").conversation.wearer == ""
+    assert after("tem saia?", wearer="mãe").plan.wearer == "mãe"
+    assert after("agora uma saia pra mim", wearer="mãe").plan.wearer == ""
+    assert after("quero um vestido pro casamento da minha irmã").plan.wearer == ""
 
 
 @pytest.mark.parametrize(
@@ -275,7 +275,7 @@ def test_the_limits_of_a_gift_end_with_it(text):
     situation = after(text, facts=[HATES_YELLOW], budget_set_by="um presente até 300", **gift)
 
     assert situation.limits.budget == Budget()
-    assert situation.conversation.avoid == ()
+    assert situation.plan.avoid == ()
     assert situation.facts == (HATES_YELLOW,)
 
 
@@ -287,7 +287,7 @@ def test_insisting_frees_one_piece_and_leaves_the_budget(text):
 
     situation = after(text, cards=[YELLOW], **held_back)
 
-    assert situation.conversation.freed == (BLACK.id,)
+    assert situation.plan.freed == (BLACK.id,)
     assert situation.limits.budget == UP_TO_300
 
 
@@ -308,7 +308,7 @@ def test_insisting_frees_one_piece_and_leaves_the_budget(text):
 def test_a_subject_to_forget_is_never_taken_for_everything(text, subject, asked):
     decision = decision_on(text, asked_to_erase=asked)
 
-    assert decision.subject_to_forget.words == subject
+    assert decision.subject_to_forget == subject
     assert decision.erasure_asked() is None
 
 
@@ -342,10 +342,10 @@ def test_a_dropped_topic_is_no_request_to_forget(text):
     ],
 )
 def test_a_childs_cut_needs_plain_words_and_is_never_the_speakers(text, is_for_a_child):
-    conversation = after(text).conversation
+    plan = after(text).plan
 
-    assert (conversation.cut == "infantil") == is_for_a_child
-    assert conversation.wearer or not is_for_a_child
+    assert (plan.cut == "infantil") == is_for_a_child
+    assert plan.wearer or not is_for_a_child
 
 
 def names_given_to(*functions):

@@ -217,13 +217,11 @@ async def test_two_prices_and_their_sum(world):
     assert turn.text == text
 
 
-@pytest.mark.parametrize(
-    ("text", "limit"), [("me sugere algo pra um jantar", []), ("tenho cem", ["Até R$ 100,00"])]
-)
-async def test_an_amount_needs_a_number_in_the_message(world, text, limit):
+@pytest.mark.parametrize("text", ["só tenho uma nota de garoupa", "tenho cem"])
+async def test_the_readers_amount_stands_and_gets_one_receipt(world, text):
     turns = [await world.say(text, brief(budget="piece", amount=100)) for _ in range(2)]
 
-    assert [receipts(turn) for turn in turns] == [limit, []]
+    assert [receipts(turn) for turn in turns] == [["Até R$ 100,00"], []]
 
 
 @pytest.mark.parametrize(
