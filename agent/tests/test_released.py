@@ -7,8 +7,10 @@ import pytest
 from dumps import RELEASED, restore, restore_at
 from world import (
     BLACK_DRESS,
+    BLACK_SKIRT,
     DEAR_SHIRT,
     JACKET,
+    MENS_POLO,
     SHIRT,
     WHITE_DRESS,
     brief,
@@ -107,6 +109,28 @@ async def test_a_released_conversation_can_be_resumed(start, database_url, relea
 
     assert receipts(turn)[0].startswith("Retomando")
     assert turn.shown == [JACKET]
+
+
+async def test_a_1_3_0_list_keeps_its_marks_and_a_gift_its_wearer(start, database_url):
+    restore_at(database_url, "1.3.0")
+    world = await start(hosted=True, database_url=database_url)
+    without_the_skirt = reply("Tirei.", list_changes=[{"id": BLACK_SKIRT, "quantity": 0}])
+
+    await world.say("tira a saia da viagem", brief(new_plan="viagem a Lisboa"), without_the_skirt)
+    world.new_conversation()
+    shirts = search("polo"), reply("Olha.", MENS_POLO, SHIRT)
+    for_her_father = await world.say("e o presente?", brief(new_plan="presente do pai"), *shirts)
+
+    plans = {plan["name"]: plan for plan in (await world.export())["plans"]}
+    (entry,) = plans["viagem a Lisboa"]["list"]
+    assert (entry["id"], entry["quantity"], entry["bought"]) == (SHIRT, 2, 2)
+    assert plans["viagem a Lisboa"]["list_total"] == "500.00"
+    assert (plans["presente do pai"]["wearer"], for_her_father.shown) == ("pai", [MENS_POLO])
+    assert set(await world.facts()) >= {
+        "comprou 2× camisa de linho branca, por R$ 500,00",
+        "tem bota marrom",
+        "usa corte feminino",
+    }
 
 
 async def test_the_report_reads_a_1_0_0_database():

@@ -38,7 +38,7 @@ Values = Mapping[str, object]  # A statement's parameters.
 _CONNECTIONS = 5  # For reads, and as many for writes.
 _LOCK_SECONDS = 3
 _STATEMENT_SECONDS = 5
-_MIGRATION_SECONDS = 600
+_MIGRATION_SECONDS = 4 * 60 * 60  # Moving the data of millions of turns takes its time.
 _TICK_SECONDS = 0.1
 _MIGRATION_LOCK = 0xD0215
 
