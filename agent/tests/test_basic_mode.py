@@ -277,7 +277,7 @@ async def test_limits_from_an_earlier_message_are_named_while_they_hold(start):
 
     turn = await world.say("e tem camisa listrada?")
 
-    assert receipts(turn) == ["Ainda valendo: até R$ 300,00 e sem amarelo"]
+    assert receipts(turn) == ["Ainda valendo: até R$ 300,00; sem amarelo"]
 
 
 async def test_insisting_on_a_dear_piece_frees_only_that_one(start):

@@ -148,10 +148,13 @@ async def test_a_principle_ends_with_each_dislike_that_came_from_it(world):
 
     turn = await world.say("mudei de estilo, pode mostrar de tudo", brief(*ended), *answers)
 
-    from_the_rule = re.findall(
-        r"(\d)\. taste: evita \w+, told with rule 1", world.last_said_to_reader()
-    )
-    assert from_the_rule == ["2", "3", "4"]
+    origins = re.findall(r"\d\. taste: evita (\w+), ([\w ]+) rule 1", world.last_said_to_reader())
+    assert dict(origins) == {
+        "couro": "from",
+        "lã": "from",
+        "seda": "from",
+        "amarelo": "told beside",
+    }
     assert turn.shown == [JACKET, WOOL_SWEATER, SILK_BLOUSE]
     assert await world.facts() == ["evita amarelo"]
 

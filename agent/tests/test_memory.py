@@ -205,7 +205,7 @@ async def test_what_they_bought_is_theirs_until_they_give_it_away(start):
     assert [card.type for card in worn.cards] == ["GARMENT", "TRYON_CARD"]
     assert JACKET not in [entry["id"] for entry in found["catalog"]["candidates"]]
     assert JACKET in [entry["id"] for entry in found["wardrobe"]["pieces"]]
-    assert await world.facts() == ["não tem mais jaqueta"]
+    assert await world.facts() == ["não tem mais jaqueta de couro preta"]
 
 
 async def test_what_they_gave_away_is_out_though_the_proxy_lists_it(world):

@@ -46,18 +46,18 @@ def _fact(rules: dict[int, Fact], number: int, fact: Fact) -> str:
     if fact.kind != Kind.STORE:
         parts += [brl(item.price) for item in fact.items if item.price]
     if fact.stance == "dislike":
-        parts += [f"told with rule {n}" for n, rule in rules.items() if _came_together(fact, rule)]
+        for rule_number, rule in rules.items():
+            if contains(rule.quote, fact.quote):
+                parts.append(f"from rule {rule_number}")
+            elif _came_in_one_message(fact, rule):
+                parts.append(f"told beside rule {rule_number}")
     return ", ".join(parts)
 
 
-def _came_together(fact: Fact, rule: Fact) -> bool:
-    if (
-        fact.updated_at
-        and rule.updated_at
-        and abs(fact.updated_at - rule.updated_at) < _ONE_MESSAGE
-    ):
-        return True
-    return contains(rule.quote, fact.quote)
+def _came_in_one_message(fact: Fact, other: Fact) -> bool:
+    if not (fact.updated_at and other.updated_at):
+        return False
+    return abs(fact.updated_at - other.updated_at) < _ONE_MESSAGE
 
 
 def _card(item: Item, situation: Situation) -> str:
