@@ -266,6 +266,7 @@ async def test_what_each_run_may_call(deps):
                 "cut",
                 "try_on_rule",
                 "notes",
+                "other_plans",
                 "needs_care",
             ],
             "reply": ["try_on", "show", "outfit", "list_changes", "skipped", "text"],

@@ -109,6 +109,36 @@ async def test_the_last_receipt_says_how_the_list_stands(hosted, changes, total)
     assert receipts(turn)[-1] == total
 
 
+async def test_one_message_moves_a_piece_from_one_list_to_another(hosted):
+    await start_a_list(hosted)
+    changes = [{"id": MENS_POLO, "quantity": 0, "plan": 1}, {"id": MENS_POLO, "quantity": 1}]
+    answer = reply("A viagem fica em R$ 139,80.", list_changes=changes)
+
+    turn = await hosted.say("a polo sai da viagem, é presente", brief(new_plan="presente"), answer)
+
+    lists = {plan.name: [each.item.id for each in plan.listed] for plan in await hosted.plans()}
+    assert lists == {"viagem": [T_SHIRT], "presente": [MENS_POLO]}
+    assert [line for line in receipts(turn) if line.startswith("Total")] == [
+        "Total da lista (viagem): R$ 139,80; sobram R$ 360,20 do limite",
+        "Total da lista (presente): R$ 145,00",
+    ]
+    assert turn.text == "A viagem fica em R$ 139,80."
+
+
+async def test_a_return_reads_as_a_correction_and_a_gift_as_their_own_purchase(hosted):
+    await start_a_list(hosted)
+    two = change("bought", "camiseta", "comprei", cards=[1], quantity=2, about="pai")
+    one = change("bought", "camiseta", "devolvi", cards=[1], quantity=1, about="pai")
+    answer = reply("Você tinha gasto R$ 139,80, e agora são R$ 69,90.")
+
+    bought = await hosted.say("comprei as duas pro meu pai", brief(two, resumes=1))
+    returned = await hosted.say("devolvi uma", brief(one), answer)
+
+    assert receipts(bought)[0] == "Anotei: comprou 2× camiseta de algodão preta (para pai)"
+    assert receipts(returned)[0] == "Corrigi: comprou camiseta de algodão preta (para pai)"
+    assert returned.text == "Você tinha gasto R$ 139,80, e agora são R$ 69,90."
+
+
 async def test_a_cart_is_the_list_and_she_may_give_the_link_to_buy_by(hosted):
     await hosted.say("tem camisa?", brief(), reply("Esta.", SHIRT))
     text = f"Pus na lista. A compra é pelo link: https://vitrine.example/{SHIRT}"

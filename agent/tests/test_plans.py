@@ -98,6 +98,37 @@ async def test_a_new_chat_is_free_of_a_plan_that_it_does_not_resume(hosted):
     assert (turn.shown, receipts(turn)) == ([DEAR_SHIRT], [])
 
 
+async def test_one_message_changes_the_limits_of_two_plans(hosted):
+    await plan_the_wedding(hosted)
+    await visit(hosted, "vou viajar", brief(new_plan="viagem", budget="total", amount=900))
+    wedding = {"number": 2, "budget": "piece", "amount": 300, "avoid": ["rosa"]}
+
+    both = brief(resumes=1, budget="total", amount=1000, other_plans=[wedding])
+    turn = await visit(hosted, "viagem sobe pra mil; casamento cai pra 300, sem rosa", both)
+
+    assert await limits_by_name(hosted) == {
+        "casamento da Bia": (Budget(Decimal(300)), ("branco", "rosa")),
+        "viagem": (Budget(Decimal(1000), is_total=True), ()),
+    }
+    assert receipts(turn) == [
+        "Retomando o plano: viagem",
+        "Até R$ 1.000,00 no total (viagem)",
+        "Até R$ 300,00; sem rosa (casamento da Bia)",
+    ]
+
+
+@pytest.mark.parametrize(
+    "other", [{"number": 7, "budget": "lifted"}, {"number": 1, "budget": "total"}]
+)
+async def test_a_change_to_another_plan_that_cannot_be_made_is_told(hosted, other):
+    await plan_the_wedding(hosted)
+
+    turn = await visit(hosted, "muda o limite daquele", brief(other_plans=[other]))
+
+    assert await limits_by_name(hosted) == {"casamento da Bia": (UP_TO_400, ("branco",))}
+    assert "Não consegui anotar" in turn.text
+
+
 async def test_two_purchases_in_one_chat_are_two_plans_each_with_its_own_limits(hosted):
     await plan_the_wedding(hosted)
 

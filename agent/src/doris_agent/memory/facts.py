@@ -58,6 +58,8 @@ class Fact(BaseModel, frozen=True):
         words = self.kind.nature.wording.format(self._what(without_shop_text=without_shop_text))
         if self.paid:
             words = f"{words}, por {brl(self.paid)}"
+        if self.about and self.kind == Kind.BOUGHT:  # It is still the speaker who paid.
+            return f"{words} (para {self.about})"
         return f"{self.about}: {words}" if self.about else words
 
     def _what(self, *, without_shop_text: bool) -> str:

@@ -42,6 +42,18 @@ _ALWAYS_ASKED = required(
 )
 
 
+class OtherPlan(Forgiving, json_schema_extra=required("number")):
+    number: int = 0
+    plan_day: DayOrMonth = ""
+    budget: Literal["same", "piece", "total", "lifted"] = "same"
+    amount: Reais = None
+    avoid: ShopWords = []
+    allow: ShopWords = []
+
+    def as_a_brief(self) -> "Brief":
+        return Brief(**self.model_dump(exclude={"number"}))
+
+
 class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
     never_defaulted = frozenset({"try_ons", "needs_care"})
 
@@ -63,6 +75,7 @@ class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
     cut: Literal["same", "feminino", "masculino", "infantil", "any"] = "same"
     try_on_rule: Literal["same", "only_when_asked", "lifted"] = "same"
     notes: Notes = []
+    other_plans: list[OtherPlan] = []
     needs_care: bool = False
 
     @model_validator(mode="before")

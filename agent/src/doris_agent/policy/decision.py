@@ -22,7 +22,12 @@ from doris_agent.policy.memory_requests import changes_in, pieces_within_reach
 from doris_agent.policy.moving import move_for
 from doris_agent.policy.shopping_list import with_purchases_marked
 from doris_agent.policy.situation import Situation
-from doris_agent.policy.terms import as_far_as_it_may_be_kept, pieces_meant, with_the_terms_of
+from doris_agent.policy.terms import (
+    as_far_as_it_may_be_kept,
+    pieces_meant,
+    with_the_other_plans_changed,
+    with_the_terms_of,
+)
 from doris_agent.policy.withdrawals import Withdrawals, withdrawals_in
 from doris_agent.text import one_line
 
@@ -126,14 +131,15 @@ def decide(situation: Situation, brief: Brief, sought: Sequence[Item] = ()) -> D
 
     asked_for = with_the_terms_of(brief, move.plan, revision, pieces)
     plan, not_kept = as_far_as_it_may_be_kept(asked_for, move.plan, after)
+    after, not_changed = with_the_other_plans_changed(brief, after.with_plan(plan))
     after = replace(
-        with_purchases_marked(after.with_plan(plan), revision),
+        with_purchases_marked(after, revision),
         facts=revision.facts,
         conversation=_next_conversation(situation, brief, revision),
         allowed=tuple(brief.allowed),
         insisted_on=tuple(words for words in brief.insists_on if not pieces_meant(words, pieces)),
     )
-    mishaps = revision.mishaps | not_made | withdrawals.mishaps | not_kept
+    mishaps = revision.mishaps | not_made | withdrawals.mishaps | not_kept | not_changed
     return Decision(brief, situation, after, revision, move.came_from, withdrawals, mishaps)
 
 

@@ -91,23 +91,25 @@ class Ledger:
 
     @cached_property
     def plan(self) -> Plan:
-        """At today's prices, and as this reply leaves it."""
-        today = at_todays_prices(self.rack.situation.plan, self.rack.found.products)
-        return with_the_wanted(today, self.selection.for_the_list)
+        return self._as_the_reply_leaves_it(self.rack.situation.plan)
 
     @cached_property
     def _lists(self) -> list[Plan]:
         """This plan, then the others that have a list."""
-        plans = [recap.plan for recap in self.rack.situation.plans]
-        others = [plan for plan in plans if plan.listed and plan.id != self.plan.id]
-        return [self.plan, *(at_todays_prices(plan, self.rack.found.products) for plan in others)]
+        plans = [self._as_the_reply_leaves_it(recap.plan) for recap in self.rack.situation.plans]
+        return [self.plan, *(plan for plan in plans if plan.listed and plan.id != self.plan.id)]
+
+    def _as_the_reply_leaves_it(self, plan: Plan) -> Plan:
+        today = at_todays_prices(plan, self.rack.found.products)
+        return with_the_wanted(today, self.selection.for_the_list)
 
     @cached_property
     def lists_and_purchases(self) -> list[Basket]:
         """Each list whole, its part still to pay and its part paid; and all that they spent."""
         baskets: list[Basket] = []
-        as_it_was = self.decision.before.plan_with_id(self.plan.id)
-        for plan in (*self._lists, as_it_was):
+        before = self.decision.before
+        as_they_were = [before.plan_with_id(plan.id) for plan in self._lists]
+        for plan in (*self._lists, *as_they_were):
             baskets += [
                 {entry.item.id: entry.cost for entry in plan.listed},
                 {entry.item.id: entry.to_pay for entry in plan.listed if entry.to_pay},
@@ -122,6 +124,7 @@ class Ledger:
             *baskets,
             spent,
             {fact.items[0].id: fact.spent for fact in just_bought},
+            {"spent before this message": before.spent},
             {"spent": self.rack.situation.spent, "to pay": self.plan.still_to_pay},
             {plan.id: plan.list_total for plan in self._lists},
             {plan.id: plan.still_to_pay for plan in self._lists},
@@ -158,7 +161,8 @@ class Ledger:
     @cached_property
     def budgets(self) -> set[Decimal]:
         budgets = [self.decision.before.limits.budget, self.rack.situation.limits.budget]
-        budgets += [recap.plan.budget for recap in self.rack.situation.plans if recap.plan.budget]
+        recaps = (*self.decision.before.plans, *self.rack.situation.plans)
+        budgets += [recap.plan.budget for recap in recaps if recap.plan.budget]
         return {amount for budget in budgets for amount in (budget.ceiling, budget.floor) if amount}
 
     @cached_property

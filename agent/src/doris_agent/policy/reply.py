@@ -15,6 +15,7 @@ def _as_a_reason(written: object) -> str:
 class ListChange(Lenient, json_schema_extra=required("id", "quantity")):
     id: str = ""
     quantity: int = Field(default=1, description="How many the list is to have. 0 removes it.")
+    plan: int = Field(default=0, description="Its number, only if the message is about several.")
 
 
 class Reply(Lenient, json_schema_extra=required("try_on", "show", "list_changes", "text")):

@@ -10,8 +10,9 @@ from doris_agent.catalog.sizes import product_key
 from doris_agent.memory.plan import MOST_OF_ONE_PIECE, MOST_ON_A_LIST, MOST_PLANS, Plan
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
-from doris_agent.policy.reply import Reply
+from doris_agent.policy.reply import ListChange, Reply
 from doris_agent.policy.shopping_list import Wanted, with_the_wanted
+from doris_agent.policy.situation import Situation
 
 MOST_CARDS = 12
 PAST_A_LISTS_LIMIT = "past a list's limit"
@@ -145,17 +146,26 @@ def _held_to_the_try_ons(selection: Selection, decision: Decision, rack: Rack) -
 
 def _with_the_list_changes(selection: Selection, reply: Reply, rack: Rack) -> Selection:
     """Any product that a tool returned can go on a list, which may pass the budget."""
-    quantities = {rack.id_meant(change.id): change.quantity for change in reply.list_changes}
-    quantities.pop("", None)
-    removals_first = sorted(quantities, key=lambda item_id: quantities[item_id] > 0)
-    for item_id in removals_first[: 2 * MOST_ON_A_LIST + 1]:
-        plan = with_the_wanted(rack.situation.plan, selection.for_the_list)
-        wanted = _wanted(item_id, quantities[item_id], plan, rack)
+    changes = [change for change in reply.list_changes if change.id]
+    quantities = {
+        (_plan_meant(change, rack.situation).id, rack.id_meant(change.id)): change.quantity
+        for change in changes
+    }
+    removals_first = sorted(quantities, key=lambda entry: quantities[entry] > 0)
+    for plan_id, item_id in removals_first[: 2 * MOST_ON_A_LIST + 1]:
+        plan = with_the_wanted(rack.situation.plan_with_id(plan_id), selection.for_the_list)
+        wanted = _wanted(item_id, quantities[plan_id, item_id], plan, rack)
         if isinstance(wanted, Fault):
             selection = replace(selection, faults=(*selection.faults, wanted))
         else:
             selection = replace(selection, for_the_list=(*selection.for_the_list, wanted))
     return selection
+
+
+def _plan_meant(change: ListChange, situation: Situation) -> Plan:
+    """The reader's, unless the stylist gives the number of one with a name or a list."""
+    numbered = situation.plan_numbered(change.plan)
+    return numbered if numbered and numbered.is_lasting else situation.plan
 
 
 def _wanted(item_id: str, quantity: int, plan: Plan, rack: Rack) -> Wanted | Fault:
@@ -164,17 +174,17 @@ def _wanted(item_id: str, quantity: int, plan: Plan, rack: Rack) -> Wanted | Fau
             PAST_A_LISTS_LIMIT, f"a list takes 0 to {MOST_OF_ONE_PIECE} of a piece; say so"
         )
     if entry := plan.on_the_list(item_id):
-        return Wanted(entry.item, quantity)
+        return Wanted(plan.id, entry.item, quantity)
     if quantity == 0:
         ids = ", ".join(entry.item.id for entry in plan.listed) or "nothing"
-        advice = f"{item_id[:40]!r} is not on the list in use, which has {ids}; ask which they mean"
-        return Fault(NOT_FOR_THE_LIST, advice)
+        absent = f"{item_id[:40]!r} is not on that list, which has {ids}"
+        return Fault(NOT_FOR_THE_LIST, f"{absent}; give its `plan`, or ask which they mean")
     if len(plan.listed) >= MOST_ON_A_LIST:
         return Fault(PAST_A_LISTS_LIMIT, f"a list takes {MOST_ON_A_LIST} pieces at most; say so")
     if not plan.is_lasting and rack.situation.lasting_plans >= MOST_PLANS:
         return Fault(PAST_A_LISTS_LIMIT, f"they have {MOST_PLANS} plans, the most; say so")
     if product := rack.on_sale(item_id):
-        return Wanted(product, quantity)
+        return Wanted(plan.id, product, quantity)
     if item_id in rack.showable:
         return Fault(NOT_FOR_THE_LIST, f"{item_id} is theirs: only a product can go on a list")
     return Fault(NOT_FOR_THE_LIST, _why_out_of_reach(item_id, rack).advice)

@@ -13,16 +13,18 @@ from doris_agent.policy.situation import Situation
 
 @dataclass(frozen=True)
 class Wanted:
-    """How many of a piece the list is to have."""
+    """How many of a piece a plan's list is to have."""
 
+    plan_id: str
     item: Item
     quantity: int
 
 
 def with_the_wanted(plan: Plan, wanted: Sequence[Wanted]) -> Plan:
     for each in wanted:
-        entry = plan.on_the_list(each.item.id) or Listed(each.item.to_keep())
-        plan = plan.with_on_the_list(entry.with_quantity(each.quantity))
+        if each.plan_id == plan.id:
+            entry = plan.on_the_list(each.item.id) or Listed(each.item.to_keep())
+            plan = plan.with_on_the_list(entry.with_quantity(each.quantity))
     return plan
 
 

@@ -10,11 +10,14 @@ from doris_agent.policy.situation import Situation
 
 
 def unquoted(decision: Decision) -> Decision:
-    """Its new facts and its budget keep no words of the message."""
+    """Its new facts and budgets keep no words of the message."""
     revision = decision.revision.unquoted()
     after = replace(decision.after, facts=revision.facts)
-    if after.plan.budget_set_by != decision.came_from.budget_set_by:
-        after = after.with_plan(replace(after.plan, budget_set_by=""))
+    for edit in decision.plan_edits:
+        is_this_chats = edit.after.id == after.plan.id
+        before = decision.came_from if is_this_chats else edit.before
+        if edit.after.budget_set_by != before.budget_set_by:
+            after = after.with_plan(replace(edit.after, budget_set_by=""))
     return replace(decision, revision=revision, after=after)
 
 

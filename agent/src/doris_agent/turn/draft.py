@@ -70,7 +70,7 @@ class Draft:
         """Says what is sound of the final reply, and returns the cards that may go with it."""
         self._partial.drop()
         reviewed = review(styled.reply, decision, self.lookups.found)
-        was_saved = await self.planner.change_the_list(reviewed.selection, decision)
+        was_saved = await self.planner.change_the_lists(reviewed.selection, decision)
         if was_saved:
             self._say_the_rest(reviewed)
         self.planner.tell_of_new_prices(reviewed.selection, decision)

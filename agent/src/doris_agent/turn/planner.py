@@ -35,7 +35,10 @@ class Planner:
         if not self.storage.has_vanished(plan):
             self.presenter.give_receipts(receipts.for_the_plan(decision, stored.get(plan.id, plan)))
         for edit in edits:
-            self._tell_of(edit, stored[edit.after.id])
+            saved = stored[edit.after.id]
+            if saved and saved.id != plan.id:
+                self.presenter.give_receipts(receipts.for_another_plan(edit, saved))
+            self._tell_of(edit, saved)
         await self.storage.point_at(plan)
 
     async def _cancel(self, plans: Sequence[Plan]) -> None:
@@ -67,20 +70,25 @@ class Planner:
             async with asyncio.timeout(patience):
                 await self.lookups.check([item for item in to_buy if item.id not in priced])
 
-    async def change_the_list(self, selection: Selection, decision: Decision) -> bool:
-        """Returns False, and says why, if the change could not be stored."""
-        if not selection.for_the_list:
-            return True
-        plan = decision.after.plan
+    async def change_the_lists(self, selection: Selection, decision: Decision) -> bool:
+        """Returns False, and says why, if a change could not be stored."""
+        for plan_id in dict.fromkeys(each.plan_id for each in selection.for_the_list):
+            wanted = [each for each in selection.for_the_list if each.plan_id == plan_id]
+            was_stored = await self._change_the_list(decision.after.plan_with_id(plan_id), wanted)
+            if not was_stored:
+                return False
+        return True
+
+    async def _change_the_list(self, plan: Plan, wanted: Sequence[Wanted]) -> bool:
         repriced = at_todays_prices(plan, self.lookups.found.products)
-        after = with_the_wanted(repriced, selection.for_the_list)
-        asked = Restated(quantities=frozenset(each.item.id for each in selection.for_the_list))
+        after = with_the_wanted(repriced, wanted)
+        asked = Restated(quantities=frozenset(each.item.id for each in wanted))
         stored = await self.storage.save_plan(PlanEdit(plan, after, asked))
         if stored is None:
             is_gone = self.storage.has_vanished(plan)
             self.presenter.say(phrases.PLAN_GONE if is_gone else phrases.LIST_NOT_SAVED)
             return False
-        self._put_on_the_list += selection.for_the_list
+        self._put_on_the_list += wanted
         # A new price is no change of theirs: it is told in the text.
         self._tell_of(PlanEdit(repriced, after, asked), stored)
         return True

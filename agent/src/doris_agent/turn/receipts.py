@@ -8,6 +8,7 @@ from decimal import Decimal
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget, brl
 from doris_agent.catalog.wording import label, short_name, times
+from doris_agent.memory.facts import Fact
 from doris_agent.memory.plan import Listed, Plan
 from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.memory.revision import Revision
@@ -21,8 +22,14 @@ def for_facts(revision: Revision, outdated: Collection[str]) -> list[str]:
     added = [fact for fact in revision.added if fact.key not in outdated]
     return [
         *(f"Esqueci: {fact.in_words()}" for fact in forgotten),
-        *(f"Anotei: {fact.in_words()}" for fact in added),
+        *(f"{_heading_for(fact, revision)}: {fact.in_words()}" for fact in added),
     ]
+
+
+def _heading_for(fact: Fact, revision: Revision) -> str:
+    """After a return, "Anotei: comprou…" would read as one more purchase."""
+    earlier = [old for old in revision.replaced if old.key == fact.key]
+    return "Corrigi" if any(old.quantity > fact.quantity for old in earlier) else "Anotei"
 
 
 def for_the_try_on_rule(decision: Decision) -> list[str]:
@@ -56,6 +63,20 @@ def for_the_plan(decision: Decision, stored: Plan | None) -> list[str]:
     if decision.has_moved:
         lines += for_standing_limits(decision)
     return lines
+
+
+def for_another_plan(edit: PlanEdit, stored: Plan) -> list[str]:
+    """Of a plan that the message changes though the conversation is not on it."""
+    before = edit.before
+    after = edit.after
+    terms = []
+    if after.day != before.day and after.day == stored.day:
+        terms.append(f"data: {stored.day_in_words}")
+    if after.budget != before.budget and after.budget == stored.budget:
+        terms.append(str(stored.budget))
+    terms += _changed_words(before, after, stored)
+    called = replace(stored, name=stored.name or "outra compra")
+    return [_on(called, "; ".join(terms))] if terms else []
 
 
 def for_standing_limits(decision: Decision) -> list[str]:
@@ -106,11 +127,7 @@ def _changed_terms(decision: Decision, stored: Plan) -> Iterator[str]:
     after = decision.after.plan
     if after.budget != before.budget and after.budget == stored.budget:
         yield _for_the_budget(decision)
-    avoided = [words for words in after.avoid if words in stored.avoid]
-    if new := [words for words in avoided if words not in before.avoid]:
-        yield f"sem {joined(new)}"
-    if allowed := [words for words in before.avoid if words not in (*after.avoid, *stored.avoid)]:
-        yield f"liberado: {joined(allowed)}"
+    yield from _changed_words(before, after, stored)
 
     has_a_new_wearer = after.wearer != decision.before.plan.wearer
     if has_a_new_wearer:
@@ -126,6 +143,14 @@ def _changed_terms(decision: Decision, stored: Plan) -> Iterator[str]:
     back = [item for item in before.turned_down if item.id not in still_down]
     if back and after.wearer == before.wearer:
         yield f"de volta, a seu pedido: {_labels(back)}"
+
+
+def _changed_words(before: Plan, after: Plan, stored: Plan) -> Iterator[str]:
+    avoided = [words for words in after.avoid if words in stored.avoid]
+    if new := [words for words in avoided if words not in before.avoid]:
+        yield f"sem {joined(new)}"
+    if allowed := [words for words in before.avoid if words not in (*after.avoid, *stored.avoid)]:
+        yield f"liberado: {joined(allowed)}"
 
 
 def _for_the_budget(decision: Decision) -> str:
