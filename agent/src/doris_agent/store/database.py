@@ -11,13 +11,14 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, TypeVarTuple, overload
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Executable, ScalarResult, inspect
+from sqlalchemy import URL, Connection, Executable, ScalarResult, bindparam, inspect
 from sqlalchemy import Result as Rows
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
@@ -33,7 +34,9 @@ from doris_agent.store.tables import TurnRow
 Result = TypeVar("Result")
 Columns = TypeVarTuple("Columns")
 Work = Callable[[AsyncSession], Awaitable[Result]]
-Values = Mapping[str, object]  # A statement's parameters.
+# The parameters of a statement that every turn uses. To build it costs more than to run it, so it
+# is built once. An UPDATE sets the columns that these name.
+Values = Mapping[str, object]
 
 _CONNECTIONS = 5  # For reads, and as many for writes.
 _LOCK_SECONDS = 3
@@ -150,26 +153,24 @@ class Database:
     async def read(
         self, query: Any, seconds: float = _STATEMENT_SECONDS, values: Values | None = None
     ) -> Any:
-        """`values` are the parameters of a query that is built once and used by every turn."""
-
         async def fetch(connection: AsyncConnection) -> Any:
             async with AsyncSession(connection) as session:
                 return await session.exec(query, params=values)
 
         return await self._do(self._readers, fetch, seconds)
 
-    async def write(self, statement: Executable) -> int:
+    async def write(self, statement: Executable, values: Values | None = None) -> int:
         """Returns the number of rows changed."""
-        return await self._do(self._writers, lambda connection: _count(connection, statement))
+        return await self._do(self._writers, partial(_count, statement, values))
 
-    async def write_for(self, user_id: str, statement: Executable) -> int:
+    async def write_for(self, user_id: str, statement: Executable, values: Values) -> int:
         """Like `write`, but wholly before or wholly after any `transaction_for` that person."""
 
         async def write(session: AsyncSession) -> int:
-            return await _count(await session.connection(), statement)
+            return await _count(statement, values, await session.connection())
 
         if self.is_sqlite:
-            return await self.write(statement)
+            return await self.write(statement, values)
         return await self.transaction_for(user_id, write)
 
     async def transaction(self, work: Work[Result], seconds: float = _STATEMENT_SECONDS) -> Result:
@@ -280,9 +281,16 @@ class Database:
             task.exception()  # Its caller has either seen it or gone.
 
 
-async def _count(connection: AsyncConnection, statement: Executable) -> int:
+def row_of(table: type[SQLModel], *columns: str) -> Select[*tuple[Any, ...]]:
+    """One row of parameters, named as those columns, for an INSERT that has a condition."""
+    types = inspect(table, raiseerr=True).columns
+    return Select(*(bindparam(name, type_=types[name].type).label(name) for name in columns))
+
+
+async def _count(statement: Executable, values: Values | None, connection: AsyncConnection) -> int:
     """Runs the statement. Without this option, an INSERT may report no count of its rows."""
-    result = await connection.execute(statement, execution_options={"preserve_rowcount": True})
+    options = {"preserve_rowcount": True}
+    result = await connection.execute(statement, values, execution_options=options)
     return result.rowcount
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Update, bindparam, union
-from sqlmodel import col, insert, literal, select, update
+from sqlalchemy import bindparam, union
+from sqlmodel import col, exists, insert, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
 
@@ -13,13 +13,30 @@ from doris_agent.memory.conversation import Conversation
 from doris_agent.memory.past import PastTurn
 from doris_agent.message import Message
 from doris_agent.store import rows
-from doris_agent.store.database import Database
-from doris_agent.store.leases import Lease, LeaseLost, NotYourConversation
+from doris_agent.store.database import Database, row_of
+from doris_agent.store.leases import (
+    IS_HELD,
+    UPDATE_WHILE_HELD,
+    WAS_ERASED,
+    Lease,
+    LeaseLost,
+    NotYourConversation,
+)
 from doris_agent.store.tables import ConversationRow, TurnResult, TurnRow
 
 _LAST_TURNS = 6
 
-_CONVERSATION = select(ConversationRow).where(col(ConversationRow.id) == bindparam("conversation"))
+_IS_OF_THE_CONVERSATION = col(TurnRow.conversation_id) == bindparam("conversation")
+_CONVERSATION = select(ConversationRow, exists().where(_IS_OF_THE_CONVERSATION)).where(
+    col(ConversationRow.id) == bindparam("conversation")
+)
+_FIRST_COLUMNS = ("conversation_id", "user_id", "created_at", "message", "is_kept_apart", "plan_id")
+_BEGIN = insert(TurnRow).from_select(
+    _FIRST_COLUMNS, row_of(TurnRow, *_FIRST_COLUMNS).where(IS_HELD, ~WAS_ERASED).with_for_update()
+)
+_UPDATE_ITS_ROW = update(TurnRow).where(
+    _IS_OF_THE_CONVERSATION, col(TurnRow.created_at) == bindparam("begun_at"), ~WAS_ERASED
+)
 
 
 @dataclass(frozen=True)
@@ -41,40 +58,42 @@ class History:
 
     async def so_far(self, message: Message) -> SoFar:
         values = {"conversation": message.conversation_id}
-        row = (await self.database.read(_CONVERSATION, values=values)).first()
-        if row is None:
+        found = (await self.database.read(_CONVERSATION, values=values)).first()
+        if found is None:
             return SoFar()
+        row, has_turns = found
         if row.user_id != message.user_id:
             raise NotYourConversation
-        turns = map(rows.past_turn, await self.database.read(_both_ends_query(), values=values))
+        stored = await self.database.read(_both_ends_query(), values=values) if has_turns else ()
+        turns = map(rows.past_turn, stored)
         # A turn that loads again has begun, and is no part of its own past.
         past = tuple(turn for turn in turns if turn.at != message.at)
         return SoFar(rows.conversation_state(row.state), past)
 
-    async def begin(self, lease: Lease, last: PastTurn | None = None) -> None:
-        """Stores the message. It starts out where the `last` turn ended, in case of a kill."""
+    async def begin(
+        self, lease: Lease, plan_id: str | None = None, *, is_kept_apart: bool = False
+    ) -> None:
+        """Stores the message, and where it starts out, in case of a kill."""
         message = lease.message
         row = {
             "conversation_id": message.conversation_id,
             "user_id": message.user_id,
             "created_at": message.at,
             "message": message.text,
-            "is_kept_apart": bool(last and last.is_kept_apart),
+            "is_kept_apart": is_kept_apart,
+            "plan_id": plan_id,
         }
-        if last and last.plan_id:
-            row["plan_id"] = last.plan_id
-        while_held = select(*map(literal, row.values())).where(lease.is_held, ~lease.was_erased)
-        beginning = insert(TurnRow).from_select(list(row), while_held.with_for_update())
-        _expect_one(await self.database.write(beginning))
+        _expect_one(await self.database.write(_BEGIN, row | lease.values))
 
     async def keep(self, lease: Lease, conversation: Conversation) -> None:
         """Stores its state mid-turn, against a kill. `Leases.release` stores the final state."""
-        held = update(ConversationRow).where(lease.is_held)
-        _expect_one(await self.database.write(held.values(state=rows.stored_state(conversation))))
+        values = lease.values | {"state": rows.stored_state(conversation)}
+        _expect_one(await self.database.write(UPDATE_WHILE_HELD, values))
 
     async def point_at(self, lease: Lease, plan_id: str | None) -> None:
         """Stores a move to another plan mid-turn, against a kill."""
-        _expect_one(await self.database.write(_its_row(lease).values(plan_id=plan_id)))
+        values = _of_its_row(lease) | {"plan_id": plan_id}
+        _expect_one(await self.database.write(_UPDATE_ITS_ROW, values))
 
     async def keep_apart(self, message: Message) -> None:
         """Marks a turn that needs care. It takes no lease, since it stores none of their words."""
@@ -86,8 +105,8 @@ class History:
 
     async def finish(self, lease: Lease, result: TurnResult) -> None:
         """Completes the turn's own row, even if its lease has lapsed."""
-        finishing = _its_row(lease).values(result.model_dump())
-        _expect_one(await self.database.write_for(lease.message.user_id, finishing))
+        values = _of_its_row(lease) | result.model_dump()
+        _expect_one(await self.database.write_for(lease.message.user_id, _UPDATE_ITS_ROW, values))
 
     async def check(self) -> None:
         """Raises unless a turn's worth of bytes can really be written."""
@@ -101,18 +120,14 @@ class History:
         await self.database.transaction(write_and_remove)
 
 
-def _its_row(lease: Lease) -> Update:
-    return update(TurnRow).where(
-        col(TurnRow.conversation_id) == lease.message.conversation_id,
-        col(TurnRow.created_at) == lease.message.at,
-        ~lease.was_erased,
-    )
+def _of_its_row(lease: Lease) -> dict[str, object]:
+    return lease.values | {"begun_at": lease.message.at}
 
 
 @cache
 def _both_ends_query() -> Select[*tuple[Any, ...]]:
     turn_id = col(TurnRow.id)
-    ids = select(turn_id).where(col(TurnRow.conversation_id) == bindparam("conversation"))
+    ids = select(turn_id).where(_IS_OF_THE_CONVERSATION)
     first = ids.order_by(turn_id).limit(1).subquery().select()
     last = ids.order_by(turn_id.desc()).limit(_LAST_TURNS).subquery().select()
     query: Select[*tuple[Any, ...]] = Select(*rows.PAST_TURN_COLUMNS)

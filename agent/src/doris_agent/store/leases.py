@@ -13,17 +13,30 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Insert
-from sqlmodel import col, delete, exists, literal, select, update
+from sqlalchemy import Insert, and_, bindparam
+from sqlmodel import col, delete, exists, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from doris_agent.message import Message
 from doris_agent.store import tombstones
-from doris_agent.store.database import Database
+from doris_agent.store.database import Database, row_of
 from doris_agent.store.rows import in_utc
 from doris_agent.store.tables import ConversationRow, TombstoneRow, TurnRow, WaitingRow
 
 LEASE_SECONDS = 6  # How long a killed process can keep a conversation waiting.
+
+# Conditions on one lease. `Lease.values` has their parameters.
+IS_HELD = and_(
+    col(ConversationRow.id) == bindparam("conversation"),
+    col(ConversationRow.lease) == bindparam("holder"),
+)
+WAS_ERASED = exists().where(  # By another turn or a command, since the message was sent.
+    col(TombstoneRow.digest).in_([bindparam("of_the_person"), bindparam("of_the_conversation")]),
+    col(TombstoneRow.removed_at) >= bindparam("sent"),
+    col(TombstoneRow.removed_by) != bindparam("holder"),
+)
+_HELD = select(ConversationRow.id).where(IS_HELD).with_for_update()
+UPDATE_WHILE_HELD = update(ConversationRow).where(IS_HELD)
 
 
 class NotYourConversation(Exception):
@@ -46,28 +59,20 @@ class Lease:
     token: str = field(default_factory=lambda: uuid4().hex)
 
     @cached_property
-    def is_held(self) -> ColumnElement[bool]:
-        """True of the conversation's row, for as long as the lease is this turn's."""
-        is_the_conversation = col(ConversationRow.id) == self.message.conversation_id
-        return is_the_conversation & (col(ConversationRow.lease) == self.token)
-
-    @cached_property
-    def was_erased(self) -> ColumnElement[bool]:
-        """True once another turn or a command has erased something since the message was sent."""
-        message = self.message
-        digests = (
-            tombstones.of_a_person(message.user_id),
-            tombstones.of_a_conversation(message.user_id, message.conversation_id),
-        )
-        return exists().where(
-            col(TombstoneRow.digest).in_(digests),
-            col(TombstoneRow.removed_at) >= message.at.timestamp(),
-            col(TombstoneRow.removed_by) != self.token,
-        )
+    def values(self) -> dict[str, object]:
+        user_id = self.message.user_id
+        conversation_id = self.message.conversation_id
+        return {
+            "conversation": conversation_id,
+            "holder": self.token,
+            "sent": self.message.at.timestamp(),
+            "of_the_person": tombstones.of_a_person(user_id),
+            "of_the_conversation": tombstones.of_a_conversation(user_id, conversation_id),
+        }
 
     async def confirm(self, session: AsyncSession) -> None:
         """Raises `LeaseLost`, or else keeps the lease from being taken until the commit."""
-        held = await session.exec(select(ConversationRow.id).where(self.is_held).with_for_update())
+        held = await session.exec(_HELD, params=self.values)
         if held.first() is None:
             raise LeaseLost
 
@@ -101,7 +106,15 @@ class Leases:
         """Returns False while another turn has the conversation, or an earlier message waits."""
         # Noted first, so that a turn which is stopped during the write still releases it.
         self._held[lease.token] = lease.message.conversation_id
-        write = self.database.write_for(lease.message.user_id, self._taking(lease))
+        now = time.time()
+        row = {
+            "id": lease.message.conversation_id,
+            "user_id": lease.message.user_id,
+            "busy_until": now + LEASE_SECONDS,
+            "lease": lease.token,
+        }
+        values = row | lease.values | {"now": now}
+        write = self.database.write_for(lease.message.user_id, self._taking, values)
         taking = asyncio.ensure_future(write)
         try:
             was_taken = await asyncio.shield(taking)
@@ -112,23 +125,20 @@ class Leases:
             del self._held[lease.token]
         return bool(was_taken)
 
-    def _taking(self, lease: Lease) -> Insert:
-        """Creates the conversation with this lease, or takes the lease of one that is free."""
-        message = lease.message
-        now = time.time()
+    @cached_property
+    def _taking(self) -> Insert:
+        """Creates the conversation with a lease, or takes the lease of one that is free."""
         an_earlier_one_waits = exists().where(
-            col(WaitingRow.conversation_id) == message.conversation_id,
-            col(WaitingRow.sent_at) < message.at.timestamp(),
-            col(WaitingRow.lapses_at) > now,
+            col(WaitingRow.conversation_id) == bindparam("conversation"),
+            col(WaitingRow.sent_at) < bindparam("sent"),
+            col(WaitingRow.lapses_at) > bindparam("now"),
         )
-        hold = {"busy_until": now + LEASE_SECONDS, "lease": lease.token}
-        row = {"id": message.conversation_id, "user_id": message.user_id, **hold}
-        if_it_may = select(*map(literal, row.values())).where(
-            ~lease.was_erased, ~an_earlier_one_waits
-        )
-        is_theirs = col(ConversationRow.user_id) == message.user_id
-        is_free = col(ConversationRow.busy_until) < now
-        insert = self.database.upsert(ConversationRow).from_select(list(row), if_it_may)
+        columns = ("id", "user_id", "busy_until", "lease")
+        if_it_may = row_of(ConversationRow, *columns).where(~WAS_ERASED, ~an_earlier_one_waits)
+        insert = self.database.upsert(ConversationRow).from_select(columns, if_it_may)
+        hold = {"busy_until": insert.excluded.busy_until, "lease": insert.excluded.lease}
+        is_theirs = col(ConversationRow.user_id) == insert.excluded.user_id
+        is_free = col(ConversationRow.busy_until) < bindparam("now")
         return insert.on_conflict_do_update(
             index_elements=["id"], set_=hold, where=is_theirs & is_free
         )
@@ -150,8 +160,8 @@ class Leases:
         its_owner = select(ConversationRow.user_id).where(
             ConversationRow.id == message.conversation_id
         )
-        why_not = await self.database.read(select(its_owner.scalar_subquery(), lease.was_erased))
-        owner, was_erased = why_not.one()
+        why_not = select(its_owner.scalar_subquery(), WAS_ERASED)
+        owner, was_erased = (await self.database.read(why_not, values=lease.values)).one()
         if owner not in (None, message.user_id):
             raise NotYourConversation
         if was_erased:
@@ -159,7 +169,7 @@ class Leases:
 
     async def was_overtaken(self, lease: Lease) -> bool:
         """Whether something was erased since its message was sent."""
-        return (await self.database.read(select(lease.was_erased))).one()
+        return (await self.database.read(select(WAS_ERASED), values=lease.values)).one()
 
     async def leave_the_line(self, lease: Lease) -> None:
         is_theirs = col(WaitingRow.token) == lease.token
@@ -179,9 +189,9 @@ class Leases:
         was_held = self._held.pop(lease.token, None)  # So it lapses, should the write fail.
         if not was_held:
             return
-        freeing = update(ConversationRow).where(lease.is_held).values(busy_until=0, lease=None)
+        free: dict[str, object] = {"busy_until": 0, "lease": None}
         if next_state is not None:
-            freeing = freeing.values(state=next_state)
-        was_released = await self.database.write(freeing)
+            free["state"] = next_state
+        was_released = await self.database.write(UPDATE_WHILE_HELD, free | lease.values)
         if not was_released:
             raise LeaseLost

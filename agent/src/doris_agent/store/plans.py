@@ -7,13 +7,13 @@ lock is kept while the event loop is busy, and two conversations lose none of ea
 import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cache
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import bindparam, union, union_all
+from sqlalchemy import and_, bindparam, union, union_all
 from sqlmodel import col, delete, exists, insert, literal, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
@@ -24,14 +24,26 @@ from doris_agent.memory.plan_edit import PlanEdit
 from doris_agent.memory.relevance import PlanTitle, plans_to_list
 from doris_agent.message import Message
 from doris_agent.store import rows
-from doris_agent.store.database import Database, StoreUnavailable
-from doris_agent.store.leases import Lease, LeaseLost
+from doris_agent.store.database import Database, StoreUnavailable, Values, row_of
+from doris_agent.store.leases import IS_HELD, Lease, LeaseLost
 from doris_agent.store.tables import PlanRow, TurnRow
 
 _PASSING_PLANS_LISTED = 3
 _LAST_TURNS = 4
 _TRIES = 20
 _CLAIMS_LAST = timedelta(minutes=10)  # Longer than any turn.
+
+_IS_THE_PLAN = and_(
+    col(PlanRow.id) == bindparam("plan"), col(PlanRow.user_id) == bindparam("person")
+)
+_READ = select(PlanRow, exists().where(IS_HELD)).where(_IS_THE_PLAN)
+_UPDATE_IF_UNCHANGED = update(PlanRow).where(
+    _IS_THE_PLAN, col(PlanRow.version) == bindparam("version_read"), exists().where(IS_HELD)
+)
+_COLUMNS = tuple(PlanRow.model_fields)
+_ADD = insert(PlanRow).from_select(
+    _COLUMNS, row_of(PlanRow, *_COLUMNS).where(IS_HELD).with_for_update()
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,8 @@ class Listing:
 class PlanRepository:
     database: Database
     user_id: str
+    # The rows as this turn last wrote them. Its next write to one most likely needs no read.
+    _written: dict[str, PlanRow] = field(default_factory=dict)
 
     async def listing(self, message: Message, past: Sequence[PastTurn]) -> Listing:
         """Reads only the titles of all, so that many plans cost little more than a few."""
@@ -86,43 +100,43 @@ class PlanRepository:
         return [Recap(rows.plan(row), tuple(turns[row.id])) for row in stored]
 
     async def add(self, plan: Plan, lease: Lease) -> None:
-        columns = {
-            "id": plan.id,
-            "user_id": self.user_id,
-            "updated_at": lease.message.at,
-            **rows.plan_columns(plan),
-        }
-        while_held = select(*map(literal, columns.values())).where(lease.is_held)
-        adding = insert(PlanRow).from_select(list(columns), while_held.with_for_update())
-        if not await self.database.write(adding):
+        row = PlanRow(
+            id=plan.id, user_id=self.user_id, updated_at=lease.message.at, **rows.plan_columns(plan)
+        )
+        if not await self.database.write(_ADD, row.model_dump() | lease.values):
             raise LeaseLost
+        self._written[plan.id] = row
 
     async def edit(self, edit: PlanEdit, lease: Lease) -> Plan | None:
         """Returns the plan as it is then stored, or None if it has been deleted."""
         said_at = lease.message.at
-        is_the_plan = (col(PlanRow.id) == edit.after.id) & (col(PlanRow.user_id) == self.user_id)
-        is_held = exists().where(lease.is_held)
+        which = lease.values | {"plan": edit.after.id, "person": self.user_id}
         for _ in range(_TRIES):
-            found = (await self.database.read(select(PlanRow, is_held).where(is_the_plan))).first()
-            if found is None:
+            row = self._written.pop(edit.after.id, None) or await self._row_to_edit(which)
+            if row is None:
                 return None
-            row, may_write = found
-            if not may_write:
-                raise LeaseLost
             claims = _Claims(json.loads(row.claims), said_at.timestamp())
             plan = edit.applied_to(rows.plan(row), claims.take)
-            unchanged = update(PlanRow).where(
-                is_the_plan, col(PlanRow.version) == row.version, is_held
-            )
-            writing = unchanged.values(
-                version=row.version + 1,
-                claims=claims.as_json(),
-                updated_at=max(said_at, rows.in_utc(row.updated_at)),
+            columns = {
+                "version": row.version + 1,
+                "claims": claims.as_json(),
+                "updated_at": max(said_at, rows.in_utc(row.updated_at)),
                 **rows.plan_columns(plan),
-            )
-            if await self.database.write(writing):
+            }
+            values = which | columns | {"version_read": row.version}
+            if await self.database.write(_UPDATE_IF_UNCHANGED, values):
+                self._written[plan.id] = row.sqlmodel_update(columns)
                 return plan
         raise StoreUnavailable("other turns kept writing to the plan")
+
+    async def _row_to_edit(self, which: Values) -> PlanRow | None:
+        found = (await self.database.read(_READ, values=which)).first()
+        if found is None:
+            return None
+        row, may_write = found
+        if not may_write:
+            raise LeaseLost
+        return row
 
     async def remove(self, ids: Collection[str], lease: Lease) -> None:
         """The talk stays, as it does when a fact is forgotten."""

@@ -81,7 +81,7 @@ def plan(row: PlanRow) -> Plan:
     return replace(state, id=row.id, name=row.name, wearer=row.wearer, day=row.day)
 
 
-def plan_columns(plan: Plan) -> dict[str, object]:
+def plan_columns(plan: Plan) -> dict[str, Any]:
     state = replace(plan, id="", name="", wearer="", day="")
     return {
         "name": plan.name,

@@ -102,7 +102,6 @@ class TurnStorage:
             )
             listing = await self._plans.listing(self._message, so_far.past)
             self._stored_plans = {recap.plan.id for recap in listing.plans}
-            self._plan_id = so_far.past[-1].plan_id if so_far.past else None
             return Situation(
                 message=self._message,
                 photos=photos,
@@ -110,7 +109,7 @@ class TurnStorage:
                 conversation=_without_a_stale_question(so_far),
                 past=so_far.past,
                 plans=listing.plans,
-                plan_id=self._plan_id,
+                plan_id=so_far.past[-1].plan_id if so_far.past else None,
                 plans_not_listed=listing.not_listed,
                 operators_links=self._operators_links,
             )
@@ -124,7 +123,10 @@ class TurnStorage:
         """It comes before any slow work, so that a kill loses nothing that the person said."""
         with _going_on_if_refused():
             if self._may_write:
-                await self._history.begin(self._lease, *situation.past[-1:])
+                # A blank plan has no row yet. If this turn gives it one, it points there already.
+                self._plan_id = situation.plan.id
+                is_kept_apart = situation.is_kept_apart
+                await self._history.begin(self._lease, self._plan_id, is_kept_apart=is_kept_apart)
                 return True
         self._may_write = False
         return False
@@ -170,15 +172,14 @@ class TurnStorage:
         return False
 
     async def point_at(self, plan: Plan) -> None:
-        plan_id = self._row_of(plan)
         with _going_on_if_refused():
-            if self._may_write and plan_id != self._plan_id:
-                self._plan_id = plan_id
-                await self._history.point_at(self._lease, plan_id)
+            if self._may_write and plan.id != self._plan_id:
+                self._plan_id = plan.id
+                await self._history.point_at(self._lease, plan.id)
 
-    def _row_of(self, plan: Plan) -> str | None:
-        """A blank plan has no row, so a turn on one points at nothing."""
-        return plan.id if plan.id in self._stored_plans - self._vanished_plans else None
+    def _if_stored(self, plan_id: str | None) -> str | None:
+        """A turn that ends on a blank plan, or on one that is gone, points at nothing."""
+        return plan_id if plan_id in self._stored_plans - self._vanished_plans else None
 
     async def erase(self, erasure: Erasure) -> Erased | None:
         """It goes on to the end even if the person leaves."""
@@ -212,10 +213,11 @@ class TurnStorage:
         if edit := record.plan_edit:
             if edit.after != edit.before:
                 await self.save_plan(edit)
-            self._plan_id = self._row_of(edit.after)
+            self._plan_id = edit.after.id
         with _going_on_if_refused():
             if self._may_write:
-                await self._history.finish(self._lease, record.result(self._plan_id))
+                result = record.result(self._if_stored(self._plan_id))
+                await self._history.finish(self._lease, result)
                 state = stored_state(record.conversation) if record.conversation else None
                 await self._leases.release(self._lease, next_state=state)
                 return True
