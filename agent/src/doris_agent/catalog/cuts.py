@@ -1,6 +1,7 @@
 """Who a piece is cut for, read from its title, its labelled fields and what its text calls it."""
 
 import re
+from functools import lru_cache
 from itertools import dropwhile, takewhile
 
 from doris_agent.catalog.listing import SHOP_WORDS, field_in, listing_of
@@ -24,6 +25,7 @@ _LIKELY_CHILD = re.compile(
 _ADULT = re.compile(r"\b(?:adult[ao]s?|gestantes?|plus size)\b")
 
 
+@lru_cache(maxsize=512)
 def cut_of(title: str, *descriptions: str) -> Cut:
     """The first source to say decides: the title, a field, the text, the kind of piece.
 

@@ -196,6 +196,7 @@ def _spaced(text: str) -> str:
     return f" {' '.join(words)} "
 
 
+@lru_cache(maxsize=512)
 def summary(item: Item, characters: int) -> str:
     """The description for a prompt: what it states first, then its talk, cut at a word.
 
