@@ -139,6 +139,18 @@ async def test_a_return_reads_as_a_correction_and_a_gift_as_their_own_purchase(h
     assert returned.text == "Você tinha gasto R$ 139,80, e agora são R$ 69,90."
 
 
+async def test_telling_of_a_purchase_for_another_plan_owes_no_card(hosted):
+    await start_a_list(hosted)
+    await hosted.say("presente até 50", brief(new_plan="presente", budget="piece", amount=50))
+    polo = change("bought", "polo", "comprei a polo")
+    answers = search("camisa"), reply("Boa! Os dois planos somam R$ 550,00.")
+
+    turn = await hosted.say("comprei a polo", brief(polo, resumes=2), *answers)
+
+    assert turn.text == "Boa! Os dois planos somam R$ 550,00."
+    assert turn.usage["sent_back"] == []
+
+
 async def test_a_cart_is_the_list_and_she_may_give_the_link_to_buy_by(hosted):
     await hosted.say("tem camisa?", brief(), reply("Esta.", SHIRT))
     text = f"Pus na lista. A compra é pelo link: https://vitrine.example/{SHIRT}"

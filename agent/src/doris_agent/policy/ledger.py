@@ -166,6 +166,11 @@ class Ledger:
         return {amount for budget in budgets for amount in (budget.ceiling, budget.floor) if amount}
 
     @cached_property
+    def all_budgets_together(self) -> Decimal:
+        plans = [recap.plan for recap in self.rack.situation.plans if recap.plan.is_lasting]
+        return sum((plan.budget.ceiling or 0 for plan in plans if plan.budget), Decimal(0))
+
+    @cached_property
     def own_figures(self) -> set[Decimal]:
         """The numbers that they have given for this purchase, such as a voucher's."""
         situation = self.rack.situation

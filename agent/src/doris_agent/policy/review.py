@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from doris_agent.memory.facts import with_effect
 from doris_agent.policy.claims import faults_in
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.found import Found
@@ -52,6 +53,8 @@ def _omission(selection: Selection, decision: Decision, rack: Rack) -> Fault | N
         return Fault("no try-on", "they want a try-on: add one, or give your reason in `skipped`")
     if selection.cards or selection.for_the_list:
         return None
+    if decision.has_moved and with_effect(decision.revision.added, "makes a piece theirs"):
+        return None  # They turned to that plan to tell of a purchase.
     before = Rack(decision.before, rack.found)
     # Another plan has other limits, but what this chat showed for the last one is not owed again.
     in_question = rack.found.products.values() if decision.has_moved else pieces

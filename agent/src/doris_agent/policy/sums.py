@@ -105,7 +105,8 @@ class Sums:
         ledger = self._ledger
         if amount.is_among(ledger.budgets):
             return not amount.is_what_it_costs
-        return amount.is_among(ledger.own_figures) or amount.is_among(ledger.remembered_figures)
+        figures = (ledger.own_figures, ledger.remembered_figures, [ledger.all_budgets_together])
+        return any(map(amount.is_among, figures))
 
     # Differences
 
@@ -161,7 +162,9 @@ class Sums:
 
         budget = situation.limits.budget
         if budget.is_total and budget.ceiling:
-            uses = {"those": total, "the list": plan.list_total, "what they spent": situation.spent}
+            uses = {"those": total, "the list": plan.list_total}
+            if not plan.listed:  # A list knows which of their purchases were for it.
+                uses["what they spent"] = situation.spent
             for what, used in uses.items():
                 if used:
                     yield f"after {what}, their total has {brl(budget.ceiling - used)} left"
