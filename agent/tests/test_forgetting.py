@@ -97,6 +97,20 @@ async def last_turn(world):
 # All of the subject
 
 
+async def test_a_plan_that_was_only_for_the_subject_loses_its_day_and_budget_too(start):
+    world = await start(hosted=True)
+    trip = brief(new_plan="viagem", plan_day="2099-03", budget="total", amount=900)
+    gift = brief(new_plan="presente da Paola", plan_day="2099-01-11", budget="piece", amount=400)
+    await world.say("a Paola indicou Lisboa. tenho 900 pra viagem", trip)
+    await world.say("presente pra Paola, até 400", gift)
+
+    turn = await ask_to_forget(world, listing("Paola|2099-01-11"), words="Paola")
+
+    kept = {(plan.name, plan.day, bool(plan.budget)) for plan in await world.plans()}
+    assert kept == {("viagem", "2099-03", True), ("", "", False)}
+    assert "em 2 mensagens e 1 plano," in turn.text
+
+
 @pytest.mark.parametrize("where", ["the same conversation", "a new one", "one that resumed it"])
 async def test_nothing_stored_or_sent_holds_the_subject_afterwards(told_in_either_database, where):
     world = told_in_either_database

@@ -28,6 +28,7 @@ from doris_sandbox.host import text_of
 JSON_COLUMNS = {"cards", "transcript", "brief", "displaced_facts", "incidents", "items"}
 # Those that migrations turn into something else, and a plan's bookkeeping, which is not exported.
 REWRITTEN = {"ledger", "state", "user_id", "is_lasting", "was_used_elsewhere", "version", "claims"}
+OF_A_DATED_NOTE = {"day", "month"}  # Such a note is now a plan.
 RELEASES = sorted(path.stem for path in RELEASED.glob("*.sql"))
 SETTINGS_OF_1_0_0 = """
     proxy_url openrouter_api_key openrouter_base_url database_url doris_api_key
@@ -61,7 +62,8 @@ def as_exported(row):
 async def test_a_released_database_opens_whole_with_its_offer(start, database_url, release):
     before = restore_at(database_url, release)
     dated = [(note["value"], day_of(note)) for note in before["fact"]]
-    before["fact"] = [fact for fact in before["fact"] if not day_of(fact)]
+    undated = [fact for fact in before["fact"] if not day_of(fact)]
+    before["fact"] = [{key: row[key] for key in row.keys() - OF_A_DATED_NOTE} for row in undated]
 
     world = resume(await start(database_url=database_url))
 

@@ -20,7 +20,15 @@ MESSAGE_GONE = "(mensagem apagada)"
 ANSWER_GONE = "(resposta apagada)"
 
 PartOfAPlan = Literal[
-    "name", "for", "note", "avoid", "budget set by", "on the list", "in the outfit", "turned down"
+    "name",
+    "for",
+    "day and budget",
+    "note",
+    "avoid",
+    "budget set by",
+    "on the list",
+    "in the outfit",
+    "turned down",
 ]
 Label = Literal["fact", "quote", "said", "Doris", "former fact"] | PartOfAPlan
 
@@ -100,6 +108,11 @@ def of_a_plan(plan: Plan, part: PartOfAPlan, words: str | Item) -> Entry:
     return Entry(Section("plan", plan.id), plan.id, part, text)
 
 
+def day_and_budget(plan: Plan) -> str:
+    """They are no words of the person's, but can give away a purchase that was a secret."""
+    return "; ".join(map(str, filter(None, (plan.day, plan.budget))))
+
+
 def of_a_sentence(turn: PastTurn, sentence: str) -> Entry:
     return _of_a_turn(turn, "said", sentence.strip())
 
@@ -117,6 +130,7 @@ def _of_a_whole_plan(plan: Plan) -> Iterator[Entry]:
     parts: dict[PartOfAPlan, Sequence[str | Item]] = {
         "name": [plan.name],
         "for": [plan.wearer],
+        "day and budget": [day_and_budget(plan)],
         "budget set by": [plan.budget_set_by],
         "note": plan.notes,
         "avoid": plan.avoid,

@@ -68,6 +68,8 @@ class Forgetting:
         def kept(part: PartOfAPlan, values: Iterable[Part]) -> tuple[Part, ...]:
             return tuple(value for value in values if stays(part, value))
 
+        if not stays("day and budget", archive.day_and_budget(plan)):
+            plan = replace(plan, day="", budget=None)
         return replace(
             plan,
             name=plan.name if stays("name", plan.name) else "",

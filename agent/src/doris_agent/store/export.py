@@ -17,9 +17,6 @@ from doris_agent.store.tables import ConversationRow, FactRow, PlanRow, TurnRow
 
 PersonalRow = TypeVar("PersonalRow", FactRow, PlanRow, TurnRow, ConversationRow)
 _JSON_COLUMNS = {"cards", "transcript", "brief", "displaced_facts", "incidents", "state", "items"}
-# No column holds these, but a program that reads the export may look them up.
-_ALWAYS_IN_A_FACT = {"day": None, "month": None}
-_ALWAYS_IN_A_TURN: dict[str, object] = {"ledger": {}}
 
 
 @dataclass(frozen=True)
@@ -47,9 +44,9 @@ class Export:
         oldest_first = sorted(self.plans, key=lambda plan: plan.updated_at)
         return {
             "user": self.user_id,
-            "facts": [_readable(fact) | _ALWAYS_IN_A_FACT for fact in self.facts],
+            "facts": [_readable(fact) for fact in self.facts],
             "plans": [_readable_plan(plan) for plan in oldest_first],
-            "turns": [_readable(turn) | _ALWAYS_IN_A_TURN for turn in turns],
+            "turns": [_readable(turn) for turn in turns],
             "conversations": [
                 _readable_conversation(row, last_turns.get(row.id)) for row in self.conversations
             ],

@@ -230,7 +230,9 @@ def forgotten(entries: Collection[Entry]) -> str:
     """Counts what went, and repeats none of it."""
     facts = {entry.owner for entry in entries if entry.label == "fact"}
     turns = {entry.owner for entry in entries if entry.section.kind == "conversation"}
-    plans = {entry.owner for entry in entries if entry.section.kind == "plan"}
+    of_plans = [entry for entry in entries if entry.section.kind == "plan"]
+    # That entry only repeats a message. Its plan is as good as untouched.
+    plans = {entry.owner for entry in of_plans if entry.label != "budget set by"}
     counted = [
         f"{len(owners)} {one if len(owners) == 1 else many}"
         for owners, one, many in (
