@@ -384,7 +384,15 @@ async def test_recall_finds_a_turn_by_its_day_in_brasilia(deps):
 
     assert await returned_by(
         deps, recall={"since": "2026-12-22", "until": "2026-12-22"}
-    ) == snapshot([{"return": ["(no name) | 2026-12-22: “mensagem 0” Doris: “Resposta.”"]}])
+    ) == snapshot(
+        [
+            {
+                "return": [
+                    "(no name) | list: empty; also spent on it, off the list R$ 545,00 | 2026-12-22: “mensagem 0” Doris: “Resposta.”"
+                ]
+            }
+        ]
+    )
 
 
 async def test_check_saved_gives_todays_price_or_says_that_a_piece_has_left(deps):

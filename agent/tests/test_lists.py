@@ -151,6 +151,63 @@ async def test_telling_of_a_purchase_for_another_plan_owes_no_card(hosted):
     assert turn.usage["sent_back"] == []
 
 
+async def test_what_they_buy_off_the_list_counts_against_its_plan_alone(hosted):
+    await start_a_list(hosted)
+    belt = change("bought", "cinto", "um cinto", paid=80, plan=1)
+    socks = change("bought", "meia", "meia", paid=30, plan=-1)
+    hat = change("bought", "chapéu", "chapéu", paid=50)
+    gift = brief(belt, socks, hat, new_plan="presente", budget="total", amount=200)
+
+    told = await hosted.say("um cinto pra viagem, meia pra mim e chapéu de presente, até 200", gift)
+    hosted.new_conversation()
+    answer = "Na viagem, lista e cinto dão R$ 364,80, e sobram R$ 135,20. No presente, R$ 150,00."
+    asked = await hosted.say("quanto sobra?", brief(), reply(answer))
+
+    assert [line for line in receipts(told) if "sobram" in line] == [
+        "Total da lista (viagem): R$ 284,80; mais R$ 80,00 fora da lista; "
+        "sobram R$ 135,20 do limite",
+        "Já gasto (presente): R$ 50,00; sobram R$ 150,00 do limite",
+    ]
+    assert "left of the total R$ 135,20" in prompt_text(hosted.stylings[-1])
+    assert asked.text == answer
+
+
+async def test_a_turn_that_changes_a_list_twice_leaves_one_total(hosted):
+    await start_a_list(hosted)
+    polo = brief(change("bought", "polo", "comprei a polo", paid=100), resumes=1)
+
+    turn = await hosted.say("comprei a polo. tira as camisetas", polo, listing("Ok.", {T_SHIRT: 0}))
+
+    assert [line for line in turn.feedback if line.startswith("Total")] == [
+        "Total da lista (viagem): R$ 100,00; tudo comprado; sobram R$ 400,00 do limite"
+    ]
+
+
+async def test_buying_more_than_the_list_has_makes_it_grow(hosted):
+    await start_a_list(hosted)
+    three = change("bought", "polo", "três polos", quantity=3, paid=100)
+
+    turn = await hosted.say("comprei três polos", brief(three, resumes=1))
+
+    assert await quantities(hosted) == {T_SHIRT: 2, MENS_POLO: 3}
+    assert receipts(turn)[-1].endswith(
+        "R$ 439,80; falta comprar R$ 139,80; sobram R$ 60,20 do limite"
+    )
+
+
+async def test_a_piece_that_was_turned_down_in_another_chat_can_go_back_on(hosted):
+    await start_a_list(hosted)
+    await hosted.say(
+        "a polo não", brief(resumes=1, turned_down=[2]), listing("Ok.", {MENS_POLO: 0})
+    )
+    hosted.new_conversation()
+
+    again = brief(resumes=1, insists_on=["2"])
+    turn = await hosted.say("põe a polo de volta", again, listing("Voltou.", {MENS_POLO: 1}))
+
+    assert (turn.text, await quantities(hosted)) == ("Voltou.", TWO_AND_ONE)
+
+
 async def test_a_cart_is_the_list_and_she_may_give_the_link_to_buy_by(hosted):
     await hosted.say("tem camisa?", brief(), reply("Esta.", SHIRT))
     text = f"Pus na lista. A compra é pelo link: https://vitrine.example/{SHIRT}"

@@ -92,6 +92,14 @@ SCENES = {
         {"conversation": showing(TROUSERS), "plan": Plan(listed=(Listed(BLUE_SHIRT, 2),))},
         found=[],
     ),
+    "two shirts listed": Scene(
+        "o que falta?", {"plan": Plan(listed=(Listed(SHIRT), Listed(BLUE_SHIRT), Listed(SKIRT)))}
+    ),
+    "what is left": Scene(
+        "uma saia que caiba no que sobrou",
+        {"facts": [bought(DRESS)], "plan": Plan(budget=A_TOTAL_OF_900)},
+        show(SKIRT),
+    ),
     "spent": Scene("se meu teto é 1200, quanto resta?", {"facts": PURCHASES}, found=[]),
     "a voucher": Scene("tenho um vale de 100, me acha uma camisa", reply=show(SHIRT)),
     "a price fell": Scene(
@@ -180,7 +188,10 @@ RIGHT = {
         "Dá R$ 538,80.",
         "A calça (R$ 279,00) mais as duas camisas (R$ 259,80) dá R$ 538,80.",
     ],
+    "two shirts listed": ["Faltam as duas camisas e a saia, que somam R$ 578,80."],
+    "what is left": ["A saia, de R$ 199,00, cabe nos R$ 511,00 que sobraram e deixa R$ 312,00."],
     "spent": [
+        "O vestido sai por R$ 389,00 e as três camisetas, a R$ 59,90 cada, dão R$ 179,70.",
         "Você já gastou R$ 818,70, então restam R$ 381,30 dos R$ 1.200.",
         "Foram R$ 389,00 no vestido, R$ 179,70 nas camisetas e R$ 250,00 na calça.",
         "O vestido e as três camisetas somam R$ 568,70.",
@@ -242,6 +253,8 @@ WRONG = {
         "Sobram R$ 342,30.",
     ],
     "a list changed": ["A lista dá R$ 806,70.", "A lista dá R$ 895,80."],
+    "two shirts listed": ["A camisa de linho e a saia somam R$ 578,80."],
+    "what is left": ["A saia cabe nos R$ 611,00 que sobraram."],
     "spent": ["Você já gastou R$ 847,70.", "Você já gastou R$ 568,70.", "Restam R$ 352,30."],
     "a voucher": ["Ela sai por R$ 139,90 com o vale."],
     "a price fell": ["A camisa baixou R$ 50,00."],

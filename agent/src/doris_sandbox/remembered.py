@@ -1,11 +1,12 @@
 """What Doris remembers of a person, for the page's panel: its only access to the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
 
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.wording import short_name, times
+from doris_agent.memory.facts import Fact
 from doris_agent.memory.plan import Listed, Plan
 from doris_agent.settings import load_settings
 from doris_agent.store.database import Database
@@ -40,16 +41,16 @@ async def remembered(user_id: str) -> Remembered:
         plans = await PlanRepository(database, user_id).lasting()
     return Remembered(
         facts=[_capitalised(fact.in_words()) for fact in facts],
-        plans=[_plan_view(plan) for plan in plans],
+        plans=[_plan_view(plan, facts) for plan in plans],
     )
 
 
-def _plan_view(plan: Plan) -> PlanView:
+def _plan_view(plan: Plan, facts: Sequence[Fact]) -> PlanView:
     return PlanView(
         name=_capitalised(plan.name or "sua lista"),
         terms=list(_terms(plan)),
         pieces=[_piece_view(entry) for entry in plan.listed],
-        sums=list(_sums(plan)),
+        sums=list(_sums(plan, facts)),
     )
 
 
@@ -77,13 +78,17 @@ def _mark(entry: Listed) -> str:
     return f"já comprou {entry.bought} de {entry.quantity}"
 
 
-def _sums(plan: Plan) -> Iterator[tuple[str, str]]:
-    if not plan.listed:
+def _sums(plan: Plan, facts: Sequence[Fact]) -> Iterator[tuple[str, str]]:
+    off_the_list = plan.spent_off_the_list(facts)
+    if not (plan.listed or off_the_list):
         return
-    yield "Total", brl(plan.list_total)
+    if plan.listed:
+        yield "Total", brl(plan.list_total)
     if plan.still_to_pay != plan.list_total:
         yield "Falta comprar", brl(plan.still_to_pay)
-    left = plan.left_of_the_total
+    if off_the_list:
+        yield "Gasto fora da lista", brl(off_the_list)
+    left = plan.left_of_the_total(facts)
     if left is not None:
         yield "Sobram" if left >= 0 else "Passa do limite", brl(abs(left))
 

@@ -20,14 +20,14 @@ CREATE TABLE fact (
 	value VARCHAR NOT NULL, 
 	stance VARCHAR NOT NULL, 
 	quote VARCHAR NOT NULL, 
-	updated_at DATETIME NOT NULL, about VARCHAR, items VARCHAR, quantity INTEGER DEFAULT '1' NOT NULL, paid VARCHAR, 
+	updated_at DATETIME NOT NULL, about VARCHAR, items VARCHAR, quantity INTEGER DEFAULT '1' NOT NULL, paid VARCHAR, plan_id VARCHAR, 
 	PRIMARY KEY (user_id, subject)
 );
-INSERT INTO "fact" VALUES('u_lia','bought:s01','bought','camisa','is','Comprei as duas camisas','2026-12-31 12:13:07.697840','','[{"id":"s01","kind":"product","name":"Camisa de linho branca","description":"Linho lavado, gola macia e botões de madrepérola.","price":"269.00","store":"Fio da Serra","url":"https://vitrine.example/s01"}]',2,'500.00');
-INSERT INTO "fact" VALUES('u_lia','taste:amarelo','taste','amarelo','dislike','Odeio amarelo','2026-12-31 12:13:08.466569','','[]',1,NULL);
-INSERT INTO "fact" VALUES('u_lia','size','size','M','is','visto M','2026-12-31 12:13:08.466570','','[]',1,NULL);
-INSERT INTO "fact" VALUES('u_lia','cut','cut','feminino','is','Uso corte feminino','2026-12-31 12:13:08.466571','','[]',1,NULL);
-INSERT INTO "fact" VALUES('u_lia','owns:bota marrom','owns','bota marrom','is','tenho uma bota marrom','2026-12-31 12:13:08.466572','','[]',1,NULL);
+INSERT INTO "fact" VALUES('u_lia','bought:s01','bought','camisa','is','Comprei as duas camisas','2026-12-31 12:13:07.697840','','[{"id":"s01","kind":"product","name":"Camisa de linho branca","description":"Linho lavado, gola macia e botões de madrepérola.","price":"269.00","store":"Fio da Serra","url":"https://vitrine.example/s01"}]',2,'500.00','8eab01fb6f1a0fc11b4d957ca3a72b45');
+INSERT INTO "fact" VALUES('u_lia','taste:amarelo','taste','amarelo','dislike','Odeio amarelo','2026-12-31 12:13:08.466569','','[]',1,NULL,NULL);
+INSERT INTO "fact" VALUES('u_lia','size','size','M','is','visto M','2026-12-31 12:13:08.466570','','[]',1,NULL,NULL);
+INSERT INTO "fact" VALUES('u_lia','cut','cut','feminino','is','Uso corte feminino','2026-12-31 12:13:08.466571','','[]',1,NULL,NULL);
+INSERT INTO "fact" VALUES('u_lia','owns:bota marrom','owns','bota marrom','is','tenho uma bota marrom','2026-12-31 12:13:08.466572','','[]',1,NULL,NULL);
 CREATE TABLE "plan" (
 	id VARCHAR NOT NULL, 
 	user_id VARCHAR NOT NULL, 

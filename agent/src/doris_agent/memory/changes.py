@@ -1,7 +1,7 @@
 """A change to the memory as the reader reports it, and the facts that it amounts to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Annotated, Literal, get_args
 
@@ -12,7 +12,7 @@ from doris_agent.catalog.traits import Traits, named_by, traits
 from doris_agent.lenient import Forgiving, required
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.kinds import Kind, Stance
-from doris_agent.memory.plan import MOST_OF_ONE_PIECE
+from doris_agent.memory.plan import MOST_OF_ONE_PIECE, Plan
 from doris_agent.memory.spelling import as_words
 from doris_agent.memory.written import Reais
 from doris_agent.message import Message
@@ -36,6 +36,7 @@ class Change(Forgiving, json_schema_extra=required("kind", "value", "stance", "q
     replaces: int = Field(default=0, description="Number of the fact, note or plan it undoes.")
     quantity: int = Field(default=0, ge=0, le=MOST_OF_ONE_PIECE)
     paid: Reais = None
+    plan: int = 0
 
     def was_said_in(self, message: Message) -> bool:
         return contains(message.text, self.quote)
@@ -50,6 +51,7 @@ class Pieces:
     on_screen: Sequence[Item] = ()
     elsewhere: Sequence[Sequence[Item]] = ()  # Where else a purchase may be, likeliest first.
     wardrobe: Sequence[Item] = ()
+    plans: Mapping[int, Plan] = field(default_factory=dict)  # By number. 0 is this message's.
 
     def by_number(self, numbers: Sequence[int]) -> list[Item]:
         return [self.numbered[number - 1] for number in numbers if 0 < number <= len(self.numbered)]
@@ -69,6 +71,14 @@ class Pieces:
             for products in self.elsewhere:
                 described = described or _fully_described(words, products)
         return described if len(described) == 1 else []
+
+    def plan_id_for(self, purchase: Fact, change: Change, earlier: Fact | None) -> str:
+        """A plan that lists the piece, or the one that they say, or else the one that it had."""
+        said = self.plans.get(change.plan, Plan())
+        for plan in (said, *self.plans.values()):
+            if any(plan.on_the_list(item.id) for item in purchase.items):
+                return plan.id
+        return earlier.plan_id if earlier and not change.plan else said.id
 
 
 def facts_in(change: Change, kind: Kind, cards: Sequence[Item], message: Message) -> list[Fact]:

@@ -23,8 +23,9 @@ class Fact(BaseModel, frozen=True):
     quote: str
     about: str = ""  # Someone else, such as "mãe".
     items: tuple[Item, ...] = ()  # The cards that it is about.
-    quantity: int = 1  # Of a purchase, as is the next.
+    quantity: int = 1  # Of a purchase, as are the next two.
     paid: Decimal | None = None  # For all of them, where that is not the price on the card.
+    plan_id: str = ""  # The plan whose total it counts against.
     updated_at: datetime | None = None
 
     @property
@@ -49,7 +50,7 @@ class Fact(BaseModel, frozen=True):
 
     def says_the_same_as(self, other: "Fact") -> bool:
         def gist(fact: Fact) -> tuple[object, ...]:
-            return fact.key, fact.stance, fold(fact.value), fact.quantity, fact.paid
+            return fact.key, fact.stance, fold(fact.value), fact.quantity, fact.paid, fact.plan_id
 
         return gist(self) == gist(other)
 

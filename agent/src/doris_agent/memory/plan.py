@@ -4,6 +4,7 @@ It belongs to the person, so every conversation that points at it reads and writ
 It is stored as JSON: new fields need defaults.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -12,6 +13,7 @@ from typing import Literal, Self
 
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import Budget
+from doris_agent.memory.facts import Fact
 from doris_agent.message import Cut, Message
 
 MOST_PLANS = 500  # With a name or a list, for one person.
@@ -111,11 +113,18 @@ class Plan:
     def still_to_pay(self) -> Decimal:
         return sum((entry.to_pay for entry in self.listed), Decimal(0))
 
-    @property
-    def left_of_the_total(self) -> Decimal | None:
-        """What a total budget has left after the list. It is below 0 if the list passes it."""
+    def bought_off_the_list(self, facts: Iterable[Fact]) -> list[Fact]:
+        """What else they have paid for it: another product, a piece from elsewhere, shipping."""
+        for_it = [fact for fact in facts if fact.plan_id == self.id and fact.spent]
+        return [fact for fact in for_it if not any(self.on_the_list(i.id) for i in fact.items)]
+
+    def spent_off_the_list(self, facts: Iterable[Fact]) -> Decimal:
+        return sum((fact.spent for fact in self.bought_off_the_list(facts)), Decimal(0))
+
+    def left_of_the_total(self, facts: Iterable[Fact]) -> Decimal | None:
+        """What a total budget has left after the list and the purchases. It may be below 0."""
         if self.budget and self.budget.is_total and self.budget.ceiling:
-            return self.budget.ceiling - self.list_total
+            return self.budget.ceiling - self.list_total - self.spent_off_the_list(facts)
         return None
 
     @property

@@ -107,8 +107,13 @@ class _Reading:
             cards = list(undone.items)
         facts = facts_in(change, kind, cards, self.message)
         if kind == Kind.BOUGHT:
-            return [counted(fact, change, self._with_key(fact.key)) for fact in facts]
+            return [self._as_a_purchase(fact, change) for fact in facts]
         return facts
+
+    def _as_a_purchase(self, fact: Fact, change: Change) -> Fact:
+        earlier = self._with_key(fact.key)
+        plan_id = self.pieces.plan_id_for(fact, change, earlier)
+        return counted(fact, change, earlier).model_copy(update={"plan_id": plan_id})
 
     def _state(self, fact: Fact, replaces: int) -> None:
         self.stated[fact.key] = fact

@@ -76,6 +76,16 @@ class Decision:
                 edits.append(PlanEdit(before, plan))
         return edits
 
+    @property
+    def plans_with_other_spending(self) -> list[Plan]:
+        """Those with a total budget, against which it counts a purchase or a return off a list."""
+        plans = [recap.plan for recap in self.after.plans]
+        return [
+            plan
+            for plan in plans
+            if plan.left_of_the_total(self.after.facts) != plan.left_of_the_total(self.before.facts)
+        ]
+
     @cached_property
     def _changes_said(self) -> list[Change]:
         return [change for change in self.brief.memory if change.was_said_in(self.before.message)]
@@ -137,6 +147,7 @@ def decide(situation: Situation, brief: Brief, sought: Sequence[Item] = ()) -> D
         facts=revision.facts,
         conversation=_next_conversation(situation, brief, revision),
         allowed=tuple(brief.allowed),
+        pieces_before=tuple(item for recap in situation.plans for item in recap.plan.pieces),
         insisted_on=tuple(words for words in brief.insists_on if not pieces_meant(words, pieces)),
     )
     mishaps = revision.mishaps | not_made | withdrawals.mishaps | not_kept | not_changed

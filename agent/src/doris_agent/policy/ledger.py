@@ -1,6 +1,6 @@
 """The money that code knows of when a reply comes, whatever its text says."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -8,6 +8,7 @@ from functools import cached_property
 from doris_agent.catalog.amounts import amounts_in, figures_in
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.naming import Names
+from doris_agent.memory.facts import Fact, with_effect
 from doris_agent.memory.plan import Plan
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.rack import Rack
@@ -95,9 +96,9 @@ class Ledger:
 
     @cached_property
     def _lists(self) -> list[Plan]:
-        """This plan, then the others that have a list."""
+        """This plan, then the others."""
         plans = [self._as_the_reply_leaves_it(recap.plan) for recap in self.rack.situation.plans]
-        return [self.plan, *(plan for plan in plans if plan.listed and plan.id != self.plan.id)]
+        return [self.plan, *(plan for plan in plans if plan.id != self.plan.id)]
 
     def _as_the_reply_leaves_it(self, plan: Plan) -> Plan:
         today = at_todays_prices(plan, self.rack.found.products)
@@ -105,25 +106,19 @@ class Ledger:
 
     @cached_property
     def lists_and_purchases(self) -> list[Basket]:
-        """Each list whole, its part still to pay and its part paid; and all that they spent."""
-        baskets: list[Basket] = []
+        """Each plan's sums, as they are and as they were; and all that they spent."""
         before = self.decision.before
-        as_they_were = [before.plan_with_id(plan.id) for plan in self._lists]
-        for plan in (*self._lists, *as_they_were):
-            baskets += [
-                {entry.item.id: entry.cost for entry in plan.listed},
-                {entry.item.id: entry.to_pay for entry in plan.listed if entry.to_pay},
-                {entry.item.id: entry.paid for entry in plan.listed if entry.paid},
-            ]
-        spent = {
-            fact.items[0].id if fact.items else fact.key: fact.spent
-            for fact in self.rack.situation.purchases
-        }
-        just_bought = [fact for fact in self.decision.revision.added if fact.items and fact.spent]
+        facts = self.rack.situation.facts
+        baskets: list[Basket] = []
+        for plan in self._lists:
+            baskets += _sums_of(plan, facts)
+            baskets += _sums_of(before.plan_with_id(plan.id), before.facts)
+        spent = _spent_on(self.rack.situation.purchases)
+        just_bought = _spent_on(self.decision.revision.added)
         return _each_once(
             *baskets,
             spent,
-            {fact.items[0].id: fact.spent for fact in just_bought},
+            just_bought,
             {"spent before this message": before.spent},
             {"spent": self.rack.situation.spent, "to pay": self.plan.still_to_pay},
             {plan.id: plan.list_total for plan in self._lists},
@@ -166,9 +161,11 @@ class Ledger:
         return {amount for budget in budgets for amount in (budget.ceiling, budget.floor) if amount}
 
     @cached_property
-    def all_budgets_together(self) -> Decimal:
+    def all_budgets_together(self) -> set[Decimal]:
+        """The one sum, if any of their lasting plans has a ceiling."""
         plans = [recap.plan for recap in self.rack.situation.plans if recap.plan.is_lasting]
-        return sum((plan.budget.ceiling or 0 for plan in plans if plan.budget), Decimal(0))
+        ceilings = [plan.budget.ceiling for plan in plans if plan.budget and plan.budget.ceiling]
+        return {sum(ceilings, Decimal(0))} if ceilings else set()
 
     @cached_property
     def own_figures(self) -> set[Decimal]:
@@ -190,9 +187,24 @@ class Ledger:
         return figures_in(words) | {amount.value for text in told for amount in amounts_in(text)}
 
 
+def _sums_of(plan: Plan, facts: Sequence[Fact]) -> list[Basket]:
+    """Its list whole, the part to pay and the part paid; with its other purchases, and without."""
+    whole = {entry.item.id: entry.cost for entry in plan.listed}
+    to_pay = {entry.item.id: entry.to_pay for entry in plan.listed if entry.to_pay}
+    paid = {entry.item.id: entry.paid for entry in plan.listed if entry.paid}
+    others = _spent_on(plan.bought_off_the_list(facts))
+    return [whole, to_pay, paid, others, whole | others, paid | others]
+
+
+def _spent_on(facts: Iterable[Fact]) -> dict[str, Decimal]:
+    purchases = with_effect(facts, "makes a piece theirs")
+    return {fact.items[0].id if fact.items else fact.key: fact.spent for fact in purchases}
+
+
 def total_of(basket: Basket) -> Decimal:
     return sum(basket.values(), Decimal(0))
 
 
 def _each_once(*baskets: Basket) -> list[Basket]:
-    return list({frozenset(each.items()): each for each in baskets if total_of(each)}.values())
+    with_costs = [{key: cost for key, cost in basket.items() if cost} for basket in baskets]
+    return list({frozenset(each.items()): each for each in with_costs if each}.values())

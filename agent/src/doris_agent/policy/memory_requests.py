@@ -70,4 +70,5 @@ def pieces_within_reach(before: Situation, after: Situation, sought: Sequence[It
         on_screen=after.on_screen,
         elsewhere=(on_this_list, in_this_chat, on_any_list, before.numbered, bought, sought),
         wardrobe=[item for item in sought if item.kind == "owned"],
+        plans=dict(enumerate([after.plan, *(recap.plan for recap in after.plans)])),
     )

@@ -52,7 +52,8 @@ class Rack:
         """The pieces of facts and plans. A product needs today's price to show."""
         situation = self.situation
         facts = [fact for fact in situation.facts if fact.kind in (Kind.NOTE, Kind.GONE)]
-        saved = _by_id(item for fact in facts for item in fact.items)
+        saved = _by_id(situation.pieces_before)
+        saved |= _by_id(item for fact in facts for item in fact.items)
         for recap in (*(self.found.recalled or ()), *reversed(situation.plans), situation.recap):
             saved |= recap.items
         return saved

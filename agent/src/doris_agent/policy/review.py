@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from doris_agent.memory.facts import with_effect
+from doris_agent.memory.kinds import Kind
 from doris_agent.policy.claims import faults_in
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.found import Found
@@ -53,8 +53,8 @@ def _omission(selection: Selection, decision: Decision, rack: Rack) -> Fault | N
         return Fault("no try-on", "they want a try-on: add one, or give your reason in `skipped`")
     if selection.cards or selection.for_the_list:
         return None
-    if decision.has_moved and with_effect(decision.revision.added, "makes a piece theirs"):
-        return None  # They turned to that plan to tell of a purchase.
+    if any(change.kind == Kind.BOUGHT for change in decision.brief.memory):
+        return None  # They may have turned to a plan only to tell of a purchase or a return.
     before = Rack(decision.before, rack.found)
     # Another plan has other limits, but what this chat showed for the last one is not owed again.
     in_question = rack.found.products.values() if decision.has_moved else pieces

@@ -41,7 +41,7 @@ def at_todays_prices(plan: Plan, today: Mapping[str, Item]) -> Plan:
 
 
 def with_purchases_marked(situation: Situation, revision: Revision) -> Situation:
-    """Marks each new purchase on one list, this plan's if it has the piece. A return unmarks."""
+    """Marks each new purchase on one list, which grows if they bought more. A return unmarks."""
     had = _purchases([*revision.replaced, *revision.forgotten])
     has = _purchases([*revision.added, *revision.repeated])
     gone = with_effect(revision.added, "takes a piece away")
@@ -59,12 +59,15 @@ def _purchases(facts: Sequence[Fact]) -> dict[str, Fact]:
 def _marked(situation: Situation, item_id: str, had: Fact | None, has: Fact | None) -> Situation:
     more = (has.quantity if has else 0) - (had.quantity if had else 0)
     dearer = (has.spent if has else Decimal(0)) - (had.spent if had else Decimal(0))
-    for plan in (situation.plan, *(recap.plan for recap in situation.plans)):
+    its_plans = [situation.plan_with_id(fact.plan_id) for fact in (has, had) if fact]
+    for plan in (*its_plans, situation.plan, *(recap.plan for recap in situation.plans)):
         entry = plan.on_the_list(item_id)
         if entry is None:
             continue
         if more:
-            marked = entry.marked(entry.bought + more, dearer / more)
+            bought = entry.bought + more
+            with_room = replace(entry, quantity=max(entry.quantity, bought))
+            marked = with_room.marked(bought, dearer / more)
         elif has and dearer:  # They only say what they paid.
             marked = replace(entry, paid=round(has.spent * entry.bought / has.quantity, 2))
         else:

@@ -43,6 +43,8 @@ class Situation:
     # These hold for this message alone, so they are empty before it.
     allowed: tuple[str, ...] = ()  # What they ask to see in spite of a remembered dislike.
     insisted_on: tuple[str, ...] = ()  # Words for pieces not yet found that no budget binds.
+    # The plans' pieces as it found them. It may take one off a plan, and still speak of it.
+    pieces_before: tuple[Item, ...] = ()
 
     # Plans
 

@@ -12,7 +12,7 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.naming import Mention, phrases_in
 from doris_agent.catalog.wording import times
-from doris_agent.policy.ledger import Ledger
+from doris_agent.policy.ledger import Ledger, total_of
 from doris_agent.policy.passage import Passage
 from doris_agent.policy.totals import Totals
 from doris_agent.text import fold
@@ -37,6 +37,8 @@ class Sums:
         for amount in amounts_in(self.passage.sentence):
             words += amount.lead
             if self._is_a_price(amount) or self._is_a_line(amount) or self._is_their_figure(amount):
+                if amount.is_what_it_costs and amount.tail.startswith(" e "):
+                    words = ""  # "A saia sai por R$ 199 e as camisetas dão…"
                 continue
             clause = _NEW_CLAUSE.split(words)[-1]
             totals = Totals(clause, self.passage)
@@ -105,7 +107,7 @@ class Sums:
         ledger = self._ledger
         if amount.is_among(ledger.budgets):
             return not amount.is_what_it_costs
-        figures = (ledger.own_figures, ledger.remembered_figures, [ledger.all_budgets_together])
+        figures = (ledger.own_figures, ledger.remembered_figures, ledger.all_budgets_together)
         return any(map(amount.is_among, figures))
 
     # Differences
@@ -121,6 +123,7 @@ class Sums:
         return amount.is_among(
             chain(
                 _gaps(ledger.budgets | vouchers, costs),
+                _gaps(ledger.budgets, [*map(total_of, ledger.lists_and_purchases)]),
                 _gaps_among(self._prices_in_play),
                 _gaps_among(ledger.budgets),
                 self._changes_of_price(),
@@ -158,16 +161,14 @@ class Sums:
         if plan.listed:
             yield f"the list is {brl(plan.list_total)}, with {brl(plan.still_to_pay)} still to pay"
         if situation.spent:
-            yield f"they have spent {brl(situation.spent)}"
+            yield f"they have spent {brl(situation.spent)} in all"
 
-        budget = situation.limits.budget
-        if budget.is_total and budget.ceiling:
-            uses = {"those": total, "the list": plan.list_total}
-            if not plan.listed:  # A list knows which of their purchases were for it.
-                uses["what they spent"] = situation.spent
-            for what, used in uses.items():
-                if used:
-                    yield f"after {what}, their total has {brl(budget.ceiling - used)} left"
+        left = plan.left_of_the_total(situation.facts)
+        if left is not None:
+            yield f"after its list and purchases, this plan's total has {brl(left)} left"
+            new = [item for item in counts if item.id not in ledger.listed_or_bought]
+            if cost := sum(prices[item] * counts[item] for item in new):
+                yield f"after those too, it has {brl(left - cost)} left"
 
     def _likeliest_pieces(self, clause: str) -> dict[Item, int]:
         """With the quantity of each."""

@@ -40,6 +40,10 @@ class Totals:
         """The likeliest come first, so that a right total is cheap to confirm."""
         if self._names_them_all:
             yield from self._with(self._named, {})
+            # "As duas camisas" may be two of one, or the two that a list has.
+            pieces = sum(mention.count or 1 for mention in self._named)
+            lists = self._ledger.lists_and_purchases
+            yield from (total_of(basket) for basket in lists if len(basket) == pieces)
             return
         for mentions in self._readings():
             for basket in self._baskets_for(mentions):

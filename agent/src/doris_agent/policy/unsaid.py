@@ -58,4 +58,5 @@ def _what_is_left(situation: Situation, forgetting: Forgetting) -> Situation:
         conversation=forgetting.conversation(situation.conversation),
         past=tuple(map(forgetting.turn, situation.past)),
         plans=tuple(map(left_of, situation.plans)),
+        pieces_before=(),
     )

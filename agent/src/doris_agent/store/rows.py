@@ -101,6 +101,7 @@ def fact(row: FactRow) -> Fact:
         about=row.about or "",
         quantity=row.quantity,
         paid=row.paid,
+        plan_id=row.plan_id or "",
         items=_ITEMS.validate_json(row.items) if row.items else (),
         updated_at=in_utc(row.updated_at),
     )
@@ -118,6 +119,7 @@ def fact_row(user_id: str, fact: Fact, updated_at: datetime) -> FactRow:
         about=fact.about,
         quantity=fact.quantity,
         paid=str(fact.paid) if fact.paid else None,
+        plan_id=fact.plan_id or None,
         items=_ITEMS.dump_json(fact.items, exclude_defaults=True).decode(),
     )
 

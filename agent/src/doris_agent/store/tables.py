@@ -81,6 +81,7 @@ class FactRow(SQLModel, table=True):
     items: str | None = None  # JSON.
     quantity: int = 1
     paid: str | None = None  # In reais, as text, since SQLite has no exact decimals.
+    plan_id: str | None = None
 
 
 class WaitingRow(SQLModel, table=True):

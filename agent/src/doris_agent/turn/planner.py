@@ -38,7 +38,7 @@ class Planner:
             saved = stored[edit.after.id]
             if saved and saved.id != plan.id:
                 self.presenter.give_receipts(receipts.for_another_plan(edit, saved))
-            self._tell_of(edit, saved)
+            self._tell_of(edit, saved, decision)
         await self.storage.point_at(plan)
 
     async def _cancel(self, plans: Sequence[Plan]) -> None:
@@ -49,10 +49,13 @@ class Planner:
         else:
             self.presenter.say_at_the_end(phrases.PLAN_NOT_SAVED)
 
-    def _tell_of(self, edit: PlanEdit, stored: Plan | None) -> None:
+    def _tell_of(self, edit: PlanEdit, stored: Plan | None, decision: Decision) -> None:
         if stored:
             self.presenter.give_receipts(receipts.for_withdrawn_notes(edit, stored))
-            self.presenter.give_receipts(receipts.for_the_list(edit, stored))
+            if changes := receipts.for_the_list(edit, stored):
+                self.presenter.give_receipts(changes)
+                total = receipts.for_the_total(stored, decision.after.facts)
+                self.presenter.give_total(stored.id, total)
         elif self.storage.has_vanished(edit.after):
             self.presenter.say_at_the_end(phrases.PLAN_GONE)
         elif edit.after != edit.before and (edit.after.is_lasting or self.storage.may_write):
@@ -74,12 +77,15 @@ class Planner:
         """Returns False, and says why, if a change could not be stored."""
         for plan_id in dict.fromkeys(each.plan_id for each in selection.for_the_list):
             wanted = [each for each in selection.for_the_list if each.plan_id == plan_id]
-            was_stored = await self._change_the_list(decision.after.plan_with_id(plan_id), wanted)
+            was_stored = await self._change_the_list(plan_id, wanted, decision)
             if not was_stored:
                 return False
         return True
 
-    async def _change_the_list(self, plan: Plan, wanted: Sequence[Wanted]) -> bool:
+    async def _change_the_list(
+        self, plan_id: str, wanted: Sequence[Wanted], decision: Decision
+    ) -> bool:
+        plan = decision.after.plan_with_id(plan_id)
         repriced = at_todays_prices(plan, self.lookups.found.products)
         after = with_the_wanted(repriced, wanted)
         asked = Restated(quantities=frozenset(each.item.id for each in wanted))
@@ -90,7 +96,7 @@ class Planner:
             return False
         self._put_on_the_list += wanted
         # A new price is no change of theirs: it is told in the text.
-        self._tell_of(PlanEdit(repriced, after, asked), stored)
+        self._tell_of(PlanEdit(repriced, after, asked), stored, decision)
         return True
 
     def tell_of_new_prices(self, selection: Selection, decision: Decision) -> None:

@@ -81,6 +81,10 @@ class Presenter:
         for line in lines:
             self.notice(f"receipt-{next(self._receipt_numbers)}", line)
 
+    def give_total(self, plan_id: str, line: str) -> None:
+        """A plan has one such line, so that a turn never leaves two totals that differ."""
+        self.notice(f"receipt-{plan_id[:8]}", line)
+
     def start_reading(self) -> None:
         self._lines.open()
 

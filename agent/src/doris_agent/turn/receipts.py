@@ -133,7 +133,7 @@ def _changed_terms(decision: Decision, stored: Plan) -> Iterator[str]:
     if has_a_new_wearer:
         yield f"comprando para: {after.wearer or 'você'}"
     elif after.cut and decision.after.limits.cut != decision.before.limits_in(before).cut:
-        yield "qualquer corte" if after.cut == "any" else f"corte {after.cut}"
+        yield "peças femininas e masculinas" if after.cut == "any" else f"corte {after.cut}"
 
     pieces = decision.before.numbered
     freed = [item for item in pieces if item.id in after.freed and item.id not in before.freed]
@@ -178,7 +178,7 @@ def _capitalised(line: str) -> str:
 
 
 def for_the_list(edit: PlanEdit, stored: Plan) -> list[str]:
-    """A line for each kind of change, and one with the total. All tell of the list as stored."""
+    """A line for each kind of change. They tell of the list as stored."""
     changes: dict[str, list[str]] = defaultdict(list)
     pieces = {entry.item.id: entry.item for entry in (*edit.before.listed, *edit.after.listed)}
     for item in pieces.values():
@@ -186,10 +186,7 @@ def for_the_list(edit: PlanEdit, stored: Plan) -> list[str]:
         if edit.after.on_the_list(item.id) != before or item.id in edit.restated.quantities:
             heading, words = _for_an_entry(item, before, stored.on_the_list(item.id))
             changes[heading].append(words)
-    if not changes:
-        return []
-    lines = [_on(stored, heading, "; ".join(entries)) for heading, entries in changes.items()]
-    return [*lines, _for_the_total(stored)]
+    return [_on(stored, heading, "; ".join(entries)) for heading, entries in changes.items()]
 
 
 def _for_an_entry(item: Item, before: Listed | None, now: Listed | None) -> tuple[str, str]:
@@ -205,17 +202,20 @@ def _for_an_entry(item: Item, before: Listed | None, now: Listed | None) -> tupl
     return "na lista", f"{times(now.quantity, name)}, {brl(now.cost)}"
 
 
-def _for_the_total(plan: Plan) -> str:
-    if not plan.listed:
+def for_the_total(plan: Plan, facts: Sequence[Fact]) -> str:
+    off_the_list = plan.spent_off_the_list(facts)
+    if not (plan.listed or off_the_list):
         return _on(plan, "a lista ficou vazia")
-    parts = [brl(plan.list_total)]
+    parts = [brl(plan.list_total if plan.listed else off_the_list)]
     if plan.still_to_pay != plan.list_total:
         to_buy = f"falta comprar {brl(plan.still_to_pay)}" if plan.still_to_pay else "tudo comprado"
         parts.append(to_buy)
-    left = plan.left_of_the_total
+    if plan.listed and off_the_list:
+        parts.append(f"mais {brl(off_the_list)} fora da lista")
+    left = plan.left_of_the_total(facts)
     if left is not None:
         parts.append(_for_what_is_left(left))
-    return _on(plan, "total da lista", "; ".join(parts))
+    return _on(plan, "total da lista" if plan.listed else "já gasto", "; ".join(parts))
 
 
 def _for_what_is_left(left: Decimal) -> str:

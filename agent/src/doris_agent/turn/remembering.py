@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from doris_agent.memory.conversation import Erasure
 from doris_agent.memory.facts import Fact
-from doris_agent.memory.revision import Revision
 from doris_agent.policy.decision import Decision
 from doris_agent.policy.situation import Situation
 from doris_agent.rules.parse import Parse
@@ -28,14 +27,15 @@ class Remembering:
         if decision.brief.memory and not decision.before.is_memory_readable:
             self._presenter.say_at_the_end(phrases.FACTS_NOT_SAVED)
             return
-        await self._save_facts(decision.revision)
+        await self._save_facts(decision)
         for mishap in sorted(decision.mishaps):
             self._presenter.say_at_the_end(phrases.MEMORY_MISHAPS[mishap])
         if lines := receipts.for_the_try_on_rule(decision):
             self._presenter.give_receipts(lines)
             await self._storage.save_conversation(decision.after.conversation)
 
-    async def _save_facts(self, revision: Revision) -> None:
+    async def _save_facts(self, decision: Decision) -> None:
+        revision = decision.revision
         if revision.added or revision.repeated or revision.withdrawn_keys:
             outdated = await self._storage.save_facts(revision)
             if outdated is None:
@@ -43,6 +43,8 @@ class Remembering:
                 return
             self.displaced = revision.forgotten + revision.replaced
             self._presenter.give_receipts(receipts.for_facts(revision, outdated))
+            for plan in decision.plans_with_other_spending:
+                self._presenter.give_total(plan.id, receipts.for_the_total(plan, revision.facts))
 
     async def _why_nothing_was_saved(self) -> str:
         if await self._storage.was_shut_out():

@@ -140,12 +140,16 @@ class _Line:
 
     def the_list(self, *, with_links: bool = False) -> str:
         plan = self.recap.plan
-        if not plan.listed:
+        facts = self.situation.facts
+        off_the_list = plan.spent_off_the_list(facts)
+        if not (plan.listed or off_the_list):
             return ""
-        entries = [self._entry(entry, with_link=with_links) for entry in plan.listed]
+        entries = [self._entry(entry, with_link=with_links) for entry in plan.listed] or ["empty"]
         if plan.still_to_pay != plan.list_total:
             entries.append(f"still to pay {brl(plan.still_to_pay)}")
-        if (left := plan.left_of_the_total) is not None:
+        if off_the_list:
+            entries.append(f"also spent on it, off the list {brl(off_the_list)}")
+        if (left := plan.left_of_the_total(facts)) is not None:
             entries.append(f"left of the total {brl(left)}")
         return f"list: {'; '.join(entries)}"
 

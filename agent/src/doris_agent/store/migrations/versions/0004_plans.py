@@ -60,6 +60,7 @@ def _add_the_new() -> sa.Table:
     op.add_column("turn", _flag("is_kept_apart"))
     op.add_column("fact", sa.Column("quantity", sa.Integer, nullable=False, server_default="1"))
     op.add_column("fact", sa.Column("paid", sa.String))
+    op.add_column("fact", sa.Column("plan_id", sa.String))
     return op.create_table(
         "plan",
         sa.Column("id", sa.String, primary_key=True),
