@@ -183,6 +183,14 @@ async def test_a_turn_that_changes_a_list_twice_leaves_one_total(hosted):
     ]
 
 
+async def test_a_search_tells_her_what_a_purchase_of_this_very_message_cost(hosted):
+    two = brief(change("bought", "camiseta preta", "comprei", quantity=2))
+
+    await hosted.say("comprei duas", two, search("camiseta preta"), reply("Boa."))
+
+    assert "they bought 2, for R$ 139,80" in prompt_text(hosted.stylings[-1])
+
+
 async def test_buying_more_than_the_list_has_makes_it_grow(hosted):
     await start_a_list(hosted)
     three = change("bought", "polo", "três polos", quantity=3, paid=100)

@@ -14,6 +14,7 @@ from doris_agent.catalog.item import Item
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.ranking import Preference
 from doris_agent.catalog.traits import named_by
+from doris_agent.memory.archive import ANSWER_GONE
 from doris_agent.memory.conversation import both_ends
 from doris_agent.memory.facts import Fact
 from doris_agent.memory.kinds import Kind
@@ -111,7 +112,8 @@ def used_lately(situation: Situation) -> list[str]:
     """The person's name, and how Doris's last answers and their questions began."""
     of_the_last_plan = [turn for recap in situation.plans[:1] for turn in recap.turns]
     earlier = [turn for turn in of_the_last_plan if not situation.is_of_this_chat(turn)]
-    answers = [turn.answer for turn in (*earlier, *situation.past)][-_ANSWERS_ECHOED:]
+    turns = [turn for turn in (*earlier, *situation.past) if turn.answer != ANSWER_GONE]
+    answers = [turn.answer for turn in turns[-_ANSWERS_ECHOED:]]
     name = situation.message.profile.name
     used = [name] if any(contains(answer, name) for answer in answers) else []
     for answer in filter(None, answers):

@@ -1,6 +1,7 @@
 """What the stylist reads of each source, in a prompt or from a tool. Empty fields are left out."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Annotated, Self, TypeVar
 
 from pydantic import BaseModel, Field
@@ -93,8 +94,8 @@ def catalog(rack: Rack, searches: Sequence[Search], preference: Preference) -> C
         only_guessed=[search.query for search in searches if search not in own],
         candidates=[],
         left_out=[
-            *(Entry.full(item, rack.refusal(item)) for item in in_full),
-            *(Entry.short(item, rack.refusal(item)) for item in in_short),
+            *(Entry.full(item, _why_not(item, rack)) for item in in_full),
+            *(Entry.short(item, _why_not(item, rack)) for item in in_short),
         ],
     )
     for item in found.offered[:_CANDIDATES]:
@@ -140,11 +141,21 @@ def as_of_today(rack: Rack, ids: Sequence[str]) -> list[Entry]:
     entries = []
     for item_id in ids:
         if today := rack.showable.get(item_id):
-            entries.append(Entry.full(today, rack.refusal(today)))
+            entries.append(Entry.full(today, _why_not(today, rack)))
         elif item_id in rack.from_other_days:
             name = rack.from_other_days[item_id].name
             entries.append(Entry(id=item_id, name=name, note="no longer found in the shop"))
     return entries
+
+
+def _why_not(item: Item, rack: Rack) -> object:
+    """A purchase that this message tells of is not in the prompt yet, so its cost is given here."""
+    if item.kind != "bought":
+        return rack.refusal(item)
+    purchases = [fact for fact in rack.situation.purchases if item.id in [i.id for i in fact.items]]
+    quantity = sum(purchase.quantity for purchase in purchases)
+    spent = sum((purchase.spent for purchase in purchases), Decimal(0))
+    return rack.refusal(item) or f"they bought {quantity}, for {brl(spent)}"
 
 
 def _likeness(product: Item, rack: Rack) -> str | None:
