@@ -188,7 +188,7 @@ async def test_a_search_tells_her_what_a_purchase_of_this_very_message_cost(host
 
     await hosted.say("comprei duas", two, search("camiseta preta"), reply("Boa."))
 
-    assert "they bought 2, for R$ 139,80" in prompt_text(hosted.stylings[-1])
+    assert "they bought 2, for R$ 139,80" in hosted.stylings[-1]["messages"][-1]["content"]
 
 
 async def test_buying_more_than_the_list_has_makes_it_grow(hosted):

@@ -76,7 +76,7 @@ class Pieces:
         """A plan that lists the piece, or the one that they say, or else the one that it had."""
         said = self.plans.get(change.plan, Plan())
         for plan in (said, *self.plans.values()):
-            if any(plan.on_the_list(item.id) for item in purchase.items):
+            if any(map(plan.on_the_list, purchase.item_ids)):
                 return plan.id
         return earlier.plan_id if earlier and not change.plan else said.id
 

@@ -32,7 +32,7 @@ class Fact(BaseModel, frozen=True):
     def key(self) -> str:
         """Facts with one key replace each other. It is stored, so its form must not change."""
         whose = f"{fold(self.about)}|" if self.about else ""
-        ids = ",".join(item.id for item in self.items)
+        ids = ",".join(self.item_ids)
         match self.kind.nature.one_for_each:
             case "person":
                 return f"{whose}{self.kind}"
@@ -42,6 +42,10 @@ class Fact(BaseModel, frozen=True):
                 return f"{whose}{self.kind}:{fold(self.value)}"
             case "value and pieces":
                 return f"{whose}{self.kind}:{fold(self.value)}{ids}"
+
+    @property
+    def item_ids(self) -> list[str]:
+        return [item.id for item in self.items]
 
     @property
     def spent(self) -> Decimal:

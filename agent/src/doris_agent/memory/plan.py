@@ -116,7 +116,7 @@ class Plan:
     def bought_off_the_list(self, facts: Iterable[Fact]) -> list[Fact]:
         """What else they have paid for it: another product, a piece from elsewhere, shipping."""
         for_it = [fact for fact in facts if fact.plan_id == self.id and fact.spent]
-        return [fact for fact in for_it if not any(self.on_the_list(i.id) for i in fact.items)]
+        return [fact for fact in for_it if not any(map(self.on_the_list, fact.item_ids))]
 
     def spent_off_the_list(self, facts: Iterable[Fact]) -> Decimal:
         return sum((fact.spent for fact in self.bought_off_the_list(facts)), Decimal(0))

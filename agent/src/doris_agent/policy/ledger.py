@@ -206,5 +206,9 @@ def total_of(basket: Basket) -> Decimal:
 
 
 def _each_once(*baskets: Basket) -> list[Basket]:
-    with_costs = [{key: cost for key, cost in basket.items() if cost} for basket in baskets]
-    return list({frozenset(each.items()): each for each in with_costs if each}.values())
+    distinct = {}
+    for basket in baskets:
+        with_a_cost = {key: cost for key, cost in basket.items() if cost}
+        if with_a_cost:
+            distinct[frozenset(with_a_cost.items())] = with_a_cost
+    return list(distinct.values())

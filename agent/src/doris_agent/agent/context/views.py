@@ -152,7 +152,7 @@ def _why_not(item: Item, rack: Rack) -> object:
     """A purchase that this message tells of is not in the prompt yet, so its cost is given here."""
     if item.kind != "bought":
         return rack.refusal(item)
-    purchases = [fact for fact in rack.situation.purchases if item.id in [i.id for i in fact.items]]
+    purchases = [fact for fact in rack.situation.purchases if item.id in fact.item_ids]
     quantity = sum(purchase.quantity for purchase in purchases)
     spent = sum((purchase.spent for purchase in purchases), Decimal(0))
     return rack.refusal(item) or f"they bought {quantity}, for {brl(spent)}"
