@@ -75,6 +75,11 @@ SCENES = {
         "e se no lugar dele fosse a camisa de linho branca mais barata, dava quanto tudo?",
         {"conversation": showing(SKIRT, VEST), "plan": Plan(outfit=(SKIRT, VEST))},
     ),
+    "two for one": Scene(
+        "tira a saia e o colete, põe o vestido",
+        {"plan": Plan(outfit=(SKIRT, VEST, SANDALS))},
+        {"show": [DRESS.id], "outfit": [DRESS.id, SANDALS.id]},
+    ),
     "quantities": Scene("5 camisetas e a polo, quanto dá?"),
     "two of it": Scene("e se eu levar duas?", {"conversation": showing(SHIRT)}, found=[]),
     "two parties": Scene("tenho 2 festas, visto 42, me acha uma camisa", reply=show(SHIRT)),
@@ -155,6 +160,7 @@ RIGHT = {
         "Daria R$ 448,90, contra os R$ 368,00 de agora.",
         "A saia com a camisa sai por R$ 448,90, R$ 80,90 a mais.",
     ],
+    "two for one": ["Agora dá R$ 508,00. São R$ 21,00 a mais."],
     "quantities": [
         "Dá R$ 448,50.",
         "Cinco camisetas e a polo dão R$ 448,50.",

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, combinations
 
 from doris_agent.catalog.amounts import Amount, amounts_in
-from doris_agent.catalog.item import Item
+from doris_agent.catalog.item import Item, total_price
 from doris_agent.catalog.money import brl
 from doris_agent.catalog.naming import Mention, phrases_in
 from doris_agent.catalog.wording import times
@@ -142,9 +142,12 @@ class Sums:
 
     def _changes_of_price(self) -> Iterator[Decimal]:
         ledger = self._ledger
+        before = ledger.rack.situation.plan
         for item in (*ledger.in_sight, *self._named):
             yield from _gaps_among(ledger.prices[item.id])
-        yield from _gaps_among({ledger.plan.list_total, ledger.rack.situation.plan.list_total})
+        yield from _gaps_among({ledger.plan.list_total, before.list_total})
+        if ledger.selection.outfit and before.outfit:
+            yield abs(total_price(ledger.selection.outfit) - total_price(before.outfit))
 
     # What the stylist is told
 
