@@ -74,6 +74,18 @@ async def test_a_plan_that_only_an_erased_conversation_used_goes_and_she_is_told
     assert [plan["name"] for plan in await plans_without_the_secret(world)] == ["viagem"]
 
 
+async def test_plans_that_no_turn_was_on_go_with_the_conversation_that_started_them(world):
+    others = [{"name": f"festa da {SECRET}"}, {"name": "viagem", "notes": [f"com a {SECRET}"]}]
+    await world.say("tenho dois planos", brief(other_plans=others))
+    first = world.conversation.id
+    world.new_conversation()
+    await world.say("e a viagem?", brief(new_plan="viagem"))
+
+    await erase(world, first)
+
+    assert [plan["name"] for plan in await plans_without_the_secret(world)] == ["viagem"]
+
+
 async def test_a_shared_plan_loses_an_erased_conversations_words_and_goes_with_the_last(world):
     first = await tell_the_secret(world, new_plan="casamento")
     await come_back(world)

@@ -97,6 +97,20 @@ async def last_turn(world):
 # All of the subject
 
 
+async def test_a_further_plan_that_the_request_starts_keeps_none_of_its_words(told):
+    trip = {
+        "name": "viagem",
+        "budget": "total",
+        "amount": 900,
+        "notes": ["antes da gravidez pesar"],
+    }
+
+    await ask_to_forget(told, listing(PREGNANCY), other_plans=[trip])
+
+    assert not PREGNANCY.search(await exported(told))
+    assert "viagem" in [plan.name for plan in await told.plans()]
+
+
 async def test_a_plan_that_was_only_for_the_subject_loses_its_day_and_budget_too(start):
     world = await start(hosted=True)
     trip = brief(new_plan="viagem", plan_day="2099-03", budget="total", amount=900)

@@ -54,7 +54,7 @@ IDS = {
     *("ConversationRow.lease", "Card.tryon_id", "Item.id", "Plan.shown", "Plan.freed"),
     *("Conversation.on_screen", "Conversation.focus", "Conversation.try_ons"),
     *("WaitingRow.token", "WaitingRow.conversation_id", "TombstoneRow.removed_by"),
-    *("FactRow.plan_id", "Fact.plan_id"),
+    *("FactRow.plan_id", "Fact.plan_id", "PlanRow.started_in"),
 }
 HASHES = {"TombstoneRow.digest", "SpendingRow.payer"}
 FROM_THE_SHOP = {"Item.description", "Item.store", "Item.url", "Item.worn"}

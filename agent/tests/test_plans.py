@@ -142,19 +142,46 @@ async def test_two_purchases_in_one_chat_are_two_plans_each_with_its_own_limits(
     }
 
 
-async def test_purchases_opened_together_share_a_plan_until_one_is_taken_up_alone(hosted):
-    notes = ["batizado: até 200", "viagem: sem preto"]
-    both = reply("Estas.", STRIPED_SHIRT, BLACK_TROUSERS)
-    opening = brief(new_plan="batizado e viagem", notes=notes)
-    first = await hosted.say("tenho dois", opening, search("camisa listrada calça preta"), both)
+async def test_purchases_opened_together_are_a_plan_each_and_refuse_no_piece_of_the_other(hosted):
+    gift = {
+        "name": "presente",
+        "wearer": "meu pai",
+        "cut": "masculino",
+        "budget": "piece",
+        "amount": 150,
+    }
+    trip = {"name": "viagem", "plan_day": "2099-03", "avoid": ["preto"]}
+    both = search("camisa listrada calça preta"), reply("Estas.", STRIPED_SHIRT, BLACK_TROUSERS)
 
-    await visit(hosted, "o batizado", brief(new_plan="batizado", budget="piece", amount=200))
+    first = await hosted.say("tenho dois", brief(other_plans=[gift, trip]), *both)
+    later = await visit(hosted, "e a viagem?", brief(new_plan="viagem"), *both)
 
-    together, alone = await hosted.plans()
     assert first.shown == [STRIPED_SHIRT, BLACK_TROUSERS]
-    assert all(note in plans_in(hosted.readings[-1])[0] for note in notes)
-    assert (together.notes, together.budget) == (tuple(notes), None)
-    assert (alone.name, alone.budget) == ("batizado", Budget(Decimal(200)))
+    assert receipts(first) == [
+        "Novo plano: presente",
+        "Até R$ 150,00; para: pai (presente)",
+        "Novo plano: viagem, em março de 2099",
+        "Sem preto (viagem)",
+    ]
+    assert later.shown == [STRIPED_SHIRT]
+
+
+async def test_a_plan_that_is_renamed_keeps_its_limits(hosted):
+    await plan_the_wedding(hosted)
+
+    turn = await hosted.say("chama de festa", brief(other_plans=[{"number": 1, "name": "festa"}]))
+
+    assert await limits_by_name(hosted) == {"festa": (UP_TO_400, ("branco",))}
+    assert receipts(turn) == ["Novo nome de casamento da Bia: festa, em 14/03/2099"]
+
+
+async def test_no_further_plan_is_started_in_a_chat_that_needed_care(hosted):
+    await hosted.say("não aguento mais viver", brief(needs_care=True))
+
+    turn = await hosted.say("tenho a consulta", brief(other_plans=[{"name": "psiquiatra"}]))
+
+    assert await hosted.plans() == []
+    assert phrases.MEMORY_MISHAPS["kept apart"] in turn.text
 
 
 async def test_a_name_goes_to_the_current_plan_if_that_has_none(hosted):

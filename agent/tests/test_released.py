@@ -26,8 +26,8 @@ from doris_agent.store.database import Database
 from doris_sandbox.host import text_of
 
 JSON_COLUMNS = {"cards", "transcript", "brief", "displaced_facts", "incidents", "items"}
-# Those that migrations turn into something else, and a plan's bookkeeping, which is not exported.
-REWRITTEN = {"ledger", "state", "user_id", "is_lasting", "was_used_elsewhere", "version", "claims"}
+REWRITTEN = {"ledger", "state"}  # Migrations turn these into something else.
+NOT_EXPORTED = {"user_id", "is_lasting", "started_in", "was_used_elsewhere", "version", "claims"}
 OF_A_DATED_NOTE = {"day", "month"}  # Such a note is now a plan.
 RELEASES = sorted(path.stem for path in RELEASED.glob("*.sql"))
 SETTINGS_OF_1_0_0 = """
@@ -50,7 +50,7 @@ def day_of(fact):
 
 def as_exported(row):
     """The row's columns that hold the same as ever."""
-    same = {key: value for key, value in row.items() if key not in REWRITTEN}
+    same = {key: value for key, value in row.items() if key not in REWRITTEN | NOT_EXPORTED}
     for key in same.keys() & JSON_COLUMNS:
         same[key] = same[key] and json.loads(same[key])
     for key in same.keys() & {"created_at", "updated_at"}:

@@ -79,9 +79,12 @@ class Plan:
     listed: tuple[Listed, ...] = ()  # What they mean to buy.
 
     @classmethod
-    def started_by(cls, message: Message) -> Self:
-        """A blank plan. It is stored only once it holds something."""
-        origin = (message.user_id, message.conversation_id, message.at.isoformat())
+    def started_by(cls, message: Message, place: int = 0) -> Self:
+        """A blank plan. It is stored only once it holds something.
+
+        `place` tells apart the plans that one message starts.
+        """
+        origin = (message.user_id, message.conversation_id, message.at.isoformat(), place)
         return cls(id=sha256(repr(origin).encode()).hexdigest()[:32])
 
     @property

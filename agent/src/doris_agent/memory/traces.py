@@ -45,6 +45,11 @@ class Removal:
     removed: Sequence[Trace]
     remaining: Sequence[Trace]
 
+    @cached_property
+    def emptied_conversations(self) -> set[str]:
+        shortened = {trace.conversation_id for trace in self.removed}
+        return shortened - {trace.conversation_id for trace in self.remaining}
+
     def from_plan(self, plan: Plan) -> Plan:
         """Any plan may have their words, since a new one takes over the limits in force.
 

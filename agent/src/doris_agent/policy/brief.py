@@ -36,22 +36,27 @@ def _is_garbled(written: object) -> bool:
     return isinstance(written, str) and bool(_CONTROL_CHARACTER.search(written))
 
 
+CutAsked = Literal["same", "feminino", "masculino", "infantil", "any"]
 TryOns = Annotated[int, AfterValidator(lambda count: min(max(count, 0), MOST_TRY_ONS))]
 _ALWAYS_ASKED = required(
     "resumes", "budget", "amount", "avoid", "allow", "try_ons", "wants_try_on", "memory"
 )
 
 
-class OtherPlan(Forgiving, json_schema_extra=required("number")):
+class OtherPlan(Forgiving):
     number: int = 0
+    name: Name = ""
     plan_day: DayOrMonth = ""
     budget: Literal["same", "piece", "total", "lifted"] = "same"
     amount: Reais = None
     avoid: ShopWords = []
     allow: ShopWords = []
+    wearer: Name = ""
+    cut: CutAsked = "same"
+    notes: Notes = []
 
     def as_a_brief(self) -> "Brief":
-        return Brief(**self.model_dump(exclude={"number"}))
+        return Brief(**self.model_dump(exclude={"number", "name"}))
 
 
 class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
@@ -72,7 +77,7 @@ class Brief(Forgiving, json_schema_extra=_ALWAYS_ASKED):
     turned_down: Numbers = []
     insists_on: list[str] = []
     wearer: Name = ""
-    cut: Literal["same", "feminino", "masculino", "infantil", "any"] = "same"
+    cut: CutAsked = "same"
     try_on_rule: Literal["same", "only_when_asked", "lifted"] = "same"
     notes: Notes = []
     other_plans: list[OtherPlan] = []

@@ -20,14 +20,10 @@ from doris_agent.memory.revision import Mishap, Revision, revise
 from doris_agent.policy.brief import Brief
 from doris_agent.policy.memory_requests import changes_in, pieces_within_reach
 from doris_agent.policy.moving import move_for
+from doris_agent.policy.other_plans import with_the_other_plans
 from doris_agent.policy.shopping_list import with_purchases_marked
 from doris_agent.policy.situation import Situation
-from doris_agent.policy.terms import (
-    as_far_as_it_may_be_kept,
-    pieces_meant,
-    with_the_other_plans_changed,
-    with_the_terms_of,
-)
+from doris_agent.policy.terms import as_far_as_it_may_be_kept, pieces_meant, with_the_terms_of
 from doris_agent.policy.withdrawals import Withdrawals, withdrawals_in
 from doris_agent.text import one_line
 
@@ -141,7 +137,7 @@ def decide(situation: Situation, brief: Brief, sought: Sequence[Item] = ()) -> D
 
     asked_for = with_the_terms_of(brief, move.plan, revision, pieces)
     plan, not_kept = as_far_as_it_may_be_kept(asked_for, move.plan, after)
-    after, not_changed = with_the_other_plans_changed(brief, after.with_plan(plan))
+    after, not_changed = with_the_other_plans(brief, after.with_plan(plan))
     after = replace(
         with_purchases_marked(after, revision),
         facts=revision.facts,

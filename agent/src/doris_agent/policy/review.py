@@ -58,7 +58,9 @@ def _omission(selection: Selection, decision: Decision, rack: Rack) -> Fault | N
     before = Rack(decision.before, rack.found)
     # Another plan has other limits, but what this chat showed for the last one is not owed again.
     in_question = rack.found.products.values() if decision.has_moved else pieces
-    products = [item for item in in_question if item.price and item.id not in rack.situation.bought]
+    listed = {entry.item.id for recap in rack.situation.plans for entry in recap.plan.listed}
+    settled = listed | rack.situation.bought.keys()
+    products = [item for item in in_question if item.price and item.id not in settled]
     now_allowed = [item.id for item in products if before.refusal(item) and not rack.refusal(item)]
     if not now_allowed:
         return None

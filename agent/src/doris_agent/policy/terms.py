@@ -30,25 +30,6 @@ def with_the_terms_of(brief: Brief, plan: Plan, revision: Revision, pieces: Piec
     return _with_verdicts(plan, brief, revision, pieces)
 
 
-def with_the_other_plans_changed(
-    brief: Brief, situation: Situation
-) -> tuple[Situation, set[Mishap]]:
-    """One message may change the limits of plans that it is not mainly about."""
-    mishaps: set[Mishap] = set()
-    for other in brief.other_plans:
-        before = situation.plan_numbered(other.number)
-        terms = other.as_a_brief()
-        if before is None or terms.lacks_its_amount:
-            mishaps.add("unclear")
-        if before is None:
-            continue
-        asked_for = with_the_terms_of(terms, before, Revision(situation.facts), Pieces())
-        plan, not_kept = as_far_as_it_may_be_kept(asked_for, before, situation)
-        situation = situation.with_plan(plan)
-        mishaps |= not_kept
-    return situation, mishaps
-
-
 def as_far_as_it_may_be_kept(
     plan: Plan, before: Plan, situation: Situation
 ) -> tuple[Plan, set[Mishap]]:

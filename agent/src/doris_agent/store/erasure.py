@@ -60,8 +60,7 @@ class Eraser:
             await session.exec(theirs.where(col(ConversationRow.id) == conversation_id))
             its_turns = col(TurnRow.conversation_id) == conversation_id
             removal = await _remove_turns(session, self.user_id, its_turns)
-            its_plans = col(PlanRow.id).in_({trace.plan_id for trace in removal.removed})
-            only_its = its_plans & ~col(PlanRow.was_used_elsewhere)
+            only_its = _was_used_by(removal) & ~col(PlanRow.was_used_elsewhere)
             await _delete_unused_plans(session, self.user_id, only_its)
             await _strip_plans(session, self.user_id, removal)
 
@@ -96,9 +95,9 @@ async def _expire_turns(database: Database, user_id: str, turn_ids: list[int | N
     async def remove(session: AsyncSession) -> None:
         removal = await _remove_turns(session, user_id, col(TurnRow.id).in_(turn_ids))
         await _strip_conversations(session, user_id, removal)
-        await _mark_those_used_elsewhere(session, removal)
-        their_plans = col(PlanRow.id).in_({trace.plan_id for trace in removal.removed})
-        await _delete_unused_plans(session, user_id, their_plans & ~col(PlanRow.is_lasting))
+        await _mark_those_used_elsewhere(session, user_id, removal)
+        passing = _was_used_by(removal) & ~col(PlanRow.is_lasting)
+        await _delete_unused_plans(session, user_id, passing)
         await _strip_plans(session, user_id, removal)
         await scrub.owe(database, session)
 
@@ -113,24 +112,31 @@ async def _remove_turns(session: AsyncSession, user_id: str, which: ColumnElemen
     return Removal(removed, remaining=[rows.trace(row) for row in await session.exec(traces)])
 
 
+def _was_used_by(removal: Removal) -> ColumnElement[bool]:
+    """True of the plans that the removed turns were on, or that an emptied conversation started."""
+    was_on_it = col(PlanRow.id).in_({trace.plan_id for trace in removal.removed})
+    return was_on_it | col(PlanRow.started_in).in_(removal.emptied_conversations)
+
+
 async def _strip_conversations(session: AsyncSession, user_id: str, removal: Removal) -> None:
     """Those that are left with no turn are deleted."""
     shortened = {trace.conversation_id for trace in removal.removed}
-    with_turns = {trace.conversation_id for trace in removal.remaining}
     theirs = select(ConversationRow).where(ConversationRow.user_id == user_id)
     for row in (await session.exec(theirs.where(col(ConversationRow.id).in_(shortened)))).all():
-        if row.id in with_turns:
+        if row.id in removal.emptied_conversations:
+            await session.delete(row)
+        else:
             state = removal.from_conversation(row.id, rows.conversation_state(row.state))
             row.state = rows.stored_state(state)
-        else:
-            await session.delete(row)
 
 
-async def _mark_those_used_elsewhere(session: AsyncSession, removal: Removal) -> None:
+async def _mark_those_used_elsewhere(session: AsyncSession, user_id: str, removal: Removal) -> None:
     """Notes the plans of which a whole conversation's turns are gone."""
     uses = {(trace.plan_id, trace.conversation_id) for trace in removal.removed}
     uses -= {(trace.plan_id, trace.conversation_id) for trace in removal.remaining}
-    plans = update(PlanRow).where(col(PlanRow.id).in_({plan_id for plan_id, _ in uses}))
+    was_on_it = col(PlanRow.id).in_({plan_id for plan_id, _ in uses})
+    was_started_there = col(PlanRow.started_in).in_(removal.emptied_conversations)
+    plans = update(PlanRow).where(col(PlanRow.user_id) == user_id, was_on_it | was_started_there)
     await session.exec(plans.where(col(PlanRow.is_lasting)).values(was_used_elsewhere=True))
 
 

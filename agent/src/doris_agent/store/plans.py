@@ -101,7 +101,11 @@ class PlanRepository:
 
     async def add(self, plan: Plan, lease: Lease) -> None:
         row = PlanRow(
-            id=plan.id, user_id=self.user_id, updated_at=lease.message.at, **rows.plan_columns(plan)
+            id=plan.id,
+            user_id=self.user_id,
+            started_in=lease.message.conversation_id,
+            updated_at=lease.message.at,
+            **rows.plan_columns(plan),
         )
         if not await self.database.write(_ADD, row.model_dump() | lease.values):
             raise LeaseLost

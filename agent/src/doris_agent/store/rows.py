@@ -60,10 +60,12 @@ def past_turn(row: AnyRow) -> PastTurn:
 
 
 def trace(row: AnyRow) -> Trace:
-    terms = None
+    terms: tuple[str, ...] | None = None
     if row.brief:
         brief = json.loads(row.brief)
-        terms = (*brief.get("notes", []), *brief.get("avoid", []), brief.get("wearer", ""))
+        terms = ()
+        for each in (brief, *brief.get("other_plans", [])):
+            terms += (*each.get("notes", []), *each.get("avoid", []), each.get("wearer", ""))
     card_ids = frozenset(card["item"]["id"] for card in json.loads(row.cards))
     return Trace(row.conversation_id, row.plan_id, row.message, card_ids, terms)
 

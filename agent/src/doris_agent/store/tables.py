@@ -28,6 +28,7 @@ class PlanRow(SQLModel, table=True):
     is_lasting: bool = False
     updated_at: datetime = Field(sa_type=DateTime(timezone=True))
     state: str = "{}"  # The rest of a `Plan`, as JSON.
+    started_in: str | None = None  # A conversation's id. It may be that no turn points at it.
     # By talk that is no longer stored, so erasing the conversations that are left spares it.
     was_used_elsewhere: bool = False
     version: int = 0  # Counts its writes, so that none is made over one that was not read.

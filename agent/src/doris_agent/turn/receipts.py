@@ -70,13 +70,14 @@ def for_another_plan(edit: PlanEdit, stored: Plan) -> list[str]:
     before = edit.before
     after = edit.after
     terms = []
-    if after.day != before.day and after.day == stored.day:
-        terms.append(f"data: {stored.day_in_words}")
     if after.budget != before.budget and after.budget == stored.budget:
         terms.append(str(stored.budget))
     terms += _changed_words(before, after, stored)
+    if after.wearer != before.wearer:
+        terms.append(f"para: {after.wearer}")
     called = replace(stored, name=stored.name or "outra compra")
-    return [_on(called, "; ".join(terms))] if terms else []
+    lines = [*_for_its_name_and_day(before, after, called)]
+    return [*lines, _on(called, "; ".join(terms))] if terms else lines
 
 
 def for_standing_limits(decision: Decision) -> list[str]:
@@ -99,14 +100,17 @@ def for_withdrawn_notes(edit: PlanEdit, stored: Plan) -> list[str]:
 def _for_the_move(decision: Decision, stored: Plan | None) -> Iterator[str]:
     if decision.has_resumed:
         yield f"Retomando {_called(decision)}"
-    if stored is None:
-        return
-    plan = decision.after.plan
-    before = decision.before.plan_with_id(plan.id)
-    if plan.name != before.name and plan.name == stored.name:
+    if stored:
+        plan = decision.after.plan
+        yield from _for_its_name_and_day(decision.before.plan_with_id(plan.id), plan, stored)
+
+
+def _for_its_name_and_day(before: Plan, after: Plan, stored: Plan) -> Iterator[str]:
+    if after.name != before.name and after.name == stored.name:
         when = f", em {stored.day_in_words}" if stored.day else ""
-        yield f"Novo plano: {stored.name}{when}"
-    elif plan.day != before.day and plan.day == stored.day:
+        heading = f"Novo nome de {before.name}" if before.name else "Novo plano"
+        yield f"{heading}: {stored.name}{when}"
+    elif after.day != before.day and after.day == stored.day:
         yield _on(stored, "data", stored.day_in_words)
 
 
@@ -150,7 +154,8 @@ def _changed_words(before: Plan, after: Plan, stored: Plan) -> Iterator[str]:
     if new := [words for words in avoided if words not in before.avoid]:
         yield f"sem {joined(new)}"
     if allowed := [words for words in before.avoid if words not in (*after.avoid, *stored.avoid)]:
-        yield f"liberado: {joined(allowed)}"
+        is_another_plan = after.id != before.id  # In the one that is left, they still hold.
+        yield f"{'aqui pode' if is_another_plan else 'liberado'}: {joined(allowed)}"
 
 
 def _for_the_budget(decision: Decision) -> str:

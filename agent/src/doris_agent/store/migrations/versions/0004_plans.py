@@ -68,6 +68,7 @@ def _add_the_new() -> sa.Table:
             sa.Column(name, sa.String, nullable=False)
             for name in ("user_id", "name", "wearer", "day", "state", "claims")
         ),
+        sa.Column("started_in", sa.String),
         _flag("is_lasting"),
         _flag("was_used_elsewhere"),
         sa.Column("updated_at", _MOMENT, nullable=False),
