@@ -161,6 +161,7 @@ async def test_what_they_buy_off_the_list_counts_against_its_plan_alone(hosted):
     told = await hosted.say("um cinto pra viagem, meia pra mim e chapéu de presente, até 200", gift)
     hosted.new_conversation()
     answer = "Na viagem, lista e cinto dão R$ 364,80, e sobram R$ 135,20. No presente, R$ 150,00."
+    answer += " Ao todo, sobram R$ 285,20."
     asked = await hosted.say("quanto sobra?", brief(), reply(answer))
 
     assert [line for line in receipts(told) if "sobram" in line] == [
@@ -189,6 +190,17 @@ async def test_a_search_tells_her_what_a_purchase_of_this_very_message_cost(host
     await hosted.say("comprei duas", two, search("camiseta preta"), reply("Boa."))
 
     assert "they bought 2, for R$ 139,80" in hosted.stylings[-1]["messages"][-1]["content"]
+
+
+async def test_a_purchase_outlives_its_plan_and_can_count_against_another(hosted):
+    belt = change("bought", "cinto", "cinto", paid=80)
+    await hosted.say("viagem, e já tenho o cinto", brief(belt, new_plan="viagem"))
+    await hosted.say("cancelaram", brief(cancel(1, "cancelaram")))
+
+    again = brief(belt, new_plan="viagem", budget="total", amount=500)
+    turn = await hosted.say("a viagem voltou, conta o cinto", again)
+
+    assert "Já gasto (viagem): R$ 80,00; sobram R$ 420,00 do limite" in receipts(turn)
 
 
 async def test_buying_more_than_the_list_has_makes_it_grow(hosted):
@@ -289,7 +301,7 @@ async def test_a_return_puts_the_piece_back_among_those_to_buy(hosted):
     turn = await hosted.say("devolvi", brief(returned))
 
     assert receipts(turn)[-2:] == [
-        "Falta comprar de novo: polo branca de piquet",
+        "Compra desmarcada na lista: polo branca de piquet",
         "Total da lista: R$ 284,80",
     ]
 

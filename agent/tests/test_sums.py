@@ -100,6 +100,10 @@ SCENES = {
     "two shirts listed": Scene(
         "o que falta?", {"plan": Plan(listed=(Listed(SHIRT), Listed(BLUE_SHIRT), Listed(SKIRT)))}
     ),
+    "another shop": Scene(
+        "e se eu levar a saia, a calça e um blazer de 359,90 de outra loja?",
+        {"plan": Plan(budget=A_TOTAL_OF_900)},
+    ),
     "what is left": Scene(
         "uma saia que caiba no que sobrou",
         {"facts": [bought(DRESS)], "plan": Plan(budget=A_TOTAL_OF_900)},
@@ -195,6 +199,9 @@ RIGHT = {
         "A calça (R$ 279,00) mais as duas camisas (R$ 259,80) dá R$ 538,80.",
     ],
     "two shirts listed": ["Faltam as duas camisas e a saia, que somam R$ 578,80."],
+    "another shop": [
+        "Saia (R$ 199,00), calça (R$ 279,00) e blazer (R$ 359,90) dão R$ 837,90, e sobram R$ 62,10."
+    ],
     "what is left": ["A saia, de R$ 199,00, cabe nos R$ 511,00 que sobraram e deixa R$ 312,00."],
     "spent": [
         "O vestido sai por R$ 389,00 e as três camisetas, a R$ 59,90 cada, dão R$ 179,70.",
@@ -260,6 +267,11 @@ WRONG = {
     ],
     "a list changed": ["A lista dá R$ 806,70.", "A lista dá R$ 895,80."],
     "two shirts listed": ["A camisa de linho e a saia somam R$ 578,80."],
+    "another shop": [
+        "Saia (R$ 199,00), calça (R$ 279,00) e blazer (R$ 359,90) dão R$ 827,90.",
+        "A saia (R$ 199,00), a calça (R$ 279,00) e o colete dão R$ 478,00.",
+        "A saia (R$ 199,00) com os seus R$ 900 dá R$ 1.099,00.",
+    ],
     "what is left": ["A saia cabe nos R$ 611,00 que sobraram."],
     "spent": ["Você já gastou R$ 847,70.", "Você já gastou R$ 568,70.", "Restam R$ 352,30."],
     "a voucher": ["Ela sai por R$ 139,90 com o vale."],

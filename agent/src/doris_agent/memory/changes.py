@@ -78,7 +78,9 @@ class Pieces:
         for plan in (said, *self.plans.values()):
             if any(map(plan.on_the_list, purchase.item_ids)):
                 return plan.id
-        return earlier.plan_id if earlier and not change.plan else said.id
+        if earlier and earlier.plan_id and not change.plan:
+            return earlier.plan_id
+        return said.id
 
 
 def facts_in(change: Change, kind: Kind, cards: Sequence[Item], message: Message) -> list[Fact]:

@@ -168,6 +168,13 @@ class Ledger:
         return {sum(ceilings, Decimal(0))} if ceilings else set()
 
     @cached_property
+    def left_of_all_totals(self) -> set[Decimal]:
+        """The one sum, if any of their plans has a total budget."""
+        lefts = [plan.left_of_the_total(self.rack.situation.facts) for plan in self._lists]
+        known = [left for left in lefts if left is not None]
+        return {abs(sum(known, Decimal(0)))} if known else set()
+
+    @cached_property
     def own_figures(self) -> set[Decimal]:
         """The numbers that they have given for this purchase, such as a voucher's."""
         situation = self.rack.situation

@@ -128,8 +128,9 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
 
 
 def _outfit_of(kept: Sequence[Item], cards: Sequence[Item]) -> tuple[Item, ...]:
-    """What the next answer must fit beside. With no card, the plan's outfit stays as it is."""
-    return tuple(item for item in (*kept, *cards) if item.kind != "look") if cards else ()
+    """What the next answer must fit beside. With no product, the plan's outfit stays as it is."""
+    products = [item for item in cards if item.price]
+    return (*kept, *products) if products else ()
 
 
 def _held_to_the_try_ons(selection: Selection, decision: Decision, rack: Rack) -> Selection:

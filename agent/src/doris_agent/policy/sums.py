@@ -1,7 +1,7 @@
 """The amounts that Doris may give: prices, the person's figures, and what code can work out."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -34,19 +34,36 @@ class Sums:
     def wrong_amount(self) -> str | None:
         """Tells the stylist of the first one, with the sums that it most likely meant."""
         words = ""  # Those since the last amount that had to be worked out.
+        costs: list[Decimal] = []  # The amounts among those words, budgets aside.
+        added_up: set[Decimal] = set()  # The sums that the sentence has spelled out.
         for amount in amounts_in(self.passage.sentence):
             words += amount.lead
             if self._is_a_price(amount) or self._is_a_line(amount) or self._is_their_figure(amount):
+                if amount.value not in self._ledger.budgets:
+                    costs.append(amount.value)
                 if amount.is_what_it_costs and amount.tail.startswith(" e "):
                     words = ""  # "A saia sai por R$ 199 e as camisetas dão…"
                 continue
             clause = _NEW_CLAUSE.split(words)[-1]
             totals = Totals(clause, self.passage)
-            if not (amount.is_among(totals) or self._is_a_difference(amount, totals)):
+            if self._adds_up(amount, costs, words):
+                added_up.add(amount.value)
+            elif not (
+                amount.is_among(totals) or self._is_a_difference(amount, {*totals, *added_up})
+            ):
                 why = f"{brl(amount.value)} is no price of that piece, figure of theirs or true sum"
                 return "; ".join([why, *self._right_sums(clause)])
             words = ""
+            costs = []
         return None
+
+    def _adds_up(self, amount: Amount, costs: Sequence[Decimal], words: str) -> bool:
+        """Whether it is the sum of the costs just given, with one for each piece that is named.
+
+        So a cost that only the person knows, such as another shop's price, can be in a total.
+        """
+        pieces = [mention for mention in self.passage.mentions(words) if mention.is_sure]
+        return len(costs) >= max(len(pieces), 2) and amount.value == sum(costs)
 
     @property
     def _ledger(self) -> Ledger:
@@ -112,7 +129,7 @@ class Sums:
 
     # Differences
 
-    def _is_a_difference(self, amount: Amount, totals: Totals) -> bool:
+    def _is_a_difference(self, amount: Amount, totals: Collection[Decimal]) -> bool:
         """What is left or lacking of their money, or how much dearer one piece is."""
         ledger = self._ledger
         costs = {*totals, *self._prices_in_play}
@@ -126,6 +143,7 @@ class Sums:
                 _gaps(ledger.budgets, [*map(total_of, ledger.lists_and_purchases)]),
                 _gaps_among(self._prices_in_play),
                 _gaps_among(ledger.budgets),
+                ledger.left_of_all_totals,
                 self._changes_of_price(),
             )
         )

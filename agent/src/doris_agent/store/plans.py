@@ -26,7 +26,7 @@ from doris_agent.message import Message
 from doris_agent.store import rows
 from doris_agent.store.database import Database, StoreUnavailable, Values, row_of
 from doris_agent.store.leases import IS_HELD, Lease, LeaseLost
-from doris_agent.store.tables import PlanRow, TurnRow
+from doris_agent.store.tables import FactRow, PlanRow, TurnRow
 
 _PASSING_PLANS_LISTED = 3
 _LAST_TURNS = 4
@@ -143,14 +143,15 @@ class PlanRepository:
         return row
 
     async def remove(self, ids: Collection[str], lease: Lease) -> None:
-        """The talk stays, as it does when a fact is forgotten."""
+        """The talk stays, as it does when a fact is forgotten, and so do the purchases."""
 
         async def remove(session: AsyncSession) -> None:
             await lease.confirm(session)
             theirs = delete(PlanRow).where(col(PlanRow.user_id) == self.user_id)
             await session.exec(theirs.where(col(PlanRow.id).in_(ids)))
-            on_them = update(TurnRow).where(col(TurnRow.plan_id).in_(ids))
-            await session.exec(on_them.values(plan_id=None))
+            for table in (TurnRow, FactRow):
+                on_them = col(table.plan_id).in_(ids) & (col(table.user_id) == self.user_id)
+                await session.exec(update(table).where(on_them).values(plan_id=None))
 
         await self.database.transaction_for(self.user_id, remove)
 

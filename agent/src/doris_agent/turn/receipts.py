@@ -203,7 +203,7 @@ def _for_an_entry(item: Item, before: Listed | None, now: Listed | None) -> tupl
         how_many = f", {now.bought} de {now.quantity}" if now.quantity > 1 else ""
         return "compra marcada na lista", f"{name}{how_many}"
     if before and now.quantity == before.quantity and now.bought < before.bought:
-        return "falta comprar de novo", times(now.quantity - now.bought, name)
+        return "compra desmarcada na lista", times(before.bought - now.bought, name)
     return "na lista", f"{times(now.quantity, name)}, {brl(now.cost)}"
 
 
