@@ -27,6 +27,7 @@ from pydantic_ai import (
 from pydantic_ai.capabilities import PrepareOutputTools
 
 from doris_agent.agent.allowance import CallAllowance
+from doris_agent.agent.circling import must_reply_now
 from doris_agent.agent.context import plan_lines, views
 from doris_agent.agent.lookups import LookupFailed, Lookups
 from doris_agent.agent.pictures import Gallery, picture
@@ -149,7 +150,10 @@ agent = Agent[Deps, Output](
 # The stylist's tools. Each read starts at once, and what the model gets of it waits for the brief.
 
 
-class _CountedTools(FunctionToolset[Deps]):
+class _BoundedTools(FunctionToolset[Deps]):
+    async def get_tools(self, ctx: RunContext[Deps]) -> dict[str, ToolsetTool[Deps]]:
+        return {} if must_reply_now(ctx, self.tools) else await super().get_tools(ctx)
+
     async def call_tool(
         self, name: str, tool_args: dict[str, Any], ctx: RunContext[Deps], tool: ToolsetTool[Deps]
     ) -> Any:
@@ -157,7 +161,7 @@ class _CountedTools(FunctionToolset[Deps]):
         return await super().call_tool(name, tool_args, ctx, tool)
 
 
-stylist_tools = _CountedTools(strict=False)
+stylist_tools = _BoundedTools(strict=False)
 
 
 @stylist_tools.tool

@@ -1,20 +1,14 @@
 """Makes a stylist that goes in circles answer with what it has."""
 
 import json
+from collections.abc import Collection
 
-from pydantic_ai import ModelResponse, RunContext, ToolDefinition
-from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai import ModelResponse, RunContext
 
 
-class StopCircling(AbstractCapability[object]):
-    """Leaves only the output tool, after a repeated call and on the last call that is allowed."""
-
-    async def prepare_tools(
-        self, ctx: RunContext[object], tool_defs: list[ToolDefinition]
-    ) -> list[ToolDefinition]:
-        if _is_the_last_call(ctx) or _has_repeated_a_call(ctx, {tool.name for tool in tool_defs}):
-            return []
-        return tool_defs
+def must_reply_now(ctx: RunContext[object], tools: Collection[str]) -> bool:
+    """After a repeated call to one of those tools, and on the last call that is allowed."""
+    return _is_the_last_call(ctx) or _has_repeated_a_call(ctx, tools)
 
 
 def _is_the_last_call(ctx: RunContext[object]) -> bool:
@@ -22,7 +16,7 @@ def _is_the_last_call(ctx: RunContext[object]) -> bool:
     return limit is not None and ctx.usage.requests + 1 >= limit
 
 
-def _has_repeated_a_call(ctx: RunContext[object], tools: set[str]) -> bool:
+def _has_repeated_a_call(ctx: RunContext[object], tools: Collection[str]) -> bool:
     responses = [message for message in ctx.messages if isinstance(message, ModelResponse)]
     calls = [
         (call.tool_name, json.dumps(call.args_as_dict(), sort_keys=True))

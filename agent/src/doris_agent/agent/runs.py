@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 from pydantic_ai import ModelMessage, ModelResponse, UnexpectedModelBehavior, UserContent
 
 from doris_agent.agent.agent import Deps, Forget, agent, stylist_tools
-from doris_agent.agent.circling import StopCircling
 from doris_agent.agent.context import reader_prompt, stylist_prompt
 from doris_agent.agent.context.fences import fenced_lines
 from doris_agent.agent.context.stylist_prompt import Hint
@@ -111,7 +110,7 @@ async def _run(
             conversation_id=deps.conversation_id,
             model=attempt.host.model,
             model_settings=attempt.settings,
-            capabilities=[*attempt.capabilities, StopCircling()],
+            capabilities=attempt.capabilities,
             usage=attempt.usage,
             usage_limits=attempt.limits,
             **options,
