@@ -377,3 +377,24 @@ async def test_in_a_big_shop_it_speaks_only_of_what_it_found(start, proxy):
 
     assert cheapest.text.startswith("Das que encontrei, a opção mais barata é")
     assert missed.text.startswith("Não achei camisa roxa entre as peças que vi")
+
+
+@pytest.mark.parametrize(
+    ("person", "message", "way_to_ask"),
+    [
+        ("u_marina", "meu pai só anda de polo, tem alguma pra ele?", "quero ver polo masculina"),
+        ("u_caio", "ela vive de vestido, tem algum pra eu dar?", "quero ver vestido feminino"),
+    ],
+)
+async def test_a_piece_that_is_only_in_another_cut_is_not_called_missing(
+    start, person, message, way_to_ask
+):
+    world = await start()
+    world.new_person(person)
+
+    missed = await world.say(message)
+    asked = await world.say(way_to_ask)
+
+    assert missed.cards == []
+    assert f"“{way_to_ask}”" in missed.text
+    assert asked.cards

@@ -8,7 +8,7 @@ from doris_agent.catalog.dress_codes import suits
 from doris_agent.catalog.item import Item
 from doris_agent.catalog.searching import Search
 from doris_agent.catalog.traits import traits, twin
-from doris_agent.catalog.wording import describe, named, priced
+from doris_agent.catalog.wording import describe, is_feminine, named, priced
 from doris_agent.policy.selection import MOST_CARDS
 from doris_agent.rules.basic.lines import why_not
 from doris_agent.rules.basic.outfits import outfit
@@ -167,8 +167,16 @@ class _Hunt:
             )
         in_their_cut = list(filter(self.picks.situation.limits.fits_cut, exact))
         if not in_their_cut:
-            return f"Não achei {sought} na modelagem certa {self._where()}."
+            return self._only_in_another_cut(sought, exact[0])
         return why_not(in_their_cut[0], self.picks.reason_against(in_their_cut[0]))
+
+    def _only_in_another_cut(self, sought: str, found: Item) -> str:
+        """It may be a gift that the rules could not read, so she says how to ask for that cut."""
+        if "infantil" in (found.cut, self.picks.situation.limits.cut):
+            return f"Não achei {sought} na modelagem certa {self._where()}."
+        ending = "a" if is_feminine(self.wish.traits.piece) else "o"
+        cut = found.cut.removesuffix("o") + ending
+        return f"Só achei {sought} {cut}. Se servir, me diz “quero ver {sought} {cut}”."
 
     def _where(self) -> str:
         """The shop is said to lack a piece only if its search was seen to the end."""
