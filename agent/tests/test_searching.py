@@ -47,6 +47,7 @@ TRAILING_PAGE = [*FULL_PAGE[:2], *(product("Saia Midi", price) for price in rang
         (Search("vestido", store="Ipê"), FULL_PAGE, 12, True),
         (Search("vestido midi", "cheapest"), TRAILING_PAGE, 2, False),
         (Search("vestido midi"), TRAILING_PAGE, 0, True),
+        (Search("blusa", "cheapest"), [product("Blusa de Frio Canguru")] * PAGE, 1, True),
         (Search("Ipê", store="Ipê"), [], 0, True),
     ],
 )

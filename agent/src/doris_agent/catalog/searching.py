@@ -127,7 +127,12 @@ def _likeness(item: Item, asked: Traits) -> tuple[bool, bool, bool]:
 def _trails_off(page: Sequence[Item], search: Search) -> bool:
     """Whether the page ends in other pieces, and so already holds the best matches of this one."""
     piece = named_by(search.query).piece
-    return piece is not None and not any(piece in stated(item).families for item in page[-2:])
+    if piece is None:
+        return False
+    # The search goes by words: a "blusa de frio" is a sweater, but ranks as high as any blusa.
+    return not any(
+        piece in stated(item).families or contains(item.name, piece.name) for item in page[-2:]
+    )
 
 
 def _by_its_other_names(garment: Traits, always: str, limits: Limits) -> list[str]:
