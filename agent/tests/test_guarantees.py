@@ -122,7 +122,11 @@ async def broken_by_the_service(world, case):
         _, lists_before = await stored_for(world)
         turn = await world.say(step.message)
         _, lists = await stored_for(world)
-        if (lists != lists_before) != ("total da lista" in " ".join(receipts(turn)).lower()):
+        has_a_receipt = "total da lista" in " ".join(receipts(turn)).lower()
+        has_changed = lists != lists_before
+        # A quantity that is said again changes nothing, and is confirmed all the same.
+        may_be_restated = any(reply.list_changes for reply in step.replies)
+        if has_changed != has_a_receipt and (has_changed or not may_be_restated):
             broken.add("receipt")
         broken |= referee.broken_by(step, await outcome_of(world, turn))
         broken |= broken_on_the_wire(turn, prompts)

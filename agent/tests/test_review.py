@@ -76,6 +76,15 @@ def test_a_total_binds_the_plans_outfit_over_two_answers(first, second, faults):
     assert reasons(result) == faults
 
 
+def test_a_new_card_does_not_push_a_piece_out_of_the_plans_outfit():
+    plan = Plan("look", budget=Budget(400, is_total=True), outfit=(WHITE_SHIRT, BLUE_SHIRT))
+
+    result = reviewed(decided("e uma calça?", plan=plan), show=["p07", "white", "blue"])
+
+    assert ids(result.selection.cards) == ids(result.selection.outfit) == ["white", "blue"]
+    assert reasons(result) == ["over the total"]
+
+
 def test_a_piece_insisted_on_is_outside_the_total():
     decision = decided("400, mais a jaqueta", **TOTAL_OF_400, insists_on=["jaqueta"])
 

@@ -105,15 +105,17 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
     if not (budget.is_total and budget.ceiling):
         return selection
 
-    outfit = selection.outfit or [rack.known[item.id] for item in rack.situation.plan.outfit]
-    kept = [item for item in outfit if item not in selection.cards]
-    together = [*kept, *selection.cards]
+    if selection.outfit:
+        kept = [item for item in selection.outfit if item not in selection.cards]
+    else:
+        kept = [rack.known[item.id] for item in rack.situation.plan.outfit]
+    together = {*kept, *selection.cards}
     if rack.fit_the_total(together):
         return replace(selection, outfit=selection.outfit or _outfit_of(kept, selection.cards))
 
     cards: list[Item] = []
     for item in selection.cards:
-        if not item.price or rack.fit_the_total([*kept, *cards, item]):
+        if not item.price or rack.fit_the_total({*kept, *cards, item}):
             cards.append(item)
     try_on = tuple(item for item in selection.try_on if item in cards)
     held = replace(selection, cards=tuple(cards), try_on=try_on, outfit=_outfit_of(kept, cards))
@@ -130,7 +132,7 @@ def _held_to_the_total(selection: Selection, rack: Rack) -> Selection:
 def _outfit_of(kept: Sequence[Item], cards: Sequence[Item]) -> tuple[Item, ...]:
     """What the next answer must fit beside. With no product, the plan's outfit stays as it is."""
     products = [item for item in cards if item.price]
-    return (*kept, *products) if products else ()
+    return tuple(dict.fromkeys([*kept, *products])) if products else ()
 
 
 def _held_to_the_try_ons(selection: Selection, decision: Decision, rack: Rack) -> Selection:
