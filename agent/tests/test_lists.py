@@ -293,6 +293,19 @@ async def test_one_of_two_is_marked_as_bought_and_she_knows_what_was_paid(hosted
     assert asked.text == "Você gastou R$ 60,00."
 
 
+async def test_after_a_return_the_list_has_what_the_kept_pieces_cost(hosted):
+    await start_a_list(hosted)
+    await hosted.say("comprei uma, por 70", bought("camiseta preta", quantity=1, paid=70))
+    await hosted.say("comprei outra, por 50", bought("camiseta preta", quantity=2, paid=50))
+
+    kept = change("bought", "camiseta preta", "devolvi", quantity=1, paid=50)
+    turn = await hosted.say("devolvi a de 70", brief(kept))
+
+    assert receipts(turn)[-1] == (
+        "Total da lista (viagem): R$ 264,90; falta comprar R$ 214,90; sobram R$ 235,10 do limite"
+    )
+
+
 async def test_a_return_puts_the_piece_back_among_those_to_buy(hosted):
     await start_a_list(hosted, brief())
     await hosted.say("comprei a polo", bought("polo branca"))

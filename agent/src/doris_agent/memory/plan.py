@@ -44,17 +44,12 @@ class Listed:
     def cost(self) -> Decimal:
         return self.paid + self.to_pay
 
-    def marked(self, bought: int, paid_for_each: Decimal) -> Self:
-        """With that many of it bought, as far as its quantity goes."""
-        bought = min(max(bought, 0), self.quantity)
-        if bought >= self.bought:
-            paid = self.paid + (bought - self.bought) * paid_for_each
-        else:
-            paid = self.paid * bought / self.bought
-        return replace(self, bought=bought, paid=round(paid, 2))
-
     def with_quantity(self, quantity: int) -> Self:
-        return replace(self, quantity=quantity).marked(self.bought, Decimal(0))
+        """With fewer than they have bought, it keeps that share of what they paid."""
+        if quantity >= self.bought:
+            return replace(self, quantity=quantity)
+        paid = round(self.paid * quantity / self.bought, 2)
+        return replace(self, quantity=quantity, bought=quantity, paid=paid)
 
 
 @dataclass(frozen=True)

@@ -64,14 +64,12 @@ def _marked(situation: Situation, item_id: str, had: Fact | None, has: Fact | No
         entry = plan.on_the_list(item_id)
         if entry is None:
             continue
-        if more:
-            bought = entry.bought + more
-            with_room = replace(entry, quantity=max(entry.quantity, bought))
-            marked = with_room.marked(bought, dearer / more)
-        elif has and dearer:  # They only say what they paid.
-            marked = replace(entry, paid=round(has.spent * entry.bought / has.quantity, 2))
+        bought = max(entry.bought + more, 0)
+        if has and bought == has.quantity:  # The list has the whole purchase.
+            paid = has.spent
         else:
-            marked = entry
+            paid = max(entry.paid + dearer, Decimal(0)) if bought else Decimal(0)
+        marked = replace(entry, quantity=max(entry.quantity, bought), bought=bought, paid=paid)
         if marked != entry:
             return situation.with_plan(plan.with_on_the_list(marked))
     return situation
