@@ -18,6 +18,8 @@ from doris_agent.policy.totals import Totals
 from doris_agent.text import fold
 
 _NEW_CLAUSE = re.compile(r";|, (?:e|ja) |\b(?:mas|enquanto) ")
+# In "pagou R$ 199 na saia e faltam R$ 458", the skirt has no part in the second amount.
+_OF_THE_AMOUNT_BEFORE = re.compile(r"^ (?:em|[nd][ao]s?|pel[ao]s?) [^,]* e ")
 _OF_ANOTHER = re.compile(
     r"\b(?:outr[ao]|tambem|aquel[ae]|anterior|antes|ontem|versao|pass(?:a|am|ou)\b|acima|fora"
     r"|estour|mais (?:car|barat|em conta)|a partir|vao de|variam|other)"
@@ -37,7 +39,7 @@ class Sums:
         costs: list[Decimal] = []  # The amounts among those words, budgets aside.
         added_up: set[Decimal] = set()  # The sums that the sentence has spelled out.
         for amount in amounts_in(self.passage.sentence):
-            words += amount.lead
+            words += _OF_THE_AMOUNT_BEFORE.sub(" ", amount.lead)
             if self._is_a_price(amount) or self._is_a_line(amount) or self._is_their_figure(amount):
                 if amount.value not in self._ledger.budgets:
                     costs.append(amount.value)
