@@ -27,6 +27,7 @@ class Outcome:
     listed: list[str]  # The ids on any of their lists.
     has_a_list: bool  # Of the plan that the turn ended on.
     kept: list[str] = field(default_factory=list)  # The rest of the outfit, where that is known.
+    has_searched: bool = True  # Without a search, no card is due.
 
 
 @dataclass(frozen=True)
@@ -224,17 +225,19 @@ class Referee:
         has_a_new_usual = self.usual_ceilings.get(SHOPPER) != usual_before
         speaks_of_the_usual = any(change.kind == "budget" for change in brief.memory)
         if brief.amount:
-            terms.prices = Range(brief.amount, is_total=brief.budget == "total")
+            floor = brief.floor or self.prices.floor
+            floor = floor if floor < brief.amount else 0
+            terms.prices = Range(brief.amount, floor, is_total=brief.budget == "total")
         elif brief.budget == "lifted":
             terms.prices = Range()
         elif terms.prices and (has_a_new_usual or speaks_of_the_usual):
             terms.prices = replace(terms.prices, is_certain=False)
 
-        if not brief.floor:
+        if brief.amount or not brief.floor:
             return
-        if brief.floor <= self.prices.ceiling:
+        if brief.floor < self.prices.ceiling:
             terms.prices = replace(self.prices, floor=brief.floor)
-        elif not brief.amount:  # A floor lifts a ceiling that they did not just state.
+        else:  # A floor lifts a ceiling that they did not just state.
             terms.prices = Range(floor=brief.floor, is_certain=self.prices.is_certain)
 
     def _follow_the_colours(self, brief):
@@ -345,7 +348,7 @@ class Referee:
                 self._fits_the_cut(self.shop[key]) for key in for_the_wearer - self.chat.shown
             ),
             "try-ons": len(outcome.tried_on) <= self._try_ons_allowed(step.brief),
-            "no overruling": seen.issuperset(due),
+            "no overruling": seen.issuperset(due) or not outcome.has_searched,
         }
 
     def _checks_of_price(self, for_sale, rest_of_the_outfit):

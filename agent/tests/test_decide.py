@@ -119,6 +119,7 @@ def test_an_unreadable_ceiling_on_try_ons_is_asked_for_again():
         ("algo acima de 500", {"budget": "usual", "floor": 500}, Budget(floor=500)),
         ("uns 300", {"budget": "piece", "amount": 300, "floor": 500}, Budget(300)),
         ("acima de 100", {"floor": 100}, Budget(300, 100)),
+        ("e acima de 300?", {"floor": 300}, Budget(floor=300)),
         ("de 500 a 700", {"budget": "piece", "amount": 700, "floor": 500}, Budget(700, 500)),
         ("até 200, era 500", {"budget": "piece", "amount": 200, "floor": 500}, Budget(200)),
         ("tanto faz", {"budget": "piece", "amount": 0}, Budget(300)),
@@ -126,6 +127,15 @@ def test_an_unreadable_ceiling_on_try_ons_is_asked_for_again():
 )
 def test_a_floor_lifts_a_ceiling_that_they_did_not_just_state(text, brief, budget):
     assert decided(text, [USUAL_300], **brief).after.limits.budget == budget
+
+
+@pytest.mark.parametrize(("amount", "floor"), [(400, 200), (200, None), (100, None)])
+def test_an_older_floor_stays_only_below_a_new_ceiling(amount, floor):
+    plan = Plan("festa", budget=Budget(floor=200))
+
+    decision = decided(f"até {amount}", plan=plan, budget="piece", amount=amount)
+
+    assert decision.after.limits.budget == Budget(amount, floor)
 
 
 @pytest.mark.parametrize("insists_on", [["1"], [1], ["jaqueta de couro"]])

@@ -90,6 +90,7 @@ async def outcome_of(world, turn):
         cards_stored=list(so_far.state.cards),
         listed=[entry.item.id for entries in lists.values() for entry in entries],
         has_a_list=so_far.past[-1].plan_id in lists,
+        has_searched="search_by_text" in turn.tools,
     )
 
 

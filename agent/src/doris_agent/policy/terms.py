@@ -64,14 +64,14 @@ def _next_budget(plan: Plan, brief: Brief, revision: Revision) -> Budget | None:
     own = None if is_the_usual_new and _is_looser(plan.budget, usual) else plan.budget
     in_force = own or usual
 
-    # A floor above the ceiling would let nothing pass, so the older of the two gives way.
+    # A floor that reaches the ceiling would let nothing pass, so the older of the two gives way.
     if brief.budget in ("piece", "total") and brief.amount:
         floor = brief.floor or in_force.floor
-        has_room = floor is not None and floor <= brief.amount
+        has_room = floor is not None and floor < brief.amount
         return Budget(brief.amount, floor if has_room else None, brief.budget == "total")
     if brief.budget == "lifted":
         return Budget(floor=brief.floor)
-    if brief.floor and in_force.ceiling and brief.floor > in_force.ceiling:
+    if brief.floor and in_force.ceiling and brief.floor >= in_force.ceiling:
         return Budget(floor=brief.floor)
     return replace(in_force, floor=brief.floor) if brief.floor else own
 
