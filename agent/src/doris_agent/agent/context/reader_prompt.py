@@ -44,7 +44,7 @@ def prompt(situation: Situation) -> str:
 def _fact(rules: dict[int, Fact], number: int, fact: Fact) -> str:
     parts = [f"{number}. {fact.kind}: {fact.in_words(without_shop_text=True)}"]
     if fact.kind != Kind.STORE:
-        parts += [brl(item.price) for item in fact.items if item.price]
+        parts += [f"shop price {brl(item.price)}" for item in fact.items if item.price]
     if fact.stance == "dislike":
         for rule_number, rule in rules.items():
             if contains(rule.quote, fact.quote):
