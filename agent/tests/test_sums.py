@@ -184,6 +184,7 @@ RIGHT = {
         "Camiseta branca, 3 unidades, R$ 179,70.",
         "Você já pagou R$ 199,00 e faltam R$ 458,70.",
         "Você pagou R$ 199,00 na saia e faltam R$ 458,70, das camisetas e da calça.",
+        "Foram R$ 199,00 na saia, faltam R$ 458,70 e depois sobram R$ 242,30.",
         "Faltam as camisetas e a calça, que dão R$ 458,70.",
         "A lista está em R$ 657,70, então sobram R$ 242,30 dos R$ 900.",
         "Sem a calça, a lista cai para R$ 378,70.",

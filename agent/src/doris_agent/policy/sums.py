@@ -19,7 +19,7 @@ from doris_agent.text import fold
 
 _NEW_CLAUSE = re.compile(r";|, (?:e|ja) |\b(?:mas|enquanto) ")
 # In "pagou R$ 199 na saia e faltam R$ 458", the skirt has no part in the second amount.
-_OF_THE_AMOUNT_BEFORE = re.compile(r"^ (?:em|[nd][ao]s?|pel[ao]s?) [^,]* e ")
+_OF_THE_AMOUNT_BEFORE = re.compile(r"^ (?:em|[nd][ao]s?|pel[ao]s?) [^,]*(?:,| e) ")
 _OF_ANOTHER = re.compile(
     r"\b(?:outr[ao]|tambem|aquel[ae]|anterior|antes|ontem|versao|pass(?:a|am|ou)\b|acima|fora"
     r"|estour|mais (?:car|barat|em conta)|a partir|vao de|variam|other)"
