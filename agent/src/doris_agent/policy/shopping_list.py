@@ -67,8 +67,10 @@ def _marked(situation: Situation, item_id: str, had: Fact | None, has: Fact | No
         bought = max(entry.bought + more, 0)
         if has and bought == has.quantity:  # The list has the whole purchase.
             paid = has.spent
+        elif bought:
+            paid = max(entry.paid + dearer, Decimal(0))
         else:
-            paid = max(entry.paid + dearer, Decimal(0)) if bought else Decimal(0)
+            paid = Decimal(0)
         marked = replace(entry, quantity=max(entry.quantity, bought), bought=bought, paid=paid)
         if marked != entry:
             return situation.with_plan(plan.with_on_the_list(marked))
